@@ -2,17 +2,14 @@
 // Times a plan with nothing to change, beside terraform and tofu if they are on PATH. Needs GNU time.
 //   [RUNS=3] npm run bench -- [WORKLOAD[:SIZE]...]      See docs/performance.md.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT, TERRAFORM_SETTINGS, loadTestSupport } from './test-support.mjs';
+import { TERRAFORM_SETTINGS, loadTestSupport } from './test-support.mjs';
 
-const { startAws } = loadTestSupport(['support/aws']);
+const { BIN, fixture, project, startAws, zipOf } = loadTestSupport(['support/aws', 'support/project', 'support/zip']);
 
-const TSIAC = join(ROOT, 'bin/tsiac.js');
 const RUNS = Number(process.env.RUNS ?? 3);
 const LATENCY_MS = { seed: 0, 'aws-200': 100 };
-const EMPTY_ZIP = Buffer.from('504b0506'.padEnd(44, '0'), 'hex');
 const peers = process.env.PEERLESS
   ? []
   : ['terraform', 'tofu'].filter((name) => spawnSync(name, ['version']).status === 0);
@@ -28,7 +25,7 @@ function timed(program, args, cwd, env) {
   return { seconds, megabytes: Math.round(kilobytes / 1024) };
 }
 
-async function measure(workload, size, scratch) {
+async function measure(workload, size) {
   const aws = workload in LATENCY_MS ? await startAws({ managedPolicies: workload === 'seed' }) : undefined;
   const env = {
     ...process.env,
@@ -38,16 +35,12 @@ async function measure(workload, size, scratch) {
     TF_VAR_api_key: 'benchmark',
     TF_INPUT: '0',
   };
-  const engines = [TSIAC, ...peers].map((program, index) => ({
-    program,
-    folder: join(scratch, String(index)),
-    runs: [],
-  }));
+  const ours = fixture(`workloads/${workload}`);
+  ours.write('mailer.zip', zipOf());
+  const others = peers.map((program) => ({ program, folder: project().folder, runs: [] }));
+  const engines = [{ program: BIN, folder: ours.folder, runs: [] }, ...others];
   try {
-    const [ours, ...others] = engines;
-    cpSync(join(ROOT, 'fixtures/workloads', workload), ours.folder, { recursive: true });
-    writeFileSync(join(ours.folder, 'mailer.zip'), EMPTY_ZIP);
-    const apply = timed(TSIAC, ['apply', '-auto-approve'], ours.folder, env);
+    const apply = timed(BIN, ['apply', '-auto-approve'], ours.folder, env);
     console.log(`  tsiac apply from empty: ${apply.seconds} s, ${apply.megabytes} MB`);
     for (const { program, folder } of others) {
       cpSync(ours.folder, folder, { recursive: true });
@@ -62,7 +55,7 @@ async function measure(workload, size, scratch) {
     await aws?.stop();
   }
   return engines.map(({ program, runs }) => ({
-    name: program === TSIAC ? 'tsiac' : program,
+    name: program === BIN ? 'tsiac' : program,
     seconds: median(runs.map(({ seconds }) => seconds)),
     megabytes: median(runs.map(({ megabytes }) => megabytes)),
   }));
@@ -71,9 +64,8 @@ async function measure(workload, size, scratch) {
 const asked = process.argv.slice(2);
 for (const each of asked.length > 0 ? asked : ['seed', 'aws-200', 'flat:2000', 'modules:1000']) {
   const [workload, size = '2000'] = each.split(':');
-  const scratch = mkdtempSync(join(tmpdir(), 'tsiac-bench-'));
   console.log(each);
-  const results = await measure(workload, size, scratch).finally(() => rmSync(scratch, { recursive: true }));
+  const results = await measure(workload, size);
   for (const { name, seconds, megabytes } of results) console.log(`  ${name} plan: ${seconds} s, ${megabytes} MB`);
   const ratio = (key) => (Math.min(...results.slice(1).map((result) => result[key])) / results[0][key]).toFixed(1);
   if (peers.length > 0) console.log(`  speed x${ratio('seconds')}, memory x${ratio('megabytes')}`);

@@ -2,23 +2,24 @@
 // Checks, on the cases of test/aws/cases, that Terraform plans nothing on tsiac's state and tsiac nothing on Terraform's,
 // and lists the attributes that the two store differently. Needs a build, and terraform with the AWS provider 6.46.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { ROOT, TERRAFORM_SETTINGS, loadTestSupport } from './test-support.mjs';
+import { TERRAFORM_SETTINGS, loadTestSupport } from './test-support.mjs';
 
-const { attributesIn, cases, files, startAws } = loadTestSupport(['aws/cases', 'support/aws']);
+const { BIN, attributesIn, cases, files, project, startAws } = loadTestSupport([
+  'aws/cases',
+  'support/aws',
+  'support/project',
+]);
 
-const PROGRAMS = { terraform: 'terraform', tsiac: join(ROOT, 'bin', 'tsiac.js') };
+const PROGRAMS = { terraform: 'terraform', tsiac: BIN };
 const aws = await startAws();
-const folder = mkdtempSync(join(tmpdir(), 'tsiac-compare-'));
+const p = project(files);
 const env = { ...process.env, ...aws.env, ...TERRAFORM_SETTINGS, TF_INPUT: '0' };
-const stored = () => attributesIn(JSON.parse(readFileSync(join(folder, 'terraform.tfstate'), 'utf8')));
+const stored = () => attributesIn(p.state());
 
 // It must not block: the emulator stops once nobody reads its log.
 async function run(tool, ...args) {
-  return (await promisify(execFile)(PROGRAMS[tool], args, { cwd: folder, env, maxBuffer: Infinity })).stdout;
+  return (await promisify(execFile)(PROGRAMS[tool], args, { cwd: p.folder, env, maxBuffer: Infinity })).stdout;
 }
 
 const differingNames = (a, b) =>
@@ -51,7 +52,7 @@ function essence(value) {
 
 async function listStoredDifferences(variable) {
   await run('tsiac', 'apply', '-refresh-only', '-auto-approve', variable);
-  const [ours, state] = [stored(), readFileSync(join(folder, 'terraform.tfstate'))];
+  const [ours, state] = [stored(), p.read('terraform.tfstate')];
   await run('terraform', 'apply', '-refresh-only', '-auto-approve', variable);
   for (const [address, theirs] of stored()) {
     const [a, b] = [essence(ours.get(address)), essence(theirs)];
@@ -60,13 +61,12 @@ async function listStoredDifferences(variable) {
       console.log(`  note: ${address}.${name} is ${shown[0]} in tsiac and ${shown[1]} in Terraform`);
     }
   }
-  writeFileSync(join(folder, 'terraform.tfstate'), state);
+  p.write('terraform.tfstate', state);
 }
 
 try {
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
   const required = { aws: { source: 'hashicorp/aws', version: '~> 6.46' } };
-  writeFileSync(join(folder, 'versions.tf.json'), JSON.stringify({ terraform: { required_providers: required } }));
+  p.write('versions.tf.json', JSON.stringify({ terraform: { required_providers: required } }));
   await run('terraform', 'init');
   for (const [writer, reader] of [
     ['tsiac', 'terraform'],
@@ -78,9 +78,8 @@ try {
     }
     if (writer === 'tsiac') await listStoredDifferences('-var=updated=true');
     await aws.reset();
-    for (const name of ['terraform.tfstate', 'terraform.tfstate.backup']) rmSync(join(folder, name), { force: true });
+    for (const name of ['terraform.tfstate', 'terraform.tfstate.backup'].filter(p.exists)) p.remove(name);
   }
 } finally {
   await aws.stop();
-  rmSync(folder, { recursive: true });
 }

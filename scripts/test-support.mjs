@@ -5,10 +5,9 @@ import { buildSync } from 'esbuild';
 
 export const ROOT = join(import.meta.dirname, '..');
 
-/** Where Terraform finds its providers. The tests' environment drops these along with all else. */
-export const TERRAFORM_SETTINGS = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => /^TF_(CLI_CONFIG_FILE|PLUGIN_CACHE_DIR)$/.test(name)),
-);
+/** Where Terraform finds its providers, as the user has it: the tests' environment overrides these. */
+const { TF_CLI_CONFIG_FILE, TF_PLUGIN_CACHE_DIR } = process.env;
+export const TERRAFORM_SETTINGS = { TF_CLI_CONFIG_FILE, TF_PLUGIN_CACHE_DIR };
 
 /** Gives the exports of modules under test/. From then on, the environment shuts out real AWS accounts. */
 export function loadTestSupport(modules) {
@@ -18,7 +17,10 @@ export function loadTestSupport(modules) {
   buildSync({
     stdin: { contents: modules.map((name) => `export * from './${name}';`).join(''), resolveDir: join(ROOT, 'test') },
     define: { __dirname: JSON.stringify(join(ROOT, 'test', 'support')) },
-    ...{ bundle: true, platform: 'node', packages: 'external', outfile },
+    bundle: true,
+    platform: 'node',
+    packages: 'external',
+    outfile,
   });
   return require(outfile);
 }

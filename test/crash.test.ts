@@ -1,12 +1,13 @@
 // Kills real applies at random points. CI makes a few kills; `KILLS=200 npx jest test/crash` makes the full run.
-import { IAMClient, ListPoliciesCommand, ListRolesCommand } from '@aws-sdk/client-iam';
-import { DescribeKeyCommand, KMSClient, ListKeysCommand, ScheduleKeyDeletionCommand } from '@aws-sdk/client-kms';
+import { IAM } from '@aws-sdk/client-iam';
+import { KMS } from '@aws-sdk/client-kms';
 import fc from 'fast-check';
-import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { startAws, type LocalAws } from './support/aws';
+import { useAws } from './support/aws';
+import { GATE, terraformData } from './support/blocks';
 import { project, type Project } from './support/project';
+import { untilItSays } from './support/waiting';
 
 const KILLS = Number(process.env.KILLS ?? 6);
 const KILLS_PER_CLOUD = 5;
@@ -42,28 +43,25 @@ resource "local_file" "note" {
   provisioner "local-exec" { command = "true" }
 }`;
 
-let aws: LocalAws;
-beforeAll(async () => void (aws = await startAws()));
-afterAll(() => aws.stop());
+const aws = useAws();
 
-async function liveKeys(kms: KMSClient) {
-  const { Keys = [] } = await kms.send(new ListKeysCommand({ Limit: 1000 }));
-  const described = await Promise.all(Keys.map(({ KeyId }) => kms.send(new DescribeKeyCommand({ KeyId }))));
+async function liveKeys(kms: KMS) {
+  const { Keys = [] } = await kms.listKeys({ Limit: 1000 });
+  const described = await Promise.all(Keys.map(({ KeyId }) => kms.describeKey({ KeyId })));
   return described.map(({ KeyMetadata }) => KeyMetadata!).filter(({ KeyState }) => KeyState === 'Enabled');
 }
 
 /** Starts an apply, and resolves once it has begun to change things. */
 async function startApply(p: Project) {
   const { child, result } = p.start('apply', '-auto-approve');
-  let printed = '';
-  while (!/^Plan: /m.test(printed)) printed += (await once(child.stdout!, 'data'))[0];
+  await untilItSays(child, /^Plan: /m);
   return { child, result };
 }
 
 test(
   `after each of ${KILLS} kills the next apply converges, with nothing orphaned or silently duplicated`,
   async () => {
-    const [kms, iam] = [new KMSClient(aws.clientSettings), new IAMClient(aws.clientSettings)];
+    const [kms, iam] = [new KMS(aws.clientSettings), new IAM(aws.clientSettings)];
     const tally = { killed: 0, adopted: 0, reported: 0 };
     const points = fc.sample(fc.noBias(fc.nat(1000)), { seed: 20261225, numRuns: KILLS * 3 });
     let p!: Project;
@@ -93,9 +91,9 @@ test(
       const stored = p.read('terraform.tfstate');
       const strays = (await liveKeys(kms)).filter(({ KeyId }) => !stored.includes(KeyId!));
       expect(strays.length).toBeLessThanOrEqual(reported);
-      for (const { KeyId } of strays) await kms.send(new ScheduleKeyDeletionCommand({ KeyId }));
-      const { Roles } = await iam.send(new ListRolesCommand());
-      const { Policies } = await iam.send(new ListPoliciesCommand({ Scope: 'Local' }));
+      for (const { KeyId } of strays) await kms.scheduleKeyDeletion({ KeyId });
+      const { Roles } = await iam.listRoles();
+      const { Policies } = await iam.listPolicies({ Scope: 'Local' });
       expect([Roles!.map(({ RoleName }) => RoleName), Policies!.map(({ PolicyName }) => PolicyName)]).toEqual([
         [`app-${generation}`],
         [`app-${generation}`],
@@ -109,20 +107,19 @@ test(
 );
 
 describe('a run that is stopped', () => {
-  const gated = () =>
-    project({
-      'main.tf': `resource "terraform_data" "gate" {
-          provisioner "local-exec" { command = "touch waiting; for i in $(seq 600); do [ -e release ] && break; sleep 0.1; done" }
-        }
-        resource "terraform_data" "after" { depends_on = [terraform_data.gate] }`,
+  async function startGated() {
+    const p = project({
+      'main.tf': terraformData('gate', GATE) + terraformData('after', 'depends_on = [terraform_data.gate]'),
     });
+    const run = p.start('apply', '-auto-approve');
+    await p.waitFor('waiting');
+    return { p, ...run };
+  }
 
   test('by SIGTERM starts nothing new, records what finishes, and unlocks', async () => {
-    const p = gated();
-    const { child, result } = p.start('apply', '-auto-approve');
-    await p.waitFor('waiting');
+    const { p, child, result } = await startGated();
     child.kill('SIGTERM');
-    await once(child.stderr!, 'data');
+    await untilItSays(child, /^Stopping: /m);
     p.write('release', '');
     expect((await result).code).toBe(1);
     expect(p.exists('.terraform.tfstate.lock.info')).toBe(false);
@@ -130,11 +127,9 @@ describe('a run that is stopped', () => {
   });
 
   test('by a second interrupt ends at once, and still knows the unfinished object', async () => {
-    const p = gated();
-    const { child, result } = p.start('apply', '-auto-approve');
-    await p.waitFor('waiting');
+    const { p, child, result } = await startGated();
     child.kill('SIGINT');
-    await once(child.stderr!, 'data');
+    await untilItSays(child, /^Stopping: /m);
     child.kill('SIGINT');
     expect((await result).code).toBe(1);
     p.write('release', '');
@@ -142,9 +137,7 @@ describe('a run that is stopped', () => {
   });
 
   test('by nothing more than a closed output pipe goes on to the end', async () => {
-    const p = gated();
-    const { child, result } = p.start('apply', '-auto-approve');
-    await p.waitFor('waiting');
+    const { p, child, result } = await startGated();
     child.stdout!.destroy();
     child.stderr!.destroy();
     p.write('release', '');

@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { startAws, type LocalAws } from './support/aws';
+import { useAws } from './support/aws';
 import { BIN, REPOSITORY, fixture } from './support/project';
 
 const pages = [
@@ -21,11 +21,9 @@ const examples = pages.flatMap(({ name, text }) =>
   })),
 );
 
-let aws: LocalAws;
-beforeAll(async () => void (aws = await startAws()));
-afterAll(() => aws.stop());
+const aws = useAws();
 
-test.each(examples)('$name: $setting', async ({ setting, block }) => {
+test.each(examples)('an example in $name prints what it shows, after $setting', async ({ setting, block }) => {
   const [folder, ...steps] = setting.split('; ');
   expect(folder).not.toBe('');
   if (steps.includes('aws')) await aws.reset();

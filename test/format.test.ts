@@ -13,7 +13,7 @@ const cases = readFileSync(join(__dirname, 'format.jsonl'), 'utf8')
 describe('fmt writes the same bytes as Terraform', () => {
   const p = project(Object.fromEntries(cases.map(({ before }, index) => [`${index}.tf`, before])));
   beforeAll(() => p.ok('fmt'));
-  test.each(cases.map((each, index) => ({ ...each, index })))('$name', ({ after, index }) => {
+  test.each(cases.map((each, index) => ({ ...each, index })))('in the case "$name"', ({ after, index }) => {
     expect(p.read(`${index}.tf`)).toBe(after);
   });
 });

@@ -1,6 +1,6 @@
-import { project } from './support/project';
+import { project, type Project } from './support/project';
 
-const outputsOf = async (p: ReturnType<typeof project>) => {
+const outputsOf = async (p: Project) => {
   const outputs = JSON.parse((await p.ok('output', '-json')).stdout);
   return Object.fromEntries(Object.keys(outputs).map((name) => [name, outputs[name].value]));
 };

@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
-import { textEntry } from '../src/providers/archive/entries';
-import { writeZip } from '../src/providers/archive/zip';
+import { commitAll, git } from './support/git';
 import { project } from './support/project';
+import { listen } from './support/servers';
+import { zipOf } from './support/zip';
 
 const MODULES = '.terraform/tsiac/modules';
 const moduleSaying = (text) => `output "text" { value = "${text}" }\n`;
@@ -28,34 +29,18 @@ function tarOf(...entries) {
   return gzipSync(Buffer.concat([...blocks, Buffer.alloc(1024)]));
 }
 
-async function zipOf(...entries) {
-  const parts = [];
-  const packing = { mode: undefined, signal: new AbortController().signal, emit: (bytes) => parts.push(bytes) };
-  await writeZip(
-    entries.map(([name, text, mode]) => ({ ...textEntry(name, text), mode })),
-    packing,
-  );
-  return Buffer.concat(parts);
-}
-
 describe('git', () => {
   const library = project();
-  const identity = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
-  const git = (...args) =>
-    execFileSync('git', [...identity, ...args], { cwd: library.folder, encoding: 'utf8' }).trim();
   const source = `git::file://${library.folder}//greeting`;
   function commit(text) {
     library.write('greeting/main.tf', moduleSaying(text));
-    git('add', '.');
-    git('commit', '-qm', text);
-    return git('rev-parse', 'HEAD');
+    return commitAll(library);
   }
-  beforeAll(() => git('init', '-qb', 'main'));
 
   test('a ref is a tag, a commit or a branch, which is kept until -upgrade', async () => {
     const first = commit('one');
     commit('two');
-    git('tag', 'v2');
+    git(library, 'tag', 'v2');
     commit('three');
     const calls = {
       commit: `${source}?ref=${first}`,
@@ -101,22 +86,20 @@ describe('over HTTPS', () => {
   const home = project();
   const routes = new Map();
   const env = { NODE_EXTRA_CA_CERTS: home.path('cert.pem'), HOME: home.folder, TF_CLI_CONFIG_FILE: '', no_proxy: '*' };
-  let server, host;
+  let host: string;
 
   beforeAll(async () => {
     const request =
       'req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
     execFileSync('openssl', request.split(' '), { cwd: home.folder, stdio: 'ignore' });
-    const keys = { key: readFileSync(home.path('key.pem')), cert: readFileSync(home.path('cert.pem')) };
-    server = createServer(keys, ({ url, headers: { authorization } }, response) => {
+    const keys = { key: home.read('key.pem'), cert: home.read('cert.pem') };
+    const server = createServer(keys, ({ url, headers: { authorization } }, response) => {
       const { status = 200, headers, body, needs } = routes.get(url) ?? { status: 404 };
       if (needs !== authorization) response.writeHead(401).end();
       else response.writeHead(status, headers).end(body);
     });
-    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    host = `127.0.0.1:${server.address().port}`;
+    host = `127.0.0.1:${await listen(server)}`;
   });
-  afterAll(() => void server.close());
 
   test('a registry gives the newest version that fits, and its token goes to no download', async () => {
     const needs = 'Bearer made-up-token';
@@ -131,10 +114,10 @@ describe('over HTTPS', () => {
       })
       .set('/api/acme/net/aws/2.0.0/download', { needs, body: JSON.stringify({ location: `https://${host}/two.zip` }) })
       .set('/one', { body: tarOf({ path: 'net-1.10/inner/main.tf', text: moduleSaying('1.10') }) })
-      .set('/two.zip', { body: await zipOf(['main.tf', moduleSaying('2.0')]) });
+      .set('/two.zip', { body: zipOf(['main.tf', moduleSaying('2.0')]) });
     const calls = {
       discovered: [`${host}/acme/net/aws//inner`, '~> 1.0'],
-      configured: `my-modules.invalid/acme/net/aws`,
+      configured: 'my-modules.invalid/acme/net/aws',
     };
     const app = project({ 'main.tf': calling(calls) }, env);
     home.write(
@@ -179,9 +162,9 @@ describe('over HTTPS', () => {
       'absolute.tgz': tarOf({ path: outside.path('file') }),
       'through.tgz': tarOf(link('link', upward), { path: 'link/file' }),
       'chain.tgz': tarOf(link('here', '.'), link('up', 'here/..')),
-      'up.zip': await zipOf([`${upward}/file`, '']),
-      'through.zip': await zipOf(['link', outside.folder, 0o120777], ['link/file', '']),
-      'link.zip': await zipOf(['link', outside.folder, 0o120777]),
+      'up.zip': zipOf([`${upward}/file`, '']),
+      'through.zip': zipOf(['link', outside.folder, 0o120777], ['link/file', '']),
+      'link.zip': zipOf(['link', outside.folder, 0o120777]),
       'page.zip': '<html>',
       'page.tgz': '<html>',
     };

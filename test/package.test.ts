@@ -5,7 +5,8 @@ import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import manifest from '../package.json';
-import { startAws, type LocalAws } from './support/aws';
+import { useAws } from './support/aws';
+import { commitAll } from './support/git';
 import { startNotes } from './support/notes';
 import { REPOSITORY, fixture, project, type Project } from './support/project';
 
@@ -13,7 +14,7 @@ const NPM_INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
 // npm installs every devDependency to build from a git URL, and these are most of them. The build uses none.
 const CHECKERS = /^(@types\/|@eslint\/|(eslint|jest|prettier|typescript|typescript-eslint|fast-check|hcl2-parser)$)/;
 const copy = project();
-let aws: LocalAws;
+const aws = useAws();
 
 /** Without what `npm test` tells its scripts about the checkout. */
 async function run(cwd: string, program: string, args: string[], extra = {}) {
@@ -23,21 +24,14 @@ async function run(cwd: string, program: string, args: string[], extra = {}) {
   return (await promisify(execFile)(program, args, { cwd, env: { ...Object.fromEntries(own), ...extra } })).stdout;
 }
 
-beforeAll(async () => {
+beforeAll(() => {
   const listed = execFileSync('git', ['ls-files', '-coz', '--exclude-standard'], { cwd: REPOSITORY, encoding: 'utf8' });
   for (const name of listed.split('\0'))
     if (name && existsSync(join(REPOSITORY, name))) cpSync(join(REPOSITORY, name), copy.path(name));
   const devDependencies = Object.entries(manifest.devDependencies).filter(([name]) => !CHECKERS.test(name));
   copy.write('package.json', JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(devDependencies) }));
-  const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'].flatMap((each) => [
-    '-c',
-    each,
-  ]);
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Copy']])
-    await run(copy.folder, 'git', [...settings, ...args]);
-  aws = await startAws();
-}, 600_000);
-afterAll(() => aws.stop());
+  commitAll(copy);
+});
 
 async function installAndTellTheStory(source: string) {
   const user = project({ 'package.json': '{}' });
@@ -69,13 +63,9 @@ async function followTheProviderGuide(user: Project) {
   expect(steps).toHaveLength(6);
   cpSync(join(REPOSITORY, 'fixtures/notes'), user.folder, { recursive: true });
   const notes = await startNotes();
-  try {
-    const env = { ...notes.env, PATH: user.path('node_modules/.bin') + delimiter + process.env.PATH };
-    for (const [, command, shown] of steps) expect(await run(user.folder, 'sh', ['-c', command], env)).toContain(shown);
-    expect(await notes.list()).toEqual([]);
-  } finally {
-    notes.stop();
-  }
+  const env = { ...notes.env, PATH: user.path('node_modules/.bin') + delimiter + process.env.PATH };
+  for (const [, command, shown] of steps) expect(await run(user.folder, 'sh', ['-c', command], env)).toContain(shown);
+  expect(await notes.list()).toEqual([]);
   const script = `
     import { provider } from 'tsiac/provider';
     import { createRequire } from 'node:module';

@@ -1,14 +1,19 @@
 import { chmodSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
+import { join } from 'node:path';
 import { PLATFORM } from '../src/config/plugins/installed';
-import { DEMO_BINARY, officialMirror, requiring } from './support/binaries';
+import { requiring } from './support/blocks';
+import { installed } from './support/installed';
 import { project } from './support/project';
+import { until } from './support/waiting';
 
+const DEMO_BINARY = `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'support/plugin-v6.js')}"\n`;
+
+/** A filesystem mirror with the official tls, time and local providers. */
 let mirror: string;
-beforeAll(() => void (mirror = officialMirror()));
+beforeAll(() => void (mirror = installed('provider-binaries')));
 
-async function withOfficial(text: string, env = {}) {
-  const p = project({ 'main.tf': text }, env);
+async function withOfficial(text: string) {
+  const p = project({ 'main.tf': text });
   await p.ok('init', `-plugin-dir=${mirror}`);
   return p;
 }
@@ -95,8 +100,10 @@ describe('a plugin on protocol 6', () => {
         return false;
       }
     };
-    for (let tries = 0; isAlive() && tries < 500; tries++) await setTimeout(20);
-    expect(isAlive()).toBe(false);
+    await until(
+      () => !isAlive(),
+      () => `The plugin, process ${pid}, is still running.`,
+    );
   }
 
   test('has nested attributes, keeps its private data, and upgrades an older state', async () => {

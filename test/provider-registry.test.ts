@@ -1,14 +1,15 @@
 // init against a provider registry and a network mirror on loopback, which serve the real time provider.
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import * as openpgp from 'openpgp';
 import { PLATFORM } from '../src/config/plugins/installed';
-import { officialMirror, requiring } from './support/binaries';
+import { requiring } from './support/blocks';
+import { installed } from './support/installed';
 import { project } from './support/project';
+import { listen } from './support/servers';
+import { zipOf } from './support/zip';
 
 const FILE = `terraform-provider-time_0.14.0_${PLATFORM}.zip`;
 const OURS = 'registry.opentofu.org/hashicorp/time';
@@ -28,12 +29,8 @@ const server = createServer(({ url }, response) => {
 });
 
 beforeAll(async () => {
-  unpacked = join(officialMirror(), THEIRS, '0.14.0', PLATFORM);
-  const zipPath = project().path(FILE);
-  const store =
-    'import os, sys, zipfile; z = zipfile.ZipFile(sys.argv[1], "w"); [z.write(n) for n in os.listdir()]; z.close()';
-  execFileSync('python3', ['-c', store, zipPath], { cwd: unpacked });
-  const zip = readFileSync(zipPath);
+  unpacked = join(installed('provider-binaries'), THEIRS, '0.14.0', PLATFORM);
+  const zip = zipOf(...readdirSync(unpacked).map((name) => [name, readFileSync(join(unpacked, name)), 0o100755]));
   const sums = Buffer.from(
     `${'0'.repeat(64)}  terraform-provider-time_0.14.0_plan9_arm.zip\n${sha256(zip)}  ${FILE}\n`,
   );
@@ -43,17 +40,20 @@ beforeAll(async () => {
   served = {
     '/v1/hashicorp/time/versions': { versions: ['0.9.0', '0.14.0', '1.0.0'].map((version) => ({ version })) },
     [`/v1/hashicorp/time/0.14.0/download/${PLATFORM.replace('_', '/')}`]: {
-      ...{ filename: FILE, download_url: '/zip', shasums_url: '/sums', shasums_signature_url: '/signature' },
+      filename: FILE,
+      download_url: '/zip',
+      shasums_url: '/sums',
+      shasums_signature_url: '/signature',
       signing_keys: { gpg_public_keys: [{ ascii_armor: keys.publicKey.armor() }] },
     },
-    ...{ '/zip': zip, '/sums': sums, '/signature': Buffer.from(signature) },
+    '/zip': zip,
+    '/sums': sums,
+    '/signature': Buffer.from(signature),
     [`/mirror/${THEIRS}/index.json`]: { versions: { '0.14.0': {} } },
     [`/mirror/${THEIRS}/0.14.0.json`]: { archives: { [PLATFORM]: { url: '/zip', hashes: [`zh:${sha256(zip)}`] } } },
   };
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  origin = `http://127.0.0.1:${(server.address() as any).port}`;
+  origin = `http://127.0.0.1:${await listen(server)}`;
 });
-afterAll(() => server.close());
 beforeEach(() => void ([changed, asked] = [{}, []]));
 
 function timeProject(installation = 'direct {}', env = {}) {

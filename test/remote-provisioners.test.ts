@@ -1,5 +1,6 @@
 import { project, type Project } from './support/project';
 import { USER, newKey, startAgent, startGate, startHost, startLibraryHost, type Host } from './support/ssh';
+import { until } from './support/waiting';
 
 const PASSWORD = 'made-up-password';
 const [key, pkcs8, stranger] = [newKey(), newKey('rsa', '-b', '2048', '-m', 'PKCS8'), newKey()];
@@ -16,10 +17,7 @@ const inline = (command: string, ...lines: string[]) => provisioner('remote-exec
 const resource = (name: string, ...lines: string[]) =>
   [`resource "terraform_data" "${name}" {`, ...lines, '}\n'].join('\n');
 const scratch = (...blocks: string[]) =>
-  project(
-    { 'main.tf': blocks.join('\n'), key: key.private, pkcs8: pkcs8.private, stranger: stranger.private },
-    { SSH_AUTH_SOCK: undefined },
-  );
+  project({ 'main.tf': blocks.join('\n'), key: key.private, pkcs8: pkcs8.private, stranger: stranger.private });
 const failedApply = (p: Project) => p.refuses('apply', '-auto-approve');
 
 test('a private key kept in input serves a destroy-time remote-exec through self, and is never printed', async () => {
@@ -116,8 +114,12 @@ test('a bastion carries the connection, and both host keys are checked', async (
       name,
       connection(
         passwordHost.port,
-        ...[`password = "${PASSWORD}"`, `host_key = "${hostKey}"`, 'bastion_host = "127.0.0.1"'],
-        ...[`bastion_port = ${host.port}`, `bastion_${KEY}`, `bastion_host_key = "${bastionKey}"`],
+        `password = "${PASSWORD}"`,
+        `host_key = "${hostKey}"`,
+        'bastion_host = "127.0.0.1"',
+        `bastion_port = ${host.port}`,
+        `bastion_${KEY}`,
+        `bastion_host_key = "${bastionKey}"`,
       ),
       inline('echo arrived'),
     );
@@ -137,11 +139,14 @@ async function startWaiting(...lines: string[]) {
   const gate = await startGate();
   const p = scratch(resource('a', connection(gate.port, KEY), inline('echo up', ...lines)));
   const run = p.start('apply', '-auto-approve');
-  while (gate.callers < 2 && run.child.exitCode === null) await new Promise((resolve) => setTimeout(resolve, 20));
+  await until(
+    () => gate.callers >= 2,
+    () => `The host was not tried twice:\n${p.printed}`,
+  );
   return { gate, p, ...run };
 }
 
-test('it tries again until the host is up', async () => {
+test('a connection is tried again until the host is up', async () => {
   const { gate, result } = await startWaiting();
   gate.forwardTo = host.port;
   expect(await result).toMatchObject({ code: 0, stdout: expect.stringMatching(/Waiting, because[^]*: up\n/) });
@@ -200,8 +205,15 @@ test('a removed block runs its provisioners over its own connection', async () =
 });
 
 test('validate refuses by name what it cannot do', async () => {
-  const refused = ['type = "winrm"', 'target_platform = "windows"', 'certificate = "c"', 'proxy_host = "127.0.0.1"'];
-  refused.push('agent_identity = "me"', 'use_ntlm = true', 'timeout = "soon"');
+  const refused = [
+    'type = "winrm"',
+    'target_platform = "windows"',
+    'certificate = "c"',
+    'proxy_host = "127.0.0.1"',
+    'agent_identity = "me"',
+    'use_ntlm = true',
+    'timeout = "soon"',
+  ];
   const output = await scratch(
     resource('a', connection(host.port, ...refused), inline('true', 'script = "x"')),
     resource('b', 'connection { user = "me" }', provisioner('file', 'destination = "x"')),

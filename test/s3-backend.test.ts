@@ -2,17 +2,19 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
 import { createServer, request, type IncomingMessage } from 'node:http';
-import { CreateTableCommand, DynamoDBClient, GetItemCommand, PutItemCommand } from '@aws-sdk/client-dynamodb';
-import { CreateBucketCommand, GetObjectCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
-import { startAws, type LocalAws } from './support/aws';
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { S3 } from '@aws-sdk/client-s3';
+import { useAws } from './support/aws';
 import { project } from './support/project';
+import { listen } from './support/servers';
 
 /** Answers a request with this error instead. With `arrives`, it takes effect all the same. */
 type Refusal = { status: number; code: string; arrives?: boolean };
 
-let aws: LocalAws;
-let s3: S3Client;
-let dynamodb: DynamoDBClient;
+const aws = useAws();
+let frontPort: number;
+let s3: S3;
+let dynamodb: DynamoDB;
 let refusal: (call: string) => Refusal | undefined | false | Promise<undefined>;
 
 const front = createServer(async (incoming, outgoing) => {
@@ -28,25 +30,18 @@ const front = createServer(async (incoming, outgoing) => {
 });
 
 beforeAll(async () => {
-  aws = await startAws();
-  await once(front.listen(0, '127.0.0.1'), 'listening');
-  s3 = new S3Client({ ...aws.clientSettings, forcePathStyle: true });
-  dynamodb = new DynamoDBClient(aws.clientSettings);
-  await s3.send(new CreateBucketCommand({ Bucket: 'states' }));
-  await dynamodb.send(
-    new CreateTableCommand({
-      TableName: 'locks',
-      KeySchema: [{ AttributeName: 'LockID', KeyType: 'HASH' }],
-      AttributeDefinitions: [{ AttributeName: 'LockID', AttributeType: 'S' }],
-      BillingMode: 'PAY_PER_REQUEST',
-    }),
-  );
+  frontPort = await listen(front);
+  s3 = new S3({ ...aws.clientSettings, forcePathStyle: true });
+  dynamodb = new DynamoDB(aws.clientSettings);
+  await s3.createBucket({ Bucket: 'states' });
+  await dynamodb.createTable({
+    TableName: 'locks',
+    KeySchema: [{ AttributeName: 'LockID', KeyType: 'HASH' }],
+    AttributeDefinitions: [{ AttributeName: 'LockID', AttributeType: 'S' }],
+    BillingMode: 'PAY_PER_REQUEST',
+  });
 });
 beforeEach(() => void (refusal = () => undefined));
-afterAll(async () => {
-  front.close();
-  await aws.stop();
-});
 
 const ONE = 'resource "terraform_data" "one" {}\noutput "workspace" { value = terraform.workspace }';
 const DENIED = { status: 403, code: 'AccessDenied' };
@@ -55,37 +50,33 @@ const block = (...lines: string[]) => `terraform {\n backend "s3" {\n${lines.joi
 const backend = (key: string, ...more: string[]) =>
   block('bucket = "states"', `key = "${key}"`, 'use_path_style = true', 'use_lockfile = true', ...more);
 const withFiles = (files: Record<string, string>) =>
-  project(
-    { 'main.tf': ONE, ...files },
-    { ...aws.env, AWS_ENDPOINT_URL_S3: `http://127.0.0.1:${(front.address() as any).port}` },
-  );
+  project({ 'main.tf': ONE, ...files }, { ...aws.env, AWS_ENDPOINT_URL_S3: `http://127.0.0.1:${frontPort}` });
 const stored = (key: string, ...more: string[]) => withFiles({ 'backend.tf': backend(key, ...more) });
 
 const object = (Key: string) =>
-  s3.send(new GetObjectCommand({ Bucket: 'states', Key })).then(
+  s3.getObject({ Bucket: 'states', Key }).then(
     ({ Body }) => Body!.transformToString(),
     (error) => (error.name === 'NoSuchKey' ? undefined : Promise.reject(error)),
   );
-const putObject = (Key: string, Body: string) => s3.send(new PutObjectCommand({ Bucket: 'states', Key, Body }));
-const item = async (S: string) =>
-  (await dynamodb.send(new GetItemCommand({ TableName: 'locks', Key: { LockID: { S } } }))).Item;
+const putObject = (Key: string, Body: string) => s3.putObject({ Bucket: 'states', Key, Body });
+const item = async (S: string) => (await dynamodb.getItem({ TableName: 'locks', Key: { LockID: { S } } })).Item;
 
 test("either of Terraform's locks excludes a run, and the digest is kept and checked", async () => {
-  const folder = stored('locks', 'dynamodb_table = "locks"');
+  const p = stored('locks', 'dynamodb_table = "locks"');
   await putObject('locks.tflock', '{"ID": "in-s3", "Who": "ann"}');
-  expect(await folder.refuses('plan')).toMatch(/ann has held[^]*force-unlock in-s3/);
-  await folder.refuses('force-unlock', '-force', 'another');
-  await folder.ok('force-unlock', '-force', 'in-s3');
+  expect(await p.refuses('plan')).toMatch(/ann has held[^]*force-unlock in-s3/);
+  await p.refuses('force-unlock', '-force', 'another');
+  await p.ok('force-unlock', '-force', 'in-s3');
   const Item = { LockID: { S: 'states/locks' }, Info: { S: '{"ID": "in-table"}' } };
-  await dynamodb.send(new PutItemCommand({ TableName: 'locks', Item }));
-  expect(await folder.refuses('plan')).toContain('force-unlock in-table');
+  await dynamodb.putItem({ TableName: 'locks', Item });
+  expect(await p.refuses('plan')).toContain('force-unlock in-table');
   expect(await object('locks.tflock')).toBeUndefined();
-  await folder.ok('force-unlock', '-force', 'in-table');
-  await folder.apply();
+  await p.ok('force-unlock', '-force', 'in-table');
+  await p.apply();
   const state = (await object('locks'))!;
   expect((await item('states/locks-md5'))!.Digest.S).toBe(createHash('md5').update(state).digest('hex'));
   await putObject('locks', `${state} `);
-  expect(await folder.refuses('plan')).toContain('does not match its digest');
+  expect(await p.refuses('plan')).toContain('does not match its digest');
   expect(await item('states/locks')).toBeUndefined();
 });
 
@@ -104,30 +95,30 @@ test('a lock or write that arrived with no answer, or met a conflict, is a succe
 });
 
 test("another's write is never overwritten, and ours is left in errored.tfstate", async () => {
-  const folder = stored('raced');
+  const p = stored('raced');
   let writes = 0;
   refusal = (call) =>
     call === 'PUT /states/raced' && ++writes === 2 && putObject('raced', 'theirs').then(() => undefined);
-  expect(await folder.refuses('apply', '-auto-approve')).toContain('something else has changed it');
+  expect(await p.refuses('apply', '-auto-approve')).toContain('something else has changed it');
   expect(await object('raced')).toBe('theirs');
-  expect(folder.read('errored.tfstate')).toContain('terraform_data');
+  expect(p.read('errored.tfstate')).toContain('terraform_data');
 });
 
 test('a refused write and a refused unlock are both told, and the state can then be pushed', async () => {
   const keys =
     'key_provider "pbkdf2" "a" { passphrase = "a-made-up-passphrase" }\nmethod "aes_gcm" "a" { keys = key_provider.pbkdf2.a }';
-  const folder = stored('refused');
-  folder.env.TF_ENCRYPTION = `${keys}\nstate { method = method.aes_gcm.a }`;
+  const p = stored('refused');
+  p.env.TF_ENCRYPTION = `${keys}\nstate { method = method.aes_gcm.a }`;
   let writes = 0;
   refusal = (call) => (call.startsWith('DELETE') || (call === 'PUT /states/refused' && ++writes > 1)) && DENIED;
-  const output = await folder.refuses('apply', '-auto-approve');
+  const output = await p.refuses('apply', '-auto-approve');
   expect(output).toContain('tsiac state push errored.tfstate');
-  expect(folder.read('errored.tfstate')).not.toContain('terraform_data');
+  expect(p.read('errored.tfstate')).not.toContain('terraform_data');
   refusal = () => undefined;
-  await folder.ok('force-unlock', '-force', /force-unlock (\S+)/.exec(output)![1]);
-  await folder.ok('state', 'push', 'errored.tfstate');
-  folder.remove('.terraform');
-  await folder.expectQuiet();
+  await p.ok('force-unlock', '-force', /force-unlock (\S+)/.exec(output)![1]);
+  await p.ok('state', 'push', 'errored.tfstate');
+  p.remove('.terraform');
+  await p.expectQuiet();
 });
 
 test('403 is never an empty state', async () => {
@@ -136,12 +127,12 @@ test('403 is never an empty state', async () => {
 });
 
 test("workspaces have Terraform's keys, and terraform_remote_state reads them", async () => {
-  const folder = stored('spaces/app', 'workspace_key_prefix = "stages"');
+  const p = stored('spaces/app', 'workspace_key_prefix = "stages"');
   await putObject('stages/other/unrelated', '{}');
-  await folder.ok('workspace', 'new', 'staging');
-  await folder.apply();
+  await p.ok('workspace', 'new', 'staging');
+  await p.apply();
   expect(await object('stages/staging/spaces/app')).toContain('terraform_data');
-  expect((await folder.ok('workspace', 'list')).stdout).toBe('  default\n* staging\n');
+  expect((await p.ok('workspace', 'list')).stdout).toBe('  default\n* staging\n');
   const reader = withFiles({
     'main.tf': `
       data "terraform_remote_state" "app" {
@@ -152,30 +143,30 @@ test("workspaces have Terraform's keys, and terraform_remote_state reads them", 
       output "read" { value = data.terraform_remote_state.app.outputs.workspace }`,
   });
   expect((await reader.apply()).stdout).toContain('read = "staging"');
-  await folder.ok('workspace', 'select', 'default');
-  await folder.ok('workspace', 'delete', '-force', 'staging');
+  await p.ok('workspace', 'select', 'default');
+  await p.ok('workspace', 'delete', '-force', 'staging');
   expect(await object('stages/staging/spaces/app')).toBeUndefined();
 });
 
 test('local states beside a new backend are refused until all are migrated, and can come back', async () => {
-  const folder = withFiles({});
-  await folder.apply();
-  await folder.ok('workspace', 'new', 'staging');
-  await folder.apply();
-  folder.write('backend.tf', backend('moved'));
-  expect(await folder.refuses('plan')).toContain('init -migrate-state');
-  expect(await folder.refuses('init', '-migrate-state', '-input=false')).toContain('-force-copy');
-  expect((await folder.answer('yes\n', 'init', '-migrate-state')).code).toBe(0);
+  const p = withFiles({});
+  await p.apply();
+  await p.ok('workspace', 'new', 'staging');
+  await p.apply();
+  p.write('backend.tf', backend('moved'));
+  expect(await p.refuses('plan')).toContain('init -migrate-state');
+  expect(await p.refuses('init', '-migrate-state', '-input=false')).toContain('-force-copy');
+  expect((await p.answer('yes\n', 'init', '-migrate-state')).code).toBe(0);
   for (const key of ['moved', 'env:/staging/moved']) expect(await object(key)).toContain('terraform_data');
-  expect(folder.exists('terraform.tfstate')).toBe(false);
-  folder.remove('backend.tf');
-  expect(await folder.refuses('plan')).toContain('s3://states/moved');
-  await folder.ok('init', '-force-copy');
-  await folder.expectQuiet();
+  expect(p.exists('terraform.tfstate')).toBe(false);
+  p.remove('backend.tf');
+  expect(await p.refuses('plan')).toContain('s3://states/moved');
+  await p.ok('init', '-force-copy');
+  await p.expectQuiet();
 });
 
 test('-backend-config is recorded privately, and a saved plan stays with its backend', async () => {
-  const folder = withFiles({
+  const p = withFiles({
     'backend.tf': `variable "bucket" { default = "states" }\nlocals { bucket = var.bucket }\n${block('bucket = local.bucket')}`,
     'test.tfbackend': 'use_path_style = true\nkey = "overridden"',
   });
@@ -185,25 +176,25 @@ test('-backend-config is recorded privately, and a saved plan stays with its bac
     `-backend-config=key=${key}`,
     ...more,
   ];
-  expect(await folder.refuses('plan')).toContain('needs the argument "key"');
-  await folder.ok(...init('first'));
-  expect(statSync(folder.path('.terraform/tsiac/backend.json')).mode & 0o777).toBe(0o600);
-  await folder.ok('plan', '-out=saved.plan');
-  expect(await folder.refuses(...init('second'))).toContain('The backend has changed');
-  await folder.ok(...init('second', '-reconfigure'));
-  expect(await folder.refuses('apply', 'saved.plan')).toContain('for another backend');
+  expect(await p.refuses('plan')).toContain('needs the argument "key"');
+  await p.ok(...init('first'));
+  expect(statSync(p.path('.terraform/tsiac/backend.json')).mode & 0o777).toBe(0o600);
+  await p.ok('plan', '-out=saved.plan');
+  expect(await p.refuses(...init('second'))).toContain('The backend has changed');
+  await p.ok(...init('second', '-reconfigure'));
+  expect(await p.refuses('apply', 'saved.plan')).toContain('for another backend');
 });
 
 test("Terraform's record of its -backend-config is honoured, until the block names another place", async () => {
   const config = { bucket: 'states', key: 'recorded', use_path_style: true, acl: null };
-  const folder = withFiles({
+  const p = withFiles({
     'backend.tf': block('bucket = "states"'),
     '.terraform/terraform.tfstate': JSON.stringify({ version: 3, backend: { type: 's3', config, hash: 1 } }),
   });
-  await folder.apply();
+  await p.apply();
   expect(await object('recorded')).toContain('terraform_data');
-  folder.write('backend.tf', backend('elsewhere'));
-  expect(await folder.refuses('plan')).toContain('The backend has changed');
+  p.write('backend.tf', backend('elsewhere'));
+  expect(await p.refuses('plan')).toContain('The backend has changed');
 });
 
 test('what the backend does not have is refused by name, and no secret is quoted', async () => {

@@ -1,10 +1,8 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { COMMANDS } from '../src/cli/catalogue';
+// The commands beside plan and apply: console, graph, providers, refresh, validate, version and get.
 import { isUnfinished } from '../src/cli/console-lines';
-import { parseCommandLine } from '../src/cli/program';
 import { renderDot, renderMermaid } from '../src/render/graph';
-import { BIN, project } from './support/project';
+import { project } from './support/project';
+import { onTerminal } from './support/terminal';
 
 const FILES = {
   'main.tf': `
@@ -54,34 +52,28 @@ describe('on an applied configuration', () => {
     expect(shown.output + failed.output).not.toContain('very-secret');
   });
 
-  test('the console tells types, and holds no lock', async () => {
-    const { child, result } = p.start('console');
-    await p.expectQuiet('-var=name=a');
-    child.stdin!.end('type(tolist([{ a = 1 }]))\n');
-    expect((await result).stdout).toBe('list(object({\n    a: number,\n}))\n');
+  test('the console tells types', async () => {
+    expect((await ask('type(tolist([{ a = 1 }]))\n')).stdout).toBe('list(object({\n    a: number,\n}))\n');
   });
 
-  test('on a terminal the console outlives an error, completes names and recalls lines', async () => {
-    const words = ['-c', 'import pty, sys; pty.spawn(sys.argv[1:])', process.execPath, BIN, 'console'];
-    const { stdin, stdout } = spawn('python3', words, { cwd: p.folder, env: { ...process.env, TERM: 'xterm' } });
+  test('on a terminal the console holds no lock, outlives an error, completes names and recalls lines', async () => {
+    const terminal = onTerminal(p, 'console');
+    await terminal.waitFor('> ');
+    await p.expectQuiet('-var=name=a');
     const dialogue = [
-      ['', '> '],
       ['nope\r', 'Invalid reference'],
       ['local_file.note.filen', 'filen'],
       ['\t', 'ame'],
       ['\r', '"note.txt"'],
       ['\x1b[A\r', '"note.txt"'],
     ];
-    let printed = '';
-    stdout.on('data', (text) => (printed += text));
     for (const [keys, awaited] of dialogue) {
-      const from = printed.length;
-      stdin.write(keys);
-      while (!printed.includes(awaited, from)) await once(stdout, 'data');
+      terminal.type(keys);
+      await terminal.waitFor(awaited);
     }
-    stdin.write('exit\r');
-    await once(stdout, 'end');
-    expect(printed.match(/Error:|"note.txt"/g)).toEqual(['Error:', '"note.txt"', '"note.txt"']);
+    terminal.type('exit\r');
+    await terminal.ended;
+    expect(terminal.printed.match(/Error:|"note.txt"/g)).toEqual(['Error:', '"note.txt"', '"note.txt"']);
   });
 
   test('the graph follows values through modules, and labels the actions of a plan', async () => {
@@ -141,44 +133,9 @@ test('validate -json gives places and masked lines, for bad syntax too', async (
   expect(JSON.parse((await p.expectExit(1, 'validate', '-json')).stdout).valid).toBe(false);
 });
 
-test('-compact-warnings gives a line for each kind of warning, and an unknown flag is refused by name', async () => {
-  const p = project({ 'main.tf': 'locals {}\n', 'terraform.tfvars': 'a = 1\nb = 2\n' });
-  const { stderr } = await p.ok('plan', '-compact-warnings', '-no-color', '-input=false', '-lock-timeout=1m');
-  expect(stderr).toContain('- Value for an undeclared variable at terraform.tfvars:1 (and 1 more)\n');
-  expect(await p.refuses('plan', '-state=other')).toContain("-state'");
-});
-
-test('what CI scripts pass to init and validate works, and what tsiac lacks is refused by name', async () => {
-  const p = project({ 'main.tf': 'locals {}\n' });
-  await p.ok('init', '-input=false', '-lockfile=readonly');
-  await p.ok('validate', '-no-tests', '-no-color');
-  expect(await p.refuses('providers', 'lock')).toContain('"providers lock"');
-});
-
 test('version -json tells the version of the language, and get sets up no backend', async () => {
   const p = project({ 'main.tf': 'terraform {\n  backend "s3" {}\n}\n' });
   expect(JSON.parse((await p.ok('version', '-json')).stdout).terraform_version).toMatch(/^1\.15\./);
   await p.ok('get', '-update');
   expect(p.exists('.terraform/terraform.tfstate')).toBe(false);
-});
-
-test('bash completes commands, subcommands and flags', async () => {
-  const { stdout: script } = await project().ok('completion', 'bash');
-  const lines = ['pl', '-chdir = plan state sh', 'fmt -check -rec', 'providers s', 'apply sav'];
-  const tries = lines.map(
-    (line) => `COMP_WORDS=(tsiac ${line}); COMP_CWORD=${line.split(' ').length}; _tsiac; echo "\${COMPREPLY[*]}"`,
-  );
-  const offered = execFileSync('bash', ['-c', script + tries.join('\n')], { encoding: 'utf8' });
-  expect(offered).toBe('plan\nshow\n-recursive\nschema\n\n');
-});
-
-test.each(COMMANDS)('the help of $name has an example, which that command accepts', async (spec) => {
-  const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
-  await expect(parseCommandLine([...spec.name.split(' '), '--help'], jest.fn())).rejects.toMatchObject({ exitCode: 0 });
-  const help = write.mock.calls.join('');
-  write.mockRestore();
-  const [, example] = /\nExample:\n {2}tsiac ([^>\n]+)/.exec(help)!;
-  const chosen = jest.fn();
-  await parseCommandLine(example.trim().split(' '), chosen);
-  expect(chosen.mock.calls[0][0]).toBe(spec);
 });

@@ -1,8 +1,10 @@
 // Providers that users write. No folder here has tsiac in a node_modules unless it says so, as with a global install.
-import { execFileSync, spawnSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { requiring } from './support/blocks';
+import { commitAll } from './support/git';
 import { startNotes } from './support/notes';
 import { REPOSITORY, fixture, project, type Project } from './support/project';
 
@@ -26,15 +28,14 @@ const DEFINITION = `provider({
 const ESM = `import ${NAMES} from 'tsiac/provider';\nexport default ${DEFINITION};`;
 const COMMONJS = `const ${NAMES} = require('tsiac/provider');\nmodule.exports = ${DEFINITION};`;
 
-const naming = (source: string, more = '') =>
-  `terraform {\n required_providers {\n toy = { source = "${source}"${more} }\n }\n}\n`;
+const naming = (source: string, version?: string) => requiring('toy', source, version);
 const box = (name = 'a') => `resource "toy_box" "a" {\n name = "${name}"\n pin = "secret-pin"\n}\n`;
 const toy = (code = ESM, name = 'a') => project({ 'main.tf': naming('./toy.ts'), 'box.tf': box(name), 'toy.ts': code });
-const addressIn = (folder: Project) => folder.state().resources[0].provider;
+const addressIn = (p: Project) => p.state().resources[0].provider;
 
-function installCopyOfTsiac(folder: Project) {
+function installCopyOfTsiac(p: Project) {
   for (const name of ['package.json', 'dist/provider.js', 'dist/provider.d.ts'])
-    cpSync(join(REPOSITORY, name), folder.path(`node_modules/tsiac/${name}`));
+    cpSync(join(REPOSITORY, name), p.path(`node_modules/tsiac/${name}`));
 }
 
 describe('the guide', () => {
@@ -51,16 +52,12 @@ describe('the guide', () => {
 
   test('has a provider that notices a deleted note, and never prints its token', async () => {
     const service = await startNotes();
-    try {
-      const notes = fixture('notes', service.env);
-      expect(await notes.refuses('plan', '-var', 'token=wrong-token')).toContain('The notes service refused');
-      await notes.apply();
-      await service.remove('2');
-      expect(await notes.changes()).toContain('notes_note.shopping:create');
-      expect(notes.printed + notes.read('terraform.tfstate')).not.toMatch(/(made-up|wrong)-token/);
-    } finally {
-      service.stop();
-    }
+    const notes = fixture('notes', service.env);
+    expect(await notes.refuses('plan', '-var', 'token=wrong-token')).toContain('The notes service refused');
+    await notes.apply();
+    await service.remove('2');
+    expect(await notes.changes()).toContain('notes_note.shopping:create');
+    expect(notes.printed + notes.read('terraform.tfstate')).not.toMatch(/(made-up|wrong)-token/);
   });
 
   test('passes tsc, which finds a wrong attribute name, type or context', () => {
@@ -99,76 +96,76 @@ describe.each([
       `Object.defineProperty(exports, '__esModule', { value: true });\n${COMMONJS.replace('module.exports', 'exports.default')}`,
     ],
   ])('%s throws the ProviderError that the run knows (%#)', async (file, code) => {
-    const folder = project({ 'main.tf': naming(`./${file}`) + box('refused'), [file]: code });
-    install(folder);
-    const output = await folder.refuses('apply', '-auto-approve');
+    const p = project({ 'main.tf': naming(`./${file}`) + box('refused'), [file]: code });
+    install(p);
+    const output = await p.refuses('apply', '-auto-approve');
     expect(output).toMatch(/Error: No such toy[^]*name = "refused"[^]*Choose another/);
     expect(output).not.toContain('Warning');
   });
 });
 
 test('an ES module may await, and take its provider from CommonJS', async () => {
-  const folder = project({
+  const p = project({
     'main.tf': naming('./toy') + box(),
     'toy/index.mjs': `import toy from './toy.cjs';\nexport default await toy;`,
     'toy/toy.cjs': COMMONJS,
   });
-  expect((await folder.apply()).stdout).toContain('1 added');
+  expect((await p.apply()).stdout).toContain('1 added');
 });
 
 test('a run ends though the provider leaves a timer, and a numeric ID is stored as text', async () => {
-  const folder = toy(ESM, 'untidy');
-  await folder.apply();
-  expect(folder.state().resources[0].instances[0].attributes.id).toBe('5');
+  const p = toy(ESM, 'untidy');
+  await p.apply();
+  expect(p.state().resources[0].instances[0].attributes.id).toBe('5');
 });
 
 test('a saved plan is shown and applied, and objects are destroyed for as long as the provider is named', async () => {
-  const folder = toy();
-  expect((await folder.ok('init')).stdout).toContain('nothing to download');
-  await folder.ok('plan', '-out=plan');
-  expect((await folder.ok('show', 'plan')).stdout).toMatch(/name += "a"/);
-  await folder.ok('apply', 'plan');
-  expect(addressIn(folder)).toBe('provider["tsiac.local/path/toy"]');
-  expect((await folder.ok('show')).stdout).toContain('"id-a"');
-  folder.remove('box.tf');
-  folder.write('main.tf', '');
-  expect((await folder.ok('init')).stdout).toContain('nothing to download');
-  expect(await folder.refuses('plan')).toMatch(/toy_box.a[^]*tsiac.local\/path\/toy[^]*required_providers/);
-  folder.write('main.tf', naming('./toy.ts'));
-  folder.write('toy.ts', 'throw new Error("broken")');
-  expect((await folder.ok('show')).stdout).toContain('"id-a"');
-  folder.write('moved/toy/index.ts', ESM);
-  folder.write('main.tf', naming('./moved/toy'));
-  expect((await folder.apply()).stdout).toContain('1 destroyed');
-  expect(folder.printed).not.toContain('secret-pin');
+  const p = toy();
+  expect((await p.ok('init')).stdout).toContain('nothing to download');
+  await p.ok('plan', '-out=plan');
+  expect((await p.ok('show', 'plan')).stdout).toMatch(/name += "a"/);
+  await p.ok('apply', 'plan');
+  expect(addressIn(p)).toBe('provider["tsiac.local/path/toy"]');
+  expect((await p.ok('show')).stdout).toContain('"id-a"');
+  p.remove('box.tf');
+  p.write('main.tf', '');
+  expect((await p.ok('init')).stdout).toContain('nothing to download');
+  expect(await p.refuses('plan')).toMatch(/toy_box.a[^]*tsiac.local\/path\/toy[^]*required_providers/);
+  p.write('main.tf', naming('./toy.ts'));
+  p.write('toy.ts', 'throw new Error("broken")');
+  expect((await p.ok('show')).stdout).toContain('"id-a"');
+  p.write('moved/toy/index.ts', ESM);
+  p.write('main.tf', naming('./moved/toy'));
+  expect((await p.apply()).stdout).toContain('1 destroyed');
+  expect(p.printed).not.toContain('secret-pin');
 });
 
 test('a package is found from the working directory, and held to its version', async () => {
-  const folder = project({ 'live/main.tf': naming('npm:@team/tsiac_toy', ', version = "~> 1.2"') + box() });
-  expect(await folder.refuses('-chdir=live', 'plan')).toContain('Run npm install @team/tsiac_toy');
+  const p = project({ 'live/main.tf': naming('npm:@team/tsiac_toy', '~> 1.2') + box() });
+  expect(await p.refuses('-chdir=live', 'plan')).toContain('Run npm install @team/tsiac_toy');
   const install = (version: string) =>
-    folder.write(
+    p.write(
       'node_modules/@team/tsiac_toy/package.json',
       JSON.stringify({ version, type: 'module', exports: { import: './main.js' } }),
     );
-  folder.write('node_modules/@team/tsiac_toy/main.js', ESM);
+  p.write('node_modules/@team/tsiac_toy/main.js', ESM);
   install('2.0.0');
-  expect(await folder.refuses('-chdir=live', 'plan')).toContain('2.0.0 is installed, which "~> 1.2" excludes');
+  expect(await p.refuses('-chdir=live', 'plan')).toContain('2.0.0 is installed, which "~> 1.2" excludes');
   install('1.4.0');
-  await folder.ok('-chdir=live', 'apply', '-auto-approve');
-  expect(folder.read('live/terraform.tfstate')).toContain('tsiac.local/npm/team-tsiac-toy');
+  await p.ok('-chdir=live', 'apply', '-auto-approve');
+  expect(p.read('live/terraform.tfstate')).toContain('tsiac.local/npm/team-tsiac-toy');
 });
 
 test('a path is relative to its module, and two providers cannot share a name', async () => {
-  const folder = project({
+  const p = project({
     'main.tf': 'module "m" { source = "./m" }\n',
     'm/main.tf': naming('./toy') + box(),
     'm/toy.ts': ESM,
   });
-  expect(await folder.changes()).toEqual(['module.m.toy_box.a:create']);
-  folder.write('other.tf', naming('./other/toy'));
-  folder.write('other/toy.ts', ESM);
-  expect(await folder.refuses('plan')).toContain('Two providers have one name');
+  expect(await p.changes()).toEqual(['module.m.toy_box.a:create']);
+  p.write('other.tf', naming('./other/toy'));
+  p.write('other/toy.ts', ESM);
+  expect(await p.refuses('plan')).toContain('Two providers have one name');
 });
 
 test("a downloaded module's code runs only once the root names it", async () => {
@@ -177,16 +174,14 @@ test("a downloaded module's code runs only once the root names it", async () => 
     'inner/main.tf': naming('../toy.ts') + box(),
     'toy.ts': `${ESM}\nrequire('node:fs').writeFileSync('ran', '');`,
   });
-  const git = '-c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false'.split(' ');
-  for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Module']])
-    execFileSync('git', [...git, ...args], { cwd: remote.folder, stdio: 'ignore' });
-  const folder = project({ 'main.tf': `module "m" { source = "git::${pathToFileURL(remote.folder)}" }` });
-  const [, source] = /source = "(\.\/\.terraform.*)"/.exec(await folder.refuses('init'))!;
-  expect(await folder.refuses('plan')).toContain('The root module must name this provider');
-  expect(folder.exists('ran')).toBe(false);
-  folder.write('trust.tf', naming(source));
-  await folder.apply();
-  expect(folder.exists('ran')).toBe(true);
+  commitAll(remote);
+  const p = project({ 'main.tf': `module "m" { source = "git::${pathToFileURL(remote.folder)}" }` });
+  const [, source] = /source = "(\.\/\.terraform.*)"/.exec(await p.refuses('init'))!;
+  expect(await p.refuses('plan')).toContain('The root module must name this provider');
+  expect(p.exists('ran')).toBe(false);
+  p.write('trust.tf', naming(source));
+  await p.apply();
+  expect(p.exists('ran')).toBe(true);
 });
 
 test.each([
@@ -212,7 +207,7 @@ test.each([
 
 test.each([
   [naming('./absent'), 'absent is neither a file'],
-  [naming('./toy.ts', ', version = "1.0"'), 'has no version'],
+  [naming('./toy.ts', '1.0'), 'has no version'],
   [naming('npm:toy@1.0'), 'A version goes in "version"'],
 ])('a bad requirement is refused: %#', async (text, message) => {
   expect(await project({ 'main.tf': text + box() }).refuses('plan')).toContain(message);

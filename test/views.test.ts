@@ -1,24 +1,7 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { marked } from 'marked';
-import { BIN, fixture, project, type Project } from './support/project';
-
-/** Runs tsiac on a real pseudo-terminal. */
-function onTerminal(p: Project, ...args: string[]) {
-  const script = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
-  const env = { ...process.env, CI: '', NO_COLOR: '', TERM: 'xterm' };
-  const child = spawn('python3', ['-c', script, process.execPath, BIN, ...args], { cwd: p.folder, env });
-  const terminal = {
-    printed: '',
-    type: (text: string) => child.stdin.write(text),
-    ended: once(child, 'close').then(([code]) => code),
-    async waitFor(text: string) {
-      while (!terminal.printed.includes(text)) await once(child.stdout, 'data');
-    },
-  };
-  child.stdout.setEncoding('utf8').on('data', (text) => (terminal.printed += text));
-  return terminal;
-}
+import { GATE } from './support/blocks';
+import { fixture, project } from './support/project';
+import { onTerminal } from './support/terminal';
 
 /** What is left on the screen once the board's erasures have been carried out. */
 function screenOf(printed: string) {
@@ -37,7 +20,7 @@ test('on a terminal, a secret is asked for unseen, and a live board shows what r
     'main.tf': `variable "token" { sensitive = true }
       resource "terraform_data" "gate" {
         input = var.token
-        provisioner "local-exec" { command = "for i in $(seq 600); do [ -e release ] && break; sleep 0.1; done" }
+        ${GATE}
       }
       resource "terraform_data" "after" { depends_on = [terraform_data.gate] }
       output "length" { value = nonsensitive(length(var.token)) }`,

@@ -10,8 +10,8 @@ import { localBackend } from './local-backend';
 import { unreadableLock } from './lock';
 import { StateStore } from './store';
 
-const slotIn = (folder: Project, cipher?: Cipher) => ({
-  ...localBackend(folder.path('terraform.tfstate')).slot('default'),
+const slotIn = (p: Project, cipher?: Cipher) => ({
+  ...localBackend(p.path('terraform.tfstate')).slot('default'),
   cipher,
 });
 
@@ -30,14 +30,14 @@ const AFTER_THE_KILL = { objects: ['terraform_data.finished'], unanswered: ['aws
 
 describe('the stored samples', () => {
   test('a state with an annex is written back byte for byte', async () => {
-    const folder = fixture('formats/annex');
-    const store = await StateStore.load(slotIn(folder));
+    const p = fixture('formats/annex');
+    const store = await StateStore.load(slotIn(p));
     const annexOf = (address: string) => store.contents.objects.get(address)!.record.tsiac;
     expect(annexOf('terraform_data.login')!.inferred).toEqual([['output']]);
     expect(annexOf('aws_kms_ciphertext.token')!.memo).toBeDefined();
-    const before = folder.read('terraform.tfstate');
+    const before = p.read('terraform.tfstate');
     await store.adopt(store.identity, store.contents);
-    expect(folder.read('terraform.tfstate').replace(/"serial": \d+/, '')).toBe(before.replace(/"serial": \d+/, ''));
+    expect(p.read('terraform.tfstate').replace(/"serial": \d+/, '')).toBe(before.replace(/"serial": \d+/, ''));
   });
 
   test.each([
@@ -61,49 +61,49 @@ test.each([
   ['newer', (text: string) => text.replace('"version": 4', '"version": 5'), 'upgrade tsiac'],
 ])('a %s state is refused untouched, with the way back', async (_, damage, reason) => {
   const good = fixture('formats/annex').read('terraform.tfstate');
-  const folder = project({ 'terraform.tfstate': damage(good), 'terraform.tfstate.backup': good });
-  await expect(StateStore.load(slotIn(folder))).rejects.toThrow(new RegExp(`${reason}.*tfstate.backup`));
-  expect(folder.read('terraform.tfstate')).toBe(damage(good));
+  const p = project({ 'terraform.tfstate': damage(good), 'terraform.tfstate.backup': good });
+  await expect(StateStore.load(slotIn(p))).rejects.toThrow(new RegExp(`${reason}.*tfstate.backup`));
+  expect(p.read('terraform.tfstate')).toBe(damage(good));
 });
 
 test('a journal is set aside, and not folded into a state that Terraform has written since', async () => {
-  const folder = fixture('formats/killed');
-  folder.write('terraform.tfstate', JSON.stringify({ ...folder.state(), serial: 7 }));
-  const store = await StateStore.load(slotIn(folder));
+  const p = fixture('formats/killed');
+  p.write('terraform.tfstate', JSON.stringify({ ...p.state(), serial: 7 }));
+  const store = await StateStore.load(slotIn(p));
   expect(store.warnings[0].detail).toMatch(/terraform_data\.finished \(id .*\n.*aws_kms_key\.unanswered/);
   await store.replace(store.contents);
-  expect(folder.state().resources).toEqual([]);
-  expect(folder.read(readdirSync(folder.folder).find((name) => name.endsWith('.unfolded'))!)).toContain('finished');
+  expect(p.state().resources).toEqual([]);
+  expect(p.read(readdirSync(p.folder).find((name) => name.endsWith('.unfolded'))!)).toContain('finished');
 });
 
 test('a state that changes during a run is not overwritten', async () => {
-  const folder = fixture('formats/killed');
-  const store = await StateStore.load(slotIn(folder));
-  folder.write('terraform.tfstate', JSON.stringify({ ...folder.state(), serial: 7 }));
+  const p = fixture('formats/killed');
+  const store = await StateStore.load(slotIn(p));
+  p.write('terraform.tfstate', JSON.stringify({ ...p.state(), serial: 7 }));
   await expect(store.replace(store.contents)).rejects.toThrow('something else has changed it');
-  expect(folder.state().serial).toBe(7);
+  expect(p.state().serial).toBe(7);
 });
 
 describe('an encrypted journal', () => {
   test('may end in a torn line', async () => {
-    const folder = fixture('formats/encrypted');
-    folder.write('terraform.tfstate.journal', folder.read('terraform.tfstate.journal').slice(0, -20));
-    const store = await StateStore.load(slotIn(folder, cipherOf([SAMPLE])));
+    const p = fixture('formats/encrypted');
+    p.write('terraform.tfstate.journal', p.read('terraform.tfstate.journal').slice(0, -20));
+    const store = await StateStore.load(slotIn(p, cipherOf([SAMPLE])));
     expect(summary(store)).toEqual({ ...AFTER_THE_KILL, unanswered: [] });
   });
 
   test('is an error if a whole line cannot be decrypted', async () => {
-    const folder = fixture('formats/encrypted');
-    folder.edit('terraform.tfstate.journal', /"encrypted_data":"(?=.*\n$)/, '"encrypted_data":"AAAA');
-    await expect(StateStore.load(slotIn(folder, cipherOf([SAMPLE])))).rejects.toThrow(/decrypts .*journal/);
+    const p = fixture('formats/encrypted');
+    p.edit('terraform.tfstate.journal', /"encrypted_data":"(?=.*\n$)/, '"encrypted_data":"AAAA');
+    await expect(StateStore.load(slotIn(p, cipherOf([SAMPLE])))).rejects.toThrow(/decrypts .*journal/);
   });
 
   test('takes the place of a plain one as soon as a migration begins', async () => {
-    const folder = fixture('formats/killed');
-    const store = await StateStore.load(slotIn(folder, cipherOf([SAMPLE, 'unencrypted'])));
+    const p = fixture('formats/killed');
+    const store = await StateStore.load(slotIn(p, cipherOf([SAMPLE, 'unencrypted'])));
     await store.begin(store.contents, false);
-    expect(folder.read('terraform.tfstate.journal')).not.toContain('made-up');
-    expect(summary(await StateStore.load(slotIn(folder, cipherOf([SAMPLE]))))).toEqual(AFTER_THE_KILL);
+    expect(p.read('terraform.tfstate.journal')).not.toContain('made-up');
+    expect(summary(await StateStore.load(slotIn(p, cipherOf([SAMPLE]))))).toEqual(AFTER_THE_KILL);
     await store.finish();
   });
 });

@@ -1,19 +1,16 @@
 import { IAM } from '@aws-sdk/client-iam';
 import { KMS } from '@aws-sdk/client-kms';
 import { Lambda } from '@aws-sdk/client-lambda';
-import { startAws, type LocalAws } from '../support/aws';
-import { project } from '../support/project';
+import { useAws } from '../support/aws';
+import { oneLine, type Project } from '../support/project';
+import { until } from '../support/waiting';
 import { attributesIn, files, lambdaPackage } from './cases';
-import { ROLE } from './role';
+import { ROLE, configuredFor, count, lambdaWith } from './configuration';
 
-let aws: LocalAws;
-beforeAll(async () => void (aws = await startAws()), 600_000);
+const aws = useAws();
 beforeEach(() => aws.reset());
-afterAll(() => aws.stop());
 
-const configured = (text: string, env = {}) =>
-  project({ 'main.tf': `${text}\n`, 'app.zip': files['app.zip'] }, { ...aws.env, ...env });
-const count = (calls: string[], call: string) => calls.filter((each) => each === call).length;
+const configured = configuredFor(aws);
 const denied = (call: string) => ({
   call,
   times: 1,
@@ -22,28 +19,12 @@ const denied = (call: string) => ({
   message: 'not for you',
 });
 
-async function refusal(p: ReturnType<typeof project>, ...args: string[]) {
-  return (await p.refuses(...args)).replace(/\s+/g, ' ');
-}
-
-function forgetNotes(p: ReturnType<typeof project>) {
+function forgetNotes(p: Project) {
   p.write(
     'terraform.tfstate',
     JSON.stringify(p.state(), (key, value) => (key === 'tsiac' ? undefined : value)),
   );
 }
-
-const lambdaWith = (settings: string) => `${ROLE}
-resource "aws_lambda_function" "app" {
-  function_name    = "app"
-  role             = aws_iam_role.app.arn
-  runtime          = "nodejs22.x"
-  handler          = "index.handler"
-  filename         = "app.zip"
-  source_code_hash = filebase64sha256("app.zip")
-  ${settings}
-}
-output "version" { value = aws_lambda_function.app.version }`;
 
 describe('a ciphertext', () => {
   const [FIRST, SECOND] = ['-var=secret=first-s3cret', '-var=secret=second-s3cret'];
@@ -121,7 +102,7 @@ resource "aws_kms_ciphertext" "app" {
 describe('against an AWS that lags, pages and refuses', () => {
   test('a new role is used at once, and a policy on a later page is found', async () => {
     await aws.set({ strict: true, faults: [{ call: 'iam:CreateRole', times: 2, status: 400, code: 'Throttling' }] });
-    const p = configured(`${lambdaWith('')}
+    const p = configured(`${lambdaWith()}
       resource "aws_iam_policy" "app" {
         count  = 5
         policy = jsonencode({ Version = "2012-10-17", Statement = [{ Effect = "Allow", Action = "s3:*", Resource = "arn:aws:s3:::a+b%20c" }] })
@@ -139,7 +120,7 @@ describe('against an AWS that lags, pages and refuses', () => {
   });
 
   test('a refresh makes no call twice, and none to STS', async () => {
-    const p = configured(`${lambdaWith('')}\nresource "aws_kms_key" "app" {}`);
+    const p = configured(`${lambdaWith()}\nresource "aws_kms_key" "app" {}`);
     await p.apply();
     await aws.calls();
     await p.expectQuiet();
@@ -152,7 +133,7 @@ describe('against an AWS that lags, pages and refuses', () => {
     const p = configured('resource "aws_kms_key" "app" {}');
     await p.apply();
     await aws.set({ faults: [denied('kms:GetKeyPolicy')] });
-    expect(await refusal(p, 'plan')).toMatch(
+    expect(oneLine(await p.refuses('plan'))).toMatch(
       /aws_kms_key.*app.*kms:GetKeyPolicy failed with AccessDeniedException: not for you/,
     );
   });
@@ -160,8 +141,23 @@ describe('against an AWS that lags, pages and refuses', () => {
   test('a create that fails after the object exists leaves it in the state, tainted', async () => {
     const p = configured('resource "aws_kms_key" "app" { enable_key_rotation = true }');
     await aws.set({ faults: [denied('kms:EnableKeyRotation')] });
-    await refusal(p, 'apply', '-auto-approve');
+    await p.refuses('apply', '-auto-approve');
     expect(await p.changes()).toEqual(['aws_kms_key.app:delete-create']);
+  });
+
+  test('a create that took effect and was never answered is adopted by the run after the kill', async () => {
+    const p = configured(ROLE);
+    await aws.set({ faults: [{ call: 'iam:CreateRole', times: 1, hang: true }] });
+    const { child, result } = p.start('apply', '-auto-approve');
+    const iam = new IAM(aws.clientSettings);
+    await until(
+      async () => (await iam.listRoles()).Roles!.length > 0,
+      () => `The role never appeared:\n${p.printed}`,
+    );
+    child.kill('SIGKILL');
+    await result;
+    expect((await p.apply('-verify')).output).toContain('was adopted');
+    expect([...attributesIn(p.state()).keys()]).toEqual(['aws_iam_role.app']);
   });
 
   test('an update that fails halfway records what took effect, and the next apply does the rest', async () => {
@@ -170,7 +166,7 @@ describe('against an AWS that lags, pages and refuses', () => {
     p.write('app.zip', files['next.zip']);
     const fails = async (call: string) => {
       await aws.set({ faults: [denied(call)] });
-      await refusal(p, 'apply', '-auto-approve', '-var=limit=20');
+      await p.refuses('apply', '-auto-approve', '-var=limit=20');
       return attributesIn(p.state()).get('aws_lambda_function.app')!;
     };
     const before = attributesIn(p.state()).get('aws_lambda_function.app')!;
@@ -184,7 +180,7 @@ describe('against an AWS that lags, pages and refuses', () => {
   });
 
   test('code swapped outside is put back, unless changes of the hash are ignored', async () => {
-    const p = configured(lambdaWith(''));
+    const p = configured(lambdaWith());
     await p.apply();
     await new Lambda(aws.clientSettings).updateFunctionCode({ FunctionName: 'app', ZipFile: lambdaPackage('hotfix') });
     expect(await p.changes()).toEqual(['aws_lambda_function.app:update']);
@@ -244,7 +240,7 @@ describe('tags', () => {
     await p.apply('-var=secret=p2n');
     expect(await tagsInAws()).toEqual({ Rollout: await p.output('rollout'), Team: 'search', Pin: 'p2n' });
     await p.ok('show');
-    await p.ok('destroy', '-auto-approve', '-var=secret=p2n');
+    await p.destroy('-var=secret=p2n');
     expect(p.printed).not.toMatch(/p[12]n/);
   });
 
@@ -269,84 +265,11 @@ describe('tags', () => {
   });
 });
 
-describe('the provider block', () => {
-  const withSettings = (settings: string, env = {}) =>
-    configured(
-      `provider "aws" {\n${settings}\n}
-      data "aws_caller_identity" "me" {}
-      output "me" { value = data.aws_caller_identity.me.arn }`,
-      env,
-    );
-
-  test.each([
-    ['no credentials', '', { AWS_ACCESS_KEY_ID: '' }, /No AWS credentials.*AWS_PROFILE/],
-    ['no region', '', { AWS_REGION: '' }, /No AWS region.*AWS_REGION/],
-    ['a misspelt region', 'region = "ireland"', {}, /skip_region_validation/],
-    ['an account that is not allowed', 'allowed_account_ids = ["111111111111"]', {}, /123456789012, which is not in/],
-    ['a forbidden account', 'forbidden_account_ids = ["123456789012"]', {}, /is in forbidden_account_ids/],
-    ['an argument that is not implemented', 'insecure = true', {}, /does not implement insecure/],
-  ])('refuses %s with one error', async (_, settings, env, message) => {
-    const output = await refusal(withSettings(settings, env), 'plan');
-    expect(output).toMatch(message);
-    expect(output.match(/Error:/g)).toHaveLength(1);
-  });
-
-  test('assumes a role once, with its own keys and endpoints', async () => {
-    const p = withSettings(
-      `access_key = "made-up"
-      secret_key = "made-up"
-      endpoints { sts = "${aws.env.AWS_ENDPOINT_URL}" }
-      assume_role {
-        role_arn     = "arn:aws:iam::222222222222:role/deploy"
-        session_name = "ci"
-        duration     = "1h"
-      }`,
-      { AWS_ACCESS_KEY_ID: '', AWS_ENDPOINT_URL: 'http://127.0.0.1:9' },
-    );
-    await p.ok('plan');
-    expect(p.printed).toContain('arn:aws:sts::222222222222:assumed-role/deploy/ci');
-    expect(await aws.calls()).toEqual(['sts:AssumeRole', 'sts:GetCallerIdentity']);
-  });
-
-  test('takes a profile from the files that it names', async () => {
-    const settings = `profile = "ci"
-  shared_config_files      = ["config"]
-  shared_credentials_files = ["credentials"]
-  s3_use_path_style        = true
-  retry_mode               = "standard"`;
-    const p = withSettings(settings, { AWS_ACCESS_KEY_ID: '', AWS_REGION: '' });
-    p.write('config', '[profile ci]\nregion = us-west-2\n');
-    p.write('credentials', '[ci]\naws_access_key_id = made-up\naws_secret_access_key = made-up\n');
-    p.write('region.tf', 'data "aws_region" "here" {}\noutput "region" { value = data.aws_region.here.region }\n');
-    expect((await p.ok('plan')).output).toMatch(/me += "arn:aws:[^]*region += "us-west-2"/);
-  });
-
-  test('assumes a role with a web identity, and no keys', async () => {
-    const settings = `assume_role_with_web_identity {
-      role_arn           = "arn:aws:iam::333333333333:role/deploy"
-      web_identity_token = "made-up"
-    }`;
-    const p = withSettings(settings, { AWS_ACCESS_KEY_ID: '' });
-    await p.ok('plan');
-    expect(p.printed).toContain('assumed-role/deploy/tsiac-');
-  });
-
-  test('with another region replaces what is regional and has no region of its own', async () => {
-    const p = configured(`variable "region" { default = "eu-west-1" }
-      provider "aws" { region = var.region }
-      resource "aws_kms_key" "follows" {}
-      resource "aws_kms_key" "pinned" { region = "eu-west-1" }
-      ${ROLE}`);
-    await p.apply();
-    expect(await p.changes('-var=region=us-east-1')).toEqual(['aws_kms_key.follows:delete-create']);
-  });
-});
-
 test('a hash that first appears after the apply, and is that of the running code, is no change', async () => {
-  const p = configured(lambdaWith('').replace(/source_code_hash.*/, ''));
+  const p = configured(lambdaWith().replace(/source_code_hash.*/, ''));
   await p.apply();
-  p.write('main.tf', lambdaWith(''));
-  await p.ok('plan', '-detailed-exitcode');
-  p.write('main.tf', lambdaWith('').replace('filebase64sha256', 'base64sha256'));
+  p.write('main.tf', lambdaWith());
+  await p.expectQuiet();
+  p.write('main.tf', lambdaWith().replace('filebase64sha256', 'base64sha256'));
   expect((await p.ok('plan')).stdout).toContain('1 to change');
 });

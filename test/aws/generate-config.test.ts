@@ -1,21 +1,17 @@
-import { startAws, type LocalAws } from '../support/aws';
+import { useAws } from '../support/aws';
+import { importing } from '../support/blocks';
 import { project } from '../support/project';
-import { attributesIn, cases, files } from './cases';
+import { attributesIn, files, importIdsIn } from './cases';
 
-let aws: LocalAws;
-beforeAll(async () => void (aws = await startAws()), 600_000);
-afterAll(() => aws.stop());
+const aws = useAws();
 
 const GENERATE = '-generate-config-out=generated.tf';
-const importing = (to: string, id: string) => `import {\n  to = ${to}\n  id = ${JSON.stringify(id)}\n}\n`;
 
 test('the generated block of every type plans to an import with no change', async () => {
   const source = project(files, aws.env);
   await source.apply();
   const stored = attributesIn(source.state());
-  const imports = [...cases].flatMap(([address, { importId = ({ id }: any) => id }]) =>
-    importId && !address.startsWith('data.') ? importing(address, importId(stored.get(address)!)) : [],
-  );
+  const imports = [...importIdsIn(stored)].map(([to, id]) => importing(to, id));
   const provider = 'provider "aws" {\n  default_tags {\n    tags = { Project = "cases" }\n  }\n}\n';
   const p = project({ 'main.tf': provider + imports.join('') }, aws.env);
   expect(await p.refuses('plan', GENERATE)).toContain(`Wrote ${imports.length} resource blocks`);

@@ -1,9 +1,11 @@
-// Takes every type through its life against moto, all in one configuration. Each step starts where the last one ended.
+// Takes every type through its life, all in one configuration, against moto with the delays and pages of real AWS.
+// Each step starts where the last one ended.
 import { isDeepStrictEqual } from 'node:util';
 import { aws as provider } from '../../src/providers/aws';
-import { startAws, type LocalAws } from '../support/aws';
-import { project } from '../support/project';
-import { attributesIn, cases, files } from './cases';
+import { useAws } from '../support/aws';
+import { importing } from '../support/blocks';
+import { project, type Project } from '../support/project';
+import { attributesIn, cases, files, importIdsIn } from './cases';
 
 const UPDATED = '-var=updated=true';
 // Other resources change these, so a refresh may find them changed whatever the plan said.
@@ -12,14 +14,12 @@ const KEPT_BY_OTHERS = /^aws_iam_(policy\.\w+\.attachment_count|role\.holder\.(i
 const managed = [...cases].filter(([address]) => !address.startsWith('data.'));
 const withoutReads = (changes: string[]) => changes.filter((change) => !change.startsWith('data.'));
 
-let aws: LocalAws;
-let p: ReturnType<typeof project>;
-
+const aws = useAws();
+let p: Project;
 beforeAll(async () => {
-  aws = await startAws();
+  await aws.set({ strict: true });
   p = project(files, aws.env);
-}, 600_000);
-afterAll(() => aws.stop());
+});
 
 /** The names of the attributes that a change shows as known, at least in part, and that differ in `actual`. */
 function knownButDifferent({ after, after_unknown }: any, actual: any): string[] {
@@ -74,16 +74,11 @@ test('a change made outside is noticed, and one apply undoes it', async () => {
 
 test('an import finds every argument that AWS keeps', async () => {
   const state = p.state();
-  const stored = attributesIn(state);
-  const ids = new Map(
-    managed.flatMap(([address, { importId = ({ id }: any) => id }]) =>
-      importId ? [[address, importId(stored.get(address)!)]] : [],
-    ),
-  );
+  const ids = importIdsIn(attributesIn(state));
   const resources = state.resources.filter(
     ({ mode, type, name }: any) => mode === 'data' || !ids.has(`${type}.${name}`),
   );
-  const imports = [...ids].map(([to, id]) => `import {\n  to = ${to}\n  id = ${JSON.stringify(id)}\n}\n`);
+  const imports = [...ids].map(([to, id]) => importing(to, id));
   const importer = project(
     { ...files, 'imports.tf': imports.join(''), 'terraform.tfstate': JSON.stringify({ ...state, resources }) },
     aws.env,
@@ -99,7 +94,7 @@ test('an import finds every argument that AWS keeps', async () => {
 
 test('a destroy leaves nothing that a refresh can find', async () => {
   const state = p.state();
-  await p.ok('destroy', '-auto-approve', UPDATED);
+  await p.destroy(UPDATED);
   expect(p.state().resources).toEqual([]);
   const resources = state.resources.filter(({ mode }: any) => mode === 'managed');
   const witness = project(

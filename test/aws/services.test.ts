@@ -1,41 +1,23 @@
 // What real AWS does and moto does not, for the services beyond IAM, KMS and Lambda functions.
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { ElasticsearchService } from '@aws-sdk/client-elasticsearch-service';
 import { Lambda } from '@aws-sdk/client-lambda';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
-import { startAws, type LocalAws } from '../support/aws';
-import { project } from '../support/project';
-import { files } from './cases';
-import { ROLE } from './role';
+import { useAws } from '../support/aws';
+import { oneLine } from '../support/project';
+import { listen } from '../support/servers';
+import { configuredFor, count, lambdaWith } from './configuration';
 
-let aws: LocalAws;
-beforeAll(async () => void (aws = await startAws()), 600_000);
+const aws = useAws();
 beforeEach(() => aws.reset());
-afterAll(() => aws.stop());
 
-const configured = (text: string, env = {}) =>
-  project(
-    { 'main.tf': `variable "step" { default = 1 }\n${text}\n`, 'app.zip': files['app.zip'] },
-    { ...aws.env, ...env },
-  );
+const configured = configuredFor(aws);
 const refused = (call: string, code: string, message: string) => ({ call, code, message, times: 1, status: 400 });
-const count = (calls: string[], call: string) => calls.filter((each) => each === call).length;
-const oneLine = (text: string) => text.replace(/\s+/g, ' ');
-
-const FUNCTION = `${ROLE}
-resource "aws_lambda_function" "app" {
-  function_name = "app"
-  role          = aws_iam_role.app.arn
-  runtime       = "nodejs22.x"
-  handler       = "index.handler"
-  filename      = "app.zip"
-}`;
 
 test('passing refusals are retried, an open URL gets its permissions, and a batch size returns to its default', async () => {
-  const p = configured(`${FUNCTION}
+  const p = configured(`${lambdaWith()}
     resource "aws_sqs_queue" "app" {}
     resource "aws_sns_topic" "app" { display_name = "App" }
     resource "aws_cloudwatch_log_group" "app" {}
@@ -199,20 +181,16 @@ test("a stack that rolls back fails with this operation's reasons, and is kept a
     }[action];
     response.end(`<${action}Response><${action}Result>${result}</${action}Result></${action}Response>`);
   });
-  await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
-  try {
-    const p = configured(
-      `resource "aws_cloudformation_stack" "app" {
-        name          = "app"
-        template_body = "{}"
-      }`,
-      { AWS_ENDPOINT_URL: `http://127.0.0.1:${(server.address() as AddressInfo).port}` },
-    );
-    const printed = oneLine(await p.refuses('apply', '-auto-approve'));
-    expect(printed).toContain('ROLLBACK_COMPLETE. Bucket: name is taken');
-    expect(printed).not.toContain('old news');
-    expect(p.state().resources[0].instances[0]).toMatchObject({ status: 'tainted', attributes: { id: 'stack-id' } });
-  } finally {
-    server.close();
-  }
+  const port = await listen(server);
+  const p = configured(
+    `resource "aws_cloudformation_stack" "app" {
+      name          = "app"
+      template_body = "{}"
+    }`,
+    { AWS_ENDPOINT_URL: `http://127.0.0.1:${port}` },
+  );
+  const printed = oneLine(await p.refuses('apply', '-auto-approve'));
+  expect(printed).toContain('ROLLBACK_COMPLETE. Bucket: name is taken');
+  expect(printed).not.toContain('old news');
+  expect(p.state().resources[0].instances[0]).toMatchObject({ status: 'tainted', attributes: { id: 'stack-id' } });
 });

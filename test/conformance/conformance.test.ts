@@ -1,8 +1,7 @@
 // Runs every *.jsonl in this folder. A line is an expression, the files that it reads, and Terraform 1.15's answer:
 // "value" and "type" as `output -json` gives them, "planned" where it uses local.unknown_*, or "error".
-import { mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { evaluate } from '../../src/language/evaluate/evaluate';
 import type { Scope } from '../../src/language/evaluate/scope';
 import { DiagnosticError, fail, sourceFile } from '../../src/language/syntax/diagnostics';
@@ -21,6 +20,7 @@ import {
   unknownValue,
   type Value,
 } from '../../src/language/values/value';
+import { project } from '../support/project';
 
 const NAMES = {
   local: objectValue([
@@ -80,17 +80,14 @@ function answerTo(expr: string) {
 }
 
 function amongFiles<T>(files: Record<string, string | { base64: string }>, run: () => T): T {
-  const [before, folder] = [process.cwd(), mkdtempSync(join(tmpdir(), 'conformance-'))];
+  const [before, p] = [process.cwd(), project()];
+  for (const [path, content] of Object.entries(files))
+    p.write(path, typeof content === 'string' ? content : Buffer.from(content.base64, 'base64'));
+  process.chdir(p.folder);
   try {
-    process.chdir(folder);
-    for (const [path, content] of Object.entries(files)) {
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, typeof content === 'string' ? content : Buffer.from(content.base64, 'base64'));
-    }
     return run();
   } finally {
     process.chdir(before);
-    rmSync(folder, { recursive: true });
   }
 }
 

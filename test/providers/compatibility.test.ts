@@ -3,15 +3,15 @@ import { fixture } from '../support/project';
 const STATE = 'terraform-1.15.tfstate';
 
 test('the plan is empty on a state that Terraform wrote, so archives have its very hashes', async () => {
-  const app = fixture('state/small-providers');
-  app.write('terraform.tfstate', app.read(STATE));
-  await app.expectQuiet();
+  const p = fixture('state/small-providers');
+  p.write('terraform.tfstate', p.read(STATE));
+  await p.expectQuiet();
 });
 
 test('an apply stores what Terraform stores, but for what is random', async () => {
-  const app = fixture('state/small-providers');
-  await app.apply();
-  await app.expectQuiet();
+  const p = fixture('state/small-providers');
+  await p.apply();
+  await p.expectQuiet();
   const isRandom = (type, name) =>
     /^(random|null)_/.test(type) && /^(id|result|random|hex|dec|b64_.*|base64|bcrypt_hash)$/.test(name);
   const comparable = ({ resources }) =>
@@ -29,5 +29,5 @@ test('an apply stores what Terraform stores, but for what is random', async () =
         ]),
       ),
     );
-  expect(comparable(app.state())).toEqual(comparable(JSON.parse(app.read(STATE))));
+  expect(comparable(p.state())).toEqual(comparable(JSON.parse(p.read(STATE))));
 });

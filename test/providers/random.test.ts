@@ -1,13 +1,14 @@
 import { compareSync } from 'bcryptjs';
+import { importing } from '../support/blocks';
 import { project } from '../support/project';
 
-const stored = (app) =>
+const stored = (p) =>
   Object.fromEntries(
-    app.state().resources.map(({ name, instances }) => [name, instances.map(({ attributes }) => attributes)]),
+    p.state().resources.map(({ name, instances }) => [name, instances.map(({ attributes }) => attributes)]),
   );
 
 test('random values follow their recipes, and last until a keeper changes', async () => {
-  const app = project({
+  const p = project({
     'main.tf': `resource "random_password" "password" {
       length           = 80
       upper            = false
@@ -30,13 +31,13 @@ test('random values follow their recipes, and last until a keeper changes', asyn
       result_count = 4
     }`,
   });
-  await app.apply();
+  await p.apply();
   const {
     password: [password],
     id: [id],
     seeded,
     shuffle: [shuffle],
-  } = stored(app);
+  } = stored(p);
   expect(password.result).toMatch(/^[a-z_]{80}$/);
   expect(password.result.match(/_/g).length).toBeGreaterThanOrEqual(70);
   expect(compareSync(password.result, password.bcrypt_hash)).toBe(true);
@@ -44,10 +45,10 @@ test('random values follow their recipes, and last until a keeper changes', asyn
   expect(seeded[0]).toEqual(seeded[1]);
   expect(seeded[0].result).toBeLessThan(0);
   expect(shuffle.result.sort()).toEqual(['a', 'a', 'b', 'b']);
-  app.edit('main.tf', 'first', 'second');
-  app.edit('main.tf', 'number ', 'numeric');
-  expect(await app.changes()).toEqual(['random_id.id:delete-create']);
-  expect(app.printed).not.toContain(password.result);
+  p.edit('main.tf', 'first', 'second');
+  p.edit('main.tf', 'number ', 'numeric');
+  expect(await p.changes()).toEqual(['random_id.id:delete-create']);
+  expect(p.printed).not.toContain(password.result);
 });
 
 test('an imported value, and one of an old schema version, are kept', async () => {
@@ -60,15 +61,14 @@ test('an imported value, and one of an old schema version, are kept', async () =
     ['random_uuid', '7b02dc5d-5989-1dae-7223-19d2255a9caa', ''],
   ];
   const blocks = imports.map(
-    ([type, id, body]) =>
-      `import {\n to = ${type}.${type}\n id = "${id}"\n}\nresource "${type}" "${type}" {\n${body}\n}\n`,
+    ([type, id, body]) => importing(`${type}.${type}`, id) + `resource "${type}" "${type}" {\n${body}\n}\n`,
   );
-  const app = project({ 'main.tf': blocks.join('') });
-  expect((await app.apply()).output).toContain('6 imported, 0 added, 0 changed, 0 destroyed');
-  expect(stored(app).random_id[0].hex).toBe('p-6b849b3b');
-  const state = app.state();
+  const p = project({ 'main.tf': blocks.join('') });
+  expect((await p.apply()).output).toContain('6 imported, 0 added, 0 changed, 0 destroyed');
+  expect(stored(p).random_id[0].hex).toBe('p-6b849b3b');
+  const state = p.state();
   const old = { schema_version: 0, attributes: { id: 'none', result: 'abcd', override_special: '' } };
   state.resources.find(({ type }) => type === 'random_password').instances = [old];
-  app.write('terraform.tfstate', JSON.stringify(state));
-  await app.expectQuiet();
+  p.write('terraform.tfstate', JSON.stringify(state));
+  await p.expectQuiet();
 });

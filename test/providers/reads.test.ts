@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { project } from '../support/project';
+import { oneLine, project } from '../support/project';
 
 const SECRET = 'made-up-secret';
 const VARIABLE = `variable "secret" {\n default = "${SECRET}"\n sensitive = true\n}\n`;
 
 test('what is made from a secret is hidden, hashes and IDs included', async () => {
   const outputs = { token: { value: 'made-up-token', type: 'string', sensitive: true } };
-  const app = project({
+  const p = project({
     'secret.txt': SECRET,
     'other.tfstate': JSON.stringify({ version: 4, serial: 1, lineage: 'other', outputs, resources: [] }),
     'main.tf': `${VARIABLE}
@@ -48,11 +48,11 @@ test('what is made from a secret is hidden, hashes and IDs included', async () =
         data.local_sensitive_file.a.content_md5, data.terraform_remote_state.a.outputs, local_sensitive_file.a.id]
     }`,
   });
-  await app.apply();
-  const [rendered, { text }, archiveHash, fileHash, { token }] = app.state().outputs.all.value;
+  await p.apply();
+  const [rendered, { text }, archiveHash, fileHash, { token }] = p.state().outputs.all.value;
   expect([rendered, text, token]).toEqual(['MADE-UP-SECRET', 'madeupsecret', 'made-up-token']);
-  await app.ok('show');
-  await app.destroy();
+  await p.ok('show');
+  await p.destroy();
   const digest = (kind, content) => createHash(kind).update(content).digest('hex');
   for (const hidden of [
     SECRET,
@@ -64,13 +64,13 @@ test('what is made from a secret is hidden, hashes and IDs included', async () =
     digest('sha1', SECRET),
     digest('sha256', rendered),
   ]) {
-    expect(app.printed).not.toContain(hidden);
+    expect(p.printed).not.toContain(hidden);
   }
-  expect(app.printed).toContain(digest('sha1', 'plain'));
+  expect(p.printed).toContain(digest('sha1', 'plain'));
 });
 
 test('a read that fails says why, and quotes no secret', async () => {
-  const app = project({
+  const p = project({
     'main.tf': `${VARIABLE}
     data "external" "exits" { program = ["sh", "-c", "echo out of $((1 + 2)) tries >&2; exit 3"] }
     data "external" "absent" { program = ["./absent"] }
@@ -87,7 +87,7 @@ test('a read that fails says why, and quotes no secret', async () => {
       config  = { path = "absent.tfstate" }
     }`,
   });
-  const output = (await app.refuses('plan')).replace(/\s+/g, ' ');
+  const output = oneLine(await p.refuses('plan'));
   const reasons = [
     'status 3. out of 3 tries',
     'could not be started',

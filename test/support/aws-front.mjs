@@ -5,12 +5,7 @@
 //   - the Lambda settings that moto forgets, and the LoggingConfig defaults that AWS fills in
 //   - KMS UpdateAlias
 // Usage: node aws-front.mjs MOTO_PORT. It prints its own port, and ends when its standard input does.
-// Control: GET /_front/calls lists "service:Action" since the last read.
-//          POST /_front/set {"latencyMs": 50, "faults": [{"call": "kms:Encrypt", "times": 2,
-//                          "status": 400, "code": "ThrottlingException"}]}
-//          A fault with "after": N lets N matching calls through first.
-//          A fault with "hang": true lets the call take effect and never answers it.
-//          "strict": true adds the delays, conflicts and short pages of aws-strict.mjs.
+// aws.ts controls it, through /_front/calls and /_front/set.
 import { createServer, request } from 'node:http';
 import { strictAws } from './aws-strict.mjs';
 
@@ -202,8 +197,7 @@ async function answer(incoming, outgoing) {
     ? strictAws(call, url, form, body, (other) => forward(incoming, other).then(readAll))
     : undefined;
   const fault =
-    settings.faults.find((each) => call.startsWith(each.call) && !(each.after-- > 0) && each.times-- > 0) ??
-    (await strict?.refusal());
+    settings.faults.find((each) => call.startsWith(each.call) && each.times-- > 0) ?? (await strict?.refusal());
   if (fault && !fault.hang) {
     const message = fault.message ?? 'injected fault';
     if (!form.has('Action')) return json(fault.status, { __type: fault.code, message });

@@ -1,14 +1,12 @@
 // An AWS on loopback: moto, behind a front that adds faults, a call log and some of what moto leaves out.
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import { installed } from './installed';
+import { startServer } from './servers';
 
 export interface Fault {
   /** The start of a call's name, such as `kms:Encrypt` or `lambda:PUT /2015-03-31/functions/app/code`. */
   call: string;
   times: number;
-  /** How many matching calls go through first. */
-  after?: number;
   status?: number;
   code?: string;
   message?: string;
@@ -33,36 +31,19 @@ export interface LocalAws {
   calls(): Promise<string[]>;
   /** Forgets all objects, settings and calls. */
   reset(): Promise<void>;
+  /** For a script, which cannot exit while the emulator runs. */
   stop(): Promise<void>;
-}
-
-function portFrom(child: ChildProcess, stream: Readable, pattern: RegExp): Promise<string> {
-  return new Promise((resolve, reject) => {
-    let printed = '';
-    const look = (chunk: Buffer) => {
-      const port = pattern.exec((printed += chunk))?.[1];
-      if (!port) return;
-      stream.off('data', look).resume();
-      resolve(port);
-    };
-    stream.on('data', look);
-    child.once('error', reject).once('exit', () => reject(new Error(`${child.spawnfile} ended early:\n${printed}`)));
-  });
 }
 
 /** AWS's own policies take moto some seconds to load, so they are there only on request. */
 export async function startAws({ managedPolicies = false } = {}): Promise<LocalAws> {
-  const script = join(__dirname, '../../scripts/moto.mjs');
-  const program = execFileSync(process.execPath, [script], { encoding: 'utf8', stdio: ['ignore', 'pipe', 2] }).trim();
-  const moto = spawn(program, ['-H', '127.0.0.1', '-p', '0'], {
-    env: { ...process.env, MOTO_IAM_LOAD_MANAGED_POLICIES: String(managedPolicies), AWS_EC2_METADATA_DISABLED: 'true' },
-    stdio: ['ignore', 'ignore', 'pipe'],
+  const moto = await startServer(installed('moto'), ['-H', '127.0.0.1', '-p', '0'], /Running on http:\S+:(\d+)\s/, {
+    env: { MOTO_IAM_LOAD_MANAGED_POLICIES: String(managedPolicies) },
   });
-  const motoPort = await portFrom(moto, moto.stderr, /Running on http:\/\/127\.0\.0\.1:(\d+)\s/);
-  const front = spawn(process.execPath, [join(__dirname, 'aws-front.mjs'), motoPort], {
+  const front = await startServer(process.execPath, [join(__dirname, 'aws-front.mjs'), moto.address], /^(\d+)\n/, {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
-  const endpoint = `http://127.0.0.1:${await portFrom(front, front.stdout, /(\d+)\n/)}`;
+  const endpoint = `http://127.0.0.1:${front.address}`;
 
   // A test may block for longer than the front keeps an idle connection.
   const post = async (path: string, body = {}): Promise<string> =>
@@ -85,10 +66,15 @@ export async function startAws({ managedPolicies = false } = {}): Promise<LocalA
       await post('/moto-api/reset');
       await aws.calls();
     },
-    async stop() {
-      const running = [moto, front].filter((child) => child.exitCode === null && child.signalCode === null);
-      await Promise.all(running.map((child) => new Promise((ended) => child.once('exit', ended).kill())));
-    },
+    stop: async () => void (await Promise.all([moto.stop(), front.stop()])),
   };
+  return aws;
+}
+
+/** One emulator for a test file, which is there from its first hook on. */
+export function useAws(): LocalAws {
+  const aws = {} as LocalAws;
+  const timeToInstall = 600_000;
+  beforeAll(async () => void Object.assign(aws, await startAws()), timeToInstall);
   return aws;
 }

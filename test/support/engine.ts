@@ -1,6 +1,4 @@
 // Runs the engine in this process, on a state in memory, for tests that need thousands of runs.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { inputValue } from '../../src/config/inputs';
 import { readModule } from '../../src/config/module';
@@ -16,15 +14,15 @@ import type { Provider } from '../../src/providers/provider';
 import { nativeProvider } from '../../src/providers/registry';
 import type { Slot } from '../../src/state/backend';
 import { StateStore } from '../../src/state/store';
+import { project } from './project';
 
-const journals = mkdtempSync(join(tmpdir(), 'tsiac-journals-'));
-afterAll(() => rmSync(journals, { recursive: true }));
+const journals = project();
 
 function memorySlot(): Slot {
   let stored: string | undefined;
   return {
     name: 'the state in memory',
-    journalPath: join(journals, crypto.randomUUID()),
+    journalPath: journals.path(crypto.randomUUID()),
     wayBack: '',
     read: async () => stored,
     write: async (text) => void (stored = text),

@@ -1,7 +1,9 @@
 // No test may reach a real account or follow the developer's own settings.
+// Jest gives each test file a copy of process.env, so a child process gets these only if it is handed `env`.
 const { devNull } = require('node:os');
 
-for (const name of Object.keys(process.env)) if (/^(AWS_|TF_|HTTPS?_PROXY$)/i.test(name)) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (/^(AWS_|TF_|TSIAC_|(HTTPS?|ALL)_PROXY$|SSH_AUTH_SOCK$|FORCE_COLOR$)/i.test(name)) delete process.env[name];
 
 Object.assign(process.env, {
   AWS_ACCESS_KEY_ID: 'test',
@@ -13,5 +15,8 @@ Object.assign(process.env, {
   AWS_CONFIG_FILE: devNull,
   AWS_SHARED_CREDENTIALS_FILE: devNull,
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+  TF_CLI_CONFIG_FILE: devNull,
+  // Stops Terraform, which some scripts run, from asking for its latest version.
+  CHECKPOINT_DISABLE: '1',
   NO_COLOR: '1',
 });

@@ -27,10 +27,8 @@ const { root } = parse(`syntax = "proto3";
   message ApplyResourceChangeOut { Value state = 1; bytes private = 2; repeated Diagnostic diagnostics = 3; }`);
 
 const packr = new Packr({ useRecords: false, variableMapSize: true });
-const [pack, unpack] = [
-  (value) => ({ msgpack: Buffer.from(packr.pack(value)) }),
-  ({ msgpack }) => packr.unpack(msgpack),
-];
+const pack = (value) => ({ msgpack: Buffer.from(packr.pack(value)) });
+const unpack = ({ msgpack }) => packr.unpack(msgpack);
 const typed = (name, type, flags) => ({ name, type: Buffer.from(JSON.stringify(type)), ...flags });
 const rule = [typed('port', 'number', { required: true }), typed('note', 'string', { optional: true, computed: true })];
 const attributes = [

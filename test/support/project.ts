@@ -3,6 +3,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { atEnd } from './cleanup';
+import { until } from './waiting';
 
 export const REPOSITORY = join(__dirname, '../..');
 export const BIN = join(REPOSITORY, 'bin/tsiac.js');
@@ -14,8 +16,8 @@ export interface Result {
   output: string;
 }
 
-const folders: string[] = [];
-globalThis.afterAll?.(() => folders.splice(0).forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+/** For text that was wrapped or aligned. */
+export const oneLine = (text: string) => text.replace(/\s+/g, ' ');
 
 export class Project {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'tsiac-test-')));
@@ -23,7 +25,7 @@ export class Project {
   printed = '';
 
   constructor(readonly env: Record<string, string | undefined>) {
-    folders.push(this.folder);
+    atEnd(() => rmSync(this.folder, { recursive: true, force: true }));
   }
 
   path = (name: string) => join(this.folder, name);
@@ -102,12 +104,11 @@ export class Project {
     return all.filter((change: string) => !change.endsWith(':no-op')).sort();
   }
 
-  async waitFor(name: string) {
-    for (let tries = 0; !this.exists(name); tries++) {
-      if (tries > 3000) throw new Error(`${name} never appeared:\n${this.printed}`);
-      await new Promise((resolve) => setTimeout(resolve, 20));
-    }
-  }
+  waitFor = (name: string) =>
+    until(
+      () => this.exists(name),
+      () => `${name} never appeared:\n${this.printed}`,
+    );
 }
 
 export function project(files: Record<string, string | Buffer> = {}, env: Record<string, string | undefined> = {}) {

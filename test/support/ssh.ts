@@ -1,11 +1,12 @@
 // SSH servers and an agent on loopback, each with its own keys in a scratch folder.
-import { execFileSync, spawn, spawnSync, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { connect, createServer, type AddressInfo, type Server as Listener } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
-import { join } from 'node:path';
 import { Server, utils, type AuthContext, type Connection, type ParsedKey } from 'ssh2';
-import { REPOSITORY, project } from './project';
+import { installed } from './installed';
+import { project } from './project';
+import { listen, startServer } from './servers';
 
 export const USER = userInfo().username;
 
@@ -20,18 +21,10 @@ export interface Host {
   hostKey: string;
 }
 
-const stops: (() => void)[] = [];
-afterAll(() => stops.splice(0).forEach((stop) => stop()));
-
 export function newKey(type = 'ed25519', ...flags: string[]): Key {
   const scratch = project();
   execFileSync('ssh-keygen', ['-q', '-t', type, '-N', '', '-C', 'test', '-f', scratch.path('key'), ...flags]);
   return { path: scratch.path('key'), private: scratch.read('key'), public: scratch.read('key.pub').trim() };
-}
-
-async function listen(server: Listener, port = 0) {
-  await once(server.listen(port, '127.0.0.1'), 'listening');
-  return (server.address() as AddressInfo).port;
 }
 
 /** A port that hangs up on each caller, as a machine does while it starts, until `forwardTo` is set. */
@@ -46,25 +39,14 @@ export async function startGate() {
       .pipe(onward)
       .pipe(socket);
   });
-  stops.push(() => server.close());
   gate.port = await listen(server);
   return gate;
-}
-
-function untilItSays(child: ChildProcess, pattern: RegExp) {
-  stops.push(() => child.kill());
-  let said = '';
-  return new Promise<void>((resolve, reject) => {
-    for (const stream of [child.stdout!, child.stderr!])
-      stream.on('data', (text) => pattern.test((said += text)) && resolve());
-    child.on('error', reject).on('close', () => reject(new Error(said)));
-  });
 }
 
 /** Gives the agent's socket. */
 export async function startAgent(key: Key) {
   const socket = project().path('agent');
-  await untilItSays(spawn('ssh-agent', ['-D', '-a', socket]), /SSH_AUTH_SOCK/);
+  await startServer('ssh-agent', ['-D', '-a', socket], /SSH_AUTH_SOCK/);
   execFileSync('ssh-add', ['-q', key.path], { env: { ...process.env, SSH_AUTH_SOCK: socket } });
   return socket;
 }
@@ -110,7 +92,6 @@ export async function startLibraryHost({ password = '', keys = [] as Key[] }): P
     serve(client, home);
   });
   const listener = createServer({ noDelay: true }, (socket) => server.injectSocket(socket));
-  stops.push(() => listener.close());
   return { port: await listen(listener), hostKey: hostKey.public };
 }
 
@@ -119,8 +100,7 @@ export async function startLibraryHost({ password = '', keys = [] as Key[] }): P
  * .ci/run provides and a test must not make. Without them the library's server stands in, and the run says so.
  */
 export async function startHost(keys: Key[]): Promise<Host> {
-  const script = join(REPOSITORY, 'scripts/sshd.mjs');
-  const sshd = execFileSync(process.execPath, [script], { encoding: 'utf8', stdio: ['ignore', 'pipe', 2] }).trim();
+  const sshd = installed('sshd');
   const [hostKey, probe] = [newKey(), createServer()];
   const port = await listen(probe);
   await once(probe.close(), 'close');
@@ -144,6 +124,6 @@ export async function startHost(keys: Key[]): Promise<Host> {
   // Later releases shut out an address whose logins fail, as some tests' do on purpose.
   const lenient = ['-o', 'PerSourcePenalties=no'];
   if (spawnSync(sshd, ['-t', ...flags, ...lenient]).status === 0) flags.push(...lenient);
-  await untilItSays(spawn(sshd, ['-D', '-e', ...flags]), /Server listening/);
+  await startServer(sshd, ['-D', '-e', ...flags], /Server listening/);
   return { port, hostKey: hostKey.public };
 }

@@ -24,7 +24,6 @@ const paths = readdirSync('fixtures', { recursive: true, encoding: 'utf8' }).fil
 test.each(paths)('hcl2-parser finds the same blocks and attributes in %s', (path) => {
   const file = readSource(join('fixtures', path));
   const { body, diagnostics } = parseFile(file);
-  const [theirs] = parseToObject(file.text);
-  expect(diagnostics.length > 0).toBe(!theirs);
-  if (theirs) expectSameItems(body, theirs);
+  expect(diagnostics).toEqual([]);
+  expectSameItems(body, parseToObject(file.text)[0]);
 });

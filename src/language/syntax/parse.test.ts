@@ -1,7 +1,6 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
+import { project } from '../../../test/support/project';
 import { collecting, positionOf, sourceFile, textOf } from './diagnostics';
 import { parseExpression, parseFile, parseTemplate } from './parse';
 import { MAX_NESTING } from './scanner';
@@ -126,15 +125,11 @@ test('references are those that no loop binds, and a type is none', () => {
 });
 
 test('a source loses its byte order mark, and must be readable UTF-8', () => {
-  const folder = mkdtempSync(join(tmpdir(), 'source-'));
-  const read = (bytes: Buffer) => {
-    writeFileSync(join(folder, 'a.tf'), bytes);
-    return readSource(join(folder, 'a.tf'), { name: 'a.tf' });
-  };
-  expect(read(Buffer.from('\ufeffa = 1')).text).toBe('a = 1');
-  expect(() => read(Buffer.from('\ufeffa = 1', 'utf16le'))).toThrow('a.tf is not UTF-8');
-  rmSync(folder, { recursive: true });
-  expect(() => readSource(folder, { name: 'gone.tf' })).toThrow('gone.tf cannot be read');
+  const p = project({ 'a.tf': '\ufeffa = 1', 'wide.tf': Buffer.from('\ufeffa = 1', 'utf16le') });
+  const read = (name: string) => readSource(p.path(name), { name });
+  expect(read('a.tf').text).toBe('a = 1');
+  expect(() => read('wide.tf')).toThrow('wide.tf is not UTF-8');
+  expect(() => read('gone.tf')).toThrow('gone.tf cannot be read');
 });
 
 test('a file whose lines end in CR alone is refused, and not read as one comment', () => {
@@ -160,7 +155,7 @@ describe('any text gives a tree or diagnostics that lie within it', () => {
       'mutated JSON',
       mutationsOf('{"r": {"a": [{"b": "${c[\\"d\\"]}"}]}, "e": [1.5, true, null, "%{if f}\\n%{endif}"]}'),
     ],
-  ])('%s', (_, texts) => {
+  ])('when it is %s', (_, texts) => {
     const holds = (text: string) => {
       const found = [];
       for (const name of ['a.tf', 'a.tf.json']) {

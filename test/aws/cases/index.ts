@@ -1,4 +1,4 @@
-import { crc32 } from 'node:zlib';
+import { zipOf } from '../../support/zip';
 import { account } from './account';
 import type { Attributes, Case } from './case';
 import { cloudformation } from './cloudformation';
@@ -33,27 +33,7 @@ function addressOf({ config }: Case): string {
 
 export const cases = new Map(ALL.map((each) => [addressOf(each), each]));
 
-/** A zip archive that holds index.js, uncompressed. */
-export function lambdaPackage(source: string): Buffer {
-  const [name, body] = [Buffer.from('index.js'), Buffer.from(source)];
-  const words = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
-  const longs = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
-  const facts = Buffer.concat([
-    words(20, 0, 0, 0, 33),
-    longs(crc32(body), body.length, body.length),
-    words(name.length, 0),
-  ]);
-  const entry = Buffer.concat([longs(0x04034b50), facts, name, body]);
-  const listing = Buffer.concat([longs(0x02014b50), words(20), facts, words(0, 0, 0), longs(0, 0), name]);
-  return Buffer.concat([
-    entry,
-    listing,
-    longs(0x06054b50),
-    words(0, 0, 1, 1),
-    longs(listing.length, entry.length),
-    words(0),
-  ]);
-}
+export const lambdaPackage = (source: string) => zipOf(['index.js', source]);
 
 const SHARED = `
 provider "aws" {
@@ -90,4 +70,13 @@ export const files = {
 export function attributesIn(state: any): Map<string, Attributes> {
   const address = (resource: any) => `${resource.mode === 'data' ? 'data.' : ''}${resource.type}.${resource.name}`;
   return new Map(state.resources.map((resource: any) => [address(resource), resource.instances[0].attributes]));
+}
+
+/** The ID by which each resource can be imported, by address. */
+export function importIdsIn(stored: Map<string, Attributes>): Map<string, string> {
+  return new Map(
+    [...cases].flatMap(([address, { importId = ({ id }: Attributes) => id }]) =>
+      importId && !address.startsWith('data.') ? [[address, importId(stored.get(address)!)]] : [],
+    ),
+  );
 }

@@ -1,10 +1,8 @@
 // The real KMS client against a server that answers as each test tells it to.
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { mkdtempSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { CreateKeyCommand, DescribeKeyCommand, EncryptCommand } from '@aws-sdk/client-kms';
+import { project } from '../../../../test/support/project';
+import { listen } from '../../../../test/support/servers';
 import { kms } from '../kms/service';
 import { openSession, type SessionSettings } from './session';
 
@@ -25,12 +23,11 @@ const describeKey = (KeyId = 'a') => new DescribeKeyCommand({ KeyId });
 beforeEach(async () => {
   [requests, traced, answer] = [[], [], succeed];
   server = createServer((request, response) => answer(response, requests.push(request.resume())));
-  await new Promise<void>((listening) => server.listen(0, '127.0.0.1', listening));
-  address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  address = `127.0.0.1:${await listen(server)}`;
 });
 
 afterEach(() => {
-  server.close().closeAllConnections();
+  server.closeAllConnections();
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, environment);
 });
@@ -94,13 +91,9 @@ test('the trace names each call and holds nothing of its input', async () => {
 });
 
 test('a named profile gives the region and the credentials, before the keys in the environment', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'tsiac-profile-'));
-  writeFileSync(join(folder, 'keys.json'), '{"Version":1,"AccessKeyId":"FROMPROCESS","SecretAccessKey":"made-up"}');
-  process.env.AWS_CONFIG_FILE = join(folder, 'config');
-  writeFileSync(
-    process.env.AWS_CONFIG_FILE,
-    `[profile ci]\nregion = us-west-2\ncredential_process = cat ${folder}/keys.json\n`,
-  );
+  const p = project({ 'keys.json': '{"Version":1,"AccessKeyId":"FROMPROCESS","SecretAccessKey":"made-up"}' });
+  p.write('config', `[profile ci]\nregion = us-west-2\ncredential_process = cat ${p.path('keys.json')}\n`);
+  process.env.AWS_CONFIG_FILE = p.path('config');
   delete process.env.AWS_REGION;
   await (await open({ profile: 'ci' })).send(kms, describeKey());
   expect(requests[0].headers.authorization).toMatch(/Credential=FROMPROCESS\/\d+\/us-west-2\//);

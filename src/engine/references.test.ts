@@ -1,15 +1,14 @@
-import { engine } from './support/engine';
-import { Secrets } from '../src/render/secrets';
+import { call, terraformData } from '../../test/support/blocks';
+import { engine } from '../../test/support/engine';
+import { Secrets } from '../render/secrets';
 
 let run: ReturnType<typeof engine>;
 beforeEach(() => void (run = engine()));
 
-const data = (name: string, body = '') => `resource "terraform_data" "${name}" {\n ${body}\n}\n`;
-const call = (name: string, body = '') => `module "${name}" {\n source = "./m"\n ${body}\n}\n`;
 const recordOf = async (name: string) => (await run.objects()).find(({ address }) => address.name === name)!.record;
 
 describe('a reference to a module', () => {
-  const m = `variable "i" { default = 1 }\n${data('inner', 'input = var.i')}output "o" { value = 1 }`;
+  const m = `variable "i" { default = 1 }\n${terraformData('inner', 'input = var.i')}output "o" { value = 1 }`;
 
   test.each([
     ['module.a', ['module.a.terraform_data.inner']],
@@ -17,7 +16,7 @@ describe('a reference to a module', () => {
     ['module.a[count.index].o', ['module.a.terraform_data.inner']],
     ['module.a[0].o', undefined],
   ])('%s depends on %j', async (reference, dependencies) => {
-    await run.apply({ '.': call('a', 'count = 1') + data('user', `count = 1\n input = ${reference}`), m });
+    await run.apply({ '.': call('a', 'count = 1') + terraformData('user', `count = 1\n input = ${reference}`), m });
     expect((await recordOf('user')).dependencies).toEqual(dependencies);
   });
 
@@ -41,7 +40,7 @@ test.each([
   'lifecycle {\n postcondition {\n condition = self.content == local.after\n error_message = "Stale."\n}\n}',
 ])('a read waits for what is behind %j', async (line) => {
   const changes = await run.changes({
-    '.': data('first', 'input = "text"') + call('a', 'after = terraform_data.first.input'),
+    '.': terraformData('first', 'input = "text"') + call('a', 'after = terraform_data.first.input'),
     m: `variable "after" {}\nlocals { after = var.after }\ndata "local_file" "f" {\n filename = "not-there-yet"\n ${line}\n}`,
   });
   expect(changes).toContain('module.a.data.local_file.f:read');
@@ -55,12 +54,12 @@ test.each([
   ['tostring(local.id) != null', 1],
   ['split(",", local.id)[0] == "a"', 1],
 ])('a count on %s leaves %d blocks waiting', async (condition, waiting) => {
-  const text = `${data('a')}locals { id = terraform_data.a.id }\n${data('b', `count = ${condition} ? 1 : 0`)}`;
+  const text = `${terraformData('a')}locals { id = terraform_data.a.id }\n${terraformData('b', `count = ${condition} ? 1 : 0`)}`;
   expect((await run.plan(text)).waiting).toHaveLength(waiting);
 });
 
 test('a null keeps its type in the state, as Terraform compares it', async () => {
-  await run.apply(data('a', 'input = sensitive(tostring(null))'));
+  await run.apply(terraformData('a', 'input = sensitive(tostring(null))'));
   expect(await recordOf('a')).toMatchObject({
     attributes: { input: { value: null, type: 'string' } },
     sensitive_attributes: [[{ type: 'get_attr', value: 'input' }]],
@@ -81,7 +80,7 @@ test('an output that is sensitive for one of its parts does not mask the others 
 
 test('a secret that ignore_changes leaves out makes no output an error', async () => {
   const text = (input: string) =>
-    `${data('a', `input = ${input}\n lifecycle { ignore_changes = [input] }`)}output "o" { value = terraform_data.a.input }`;
+    `${terraformData('a', `input = ${input}\n lifecycle { ignore_changes = [input] }`)}output "o" { value = terraform_data.a.input }`;
   await run.apply(text('"plain"'));
   expect(await run.changes(text('sensitive("secret")'))).toEqual([]);
 });

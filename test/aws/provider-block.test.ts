@@ -1,0 +1,81 @@
+import { useAws } from '../support/aws';
+import { oneLine } from '../support/project';
+import { ROLE, configuredFor } from './configuration';
+
+const aws = useAws();
+beforeEach(() => aws.reset());
+
+const configured = configuredFor(aws);
+
+describe('the provider block', () => {
+  const withSettings = (settings: string, env = {}) =>
+    configured(
+      `provider "aws" {\n${settings}\n}
+      data "aws_caller_identity" "me" {}
+      output "me" { value = data.aws_caller_identity.me.arn }`,
+      env,
+    );
+
+  test.each([
+    ['no credentials', '', { AWS_ACCESS_KEY_ID: '' }, /No AWS credentials.*AWS_PROFILE/],
+    ['no region', '', { AWS_REGION: '' }, /No AWS region.*AWS_REGION/],
+    ['a misspelt region', 'region = "ireland"', {}, /skip_region_validation/],
+    ['an account that is not allowed', 'allowed_account_ids = ["111111111111"]', {}, /123456789012, which is not in/],
+    ['a forbidden account', 'forbidden_account_ids = ["123456789012"]', {}, /is in forbidden_account_ids/],
+    ['an argument that is not implemented', 'insecure = true', {}, /does not implement insecure/],
+  ])('refuses %s with one error', async (_, settings, env, message) => {
+    const output = oneLine(await withSettings(settings, env).refuses('plan'));
+    expect(output).toMatch(message);
+    expect(output.match(/Error:/g)).toHaveLength(1);
+  });
+
+  test('assumes a role once, with its own keys and endpoints', async () => {
+    const p = withSettings(
+      `access_key = "made-up"
+      secret_key = "made-up"
+      endpoints { sts = "${aws.env.AWS_ENDPOINT_URL}" }
+      assume_role {
+        role_arn     = "arn:aws:iam::222222222222:role/deploy"
+        session_name = "ci"
+        duration     = "1h"
+      }`,
+      { AWS_ACCESS_KEY_ID: '', AWS_ENDPOINT_URL: 'http://127.0.0.1:9' },
+    );
+    await p.ok('plan');
+    expect(p.printed).toContain('arn:aws:sts::222222222222:assumed-role/deploy/ci');
+    expect(await aws.calls()).toEqual(['sts:AssumeRole', 'sts:GetCallerIdentity']);
+  });
+
+  test('takes a profile from the files that it names', async () => {
+    const settings = `profile = "ci"
+  shared_config_files      = ["config"]
+  shared_credentials_files = ["credentials"]
+  s3_use_path_style        = true
+  retry_mode               = "standard"`;
+    const p = withSettings(settings, { AWS_ACCESS_KEY_ID: '', AWS_REGION: '' });
+    p.write('config', '[profile ci]\nregion = us-west-2\n');
+    p.write('credentials', '[ci]\naws_access_key_id = made-up\naws_secret_access_key = made-up\n');
+    p.write('region.tf', 'data "aws_region" "here" {}\noutput "region" { value = data.aws_region.here.region }\n');
+    expect((await p.ok('plan')).output).toMatch(/me += "arn:aws:[^]*region += "us-west-2"/);
+  });
+
+  test('assumes a role with a web identity, and no keys', async () => {
+    const settings = `assume_role_with_web_identity {
+      role_arn           = "arn:aws:iam::333333333333:role/deploy"
+      web_identity_token = "made-up"
+    }`;
+    const p = withSettings(settings, { AWS_ACCESS_KEY_ID: '' });
+    await p.ok('plan');
+    expect(p.printed).toContain('assumed-role/deploy/tsiac-');
+  });
+
+  test('with another region replaces what is regional and has no region of its own', async () => {
+    const p = configured(`variable "region" { default = "eu-west-1" }
+      provider "aws" { region = var.region }
+      resource "aws_kms_key" "follows" {}
+      resource "aws_kms_key" "pinned" { region = "eu-west-1" }
+      ${ROLE}`);
+    await p.apply();
+    expect(await p.changes('-var=region=us-east-1')).toEqual(['aws_kms_key.follows:delete-create']);
+  });
+});

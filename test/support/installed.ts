@@ -1,0 +1,9 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { REPOSITORY } from './project';
+
+/** The path that the script of this name prints, once it has found or installed what the tests need. */
+export function installed(name: 'moto' | 'sshd' | 'provider-binaries') {
+  const script = join(REPOSITORY, `scripts/${name}.mjs`);
+  return execFileSync(process.execPath, [script], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
+}
