@@ -38,6 +38,7 @@ export default typescript.config(
     rules: {
       // Node's globals are not listed here; tsc checks names in the source, and running them checks the rest.
       'no-undef': 'off',
+      'no-duplicate-imports': 'error',
       // require() is how synchronous code loads a library on first use.
       '@typescript-eslint/no-require-imports': 'off',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],

@@ -6,9 +6,9 @@ import { fail } from '../language/syntax/diagnostics';
 import type { Backend, Slot } from '../state/backend';
 import { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
+import { refuseTogether } from './exclusive-flags';
 import { hostFor, type Project } from './project';
 import { encryptionOf, withCipher, withLock } from './state-access';
-import { confirms } from './state-edit';
 
 interface Copy {
   readonly source: StateStore;
@@ -26,7 +26,7 @@ async function approve({ terminal, flags }: Invocation, copies: readonly Copy[])
   const line = (copy: Copy): string =>
     `  ${copy.source.slot.name} to ${copy.target.slot.name}${overwrites(copy) ? ', in place of a state that holds resources' : ''}\n`;
   const question = `Copy these states to the new backend?\n${copies.map(line).join('')}  Only "yes" copies them.`;
-  if (flags.forceCopy || copies.length === 0 || (await confirms(terminal, question))) return;
+  if (flags.forceCopy || copies.length === 0 || (await terminal.confirms(question))) return;
   fail('Migration cancelled', 'Nothing was copied. Answer "yes", or add -force-copy.');
 }
 
@@ -77,7 +77,7 @@ export async function initBackend(project: Project): Promise<void> {
   const { flags } = invocation;
   const migrates = flags.migrateState || flags.forceCopy;
   if (migrates && flags.reconfigure) {
-    fail('Flags that exclude each other', '-reconfigure cannot be used with -migrate-state or -force-copy.');
+    refuseTogether('-reconfigure', '-migrate-state or -force-copy');
   }
   const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project).trace, flags);
   const { choice, backend, former, record } = setup;

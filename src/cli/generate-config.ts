@@ -4,15 +4,16 @@ import { relative } from 'node:path';
 import { isConfigurationFile } from '../config/module';
 import { describeImports, undeclaredImports } from '../engine/import-undeclared';
 import { fail, hasErrors, sourceFile, warning } from '../language/syntax/diagnostics';
+import { onDisk } from '../language/syntax/source';
 import { renderGeneratedConfig, resourceBlock } from '../render/generated-config';
 import { counted } from '../render/look';
 import type { Invocation } from './catalogue';
+import { refuseTogether } from './exclusive-flags';
 import { loadEnvironment, openProject, resolveVariables } from './project';
 import { withLockedState } from './state-access';
 
 function checkRequest({ flags }: Invocation, path: string): void {
-  if (flags.destroy || flags.refreshOnly)
-    fail('Flags that exclude each other', '-generate-config-out cannot be used with -destroy or -refresh-only.');
+  if (flags.destroy || flags.refreshOnly) refuseTogether('-generate-config-out', '-destroy or -refresh-only');
   if (!path || path.endsWith('.json')) fail('Invalid -generate-config-out', 'Name a new .tf file.');
   if (lstatSync(path, { throwIfNoEntry: false }))
     fail('The file exists already', `${path} is never overwritten. Give -generate-config-out a new name.`);
@@ -42,11 +43,7 @@ export async function generateConfig(invocation: Invocation, path: string): Prom
     describeImports(environment, store, variables, wanted),
   );
   const text = renderGeneratedConfig(resources, terminal.look.secrets);
-  try {
-    writeFileSync(path, text, { flag: 'wx' });
-  } catch (thrown) {
-    fail('Cannot write the configuration', `${path} cannot be written (${(thrown as NodeJS.ErrnoException).code}).`);
-  }
+  onDisk(path, 'written', () => writeFileSync(path, text, { flag: 'wx' }));
   terminal.note(`Wrote ${counted(resources.length, 'resource block')} to ${path}.\n`);
 
   const name = relative('.', path);

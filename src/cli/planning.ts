@@ -1,5 +1,4 @@
 // What the commands that plan have in common.
-import { readFileSync } from 'node:fs';
 import { lookUpTypes } from '../engine/inspect';
 import type { Plan } from '../engine/plan/plan';
 import { makePlan } from '../engine/plan/planner';
@@ -11,9 +10,10 @@ import type { Value } from '../language/values/value';
 import { parseTarget, type Target } from '../state/address';
 import type { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
-import { supplyProvider } from './provider-supply';
+import { refuseTogether } from './exclusive-flags';
 import type { Flags } from './flags';
 import { loadEnvironment, openProject, resolveVariables, type Project } from './project';
+import { supplyProvider } from './provider-supply';
 import type { Terminal } from './terminal';
 
 export function targetIn(text: string): Target {
@@ -29,12 +29,10 @@ export function planOptionsOf({
   target = [],
   exclude = [],
 }: Flags): PlanOptions {
-  const refuse = (first: string, second: string): never =>
-    fail('Flags that exclude each other', `${first} cannot be used with ${second}.`);
-  if (destroy && refreshOnly) refuse('-destroy', '-refresh-only');
-  if (refreshOnly && !refresh) refuse('-refresh-only', '-refresh=false');
-  if ((destroy || refreshOnly) && replace[0]) refuse('-replace', destroy ? '-destroy' : '-refresh-only');
-  if (target[0] && exclude[0]) refuse('-target', '-exclude');
+  if (destroy && refreshOnly) refuseTogether('-destroy', '-refresh-only');
+  if (refreshOnly && !refresh) refuseTogether('-refresh-only', '-refresh=false');
+  if ((destroy || refreshOnly) && replace[0]) refuseTogether('-replace', destroy ? '-destroy' : '-refresh-only');
+  if (target[0] && exclude[0]) refuseTogether('-target', '-exclude');
   const mode = destroy ? 'destroy' : refreshOnly ? 'refresh-only' : 'normal';
   return {
     mode,
@@ -87,12 +85,4 @@ export async function planWith(
 
 export async function showPlan(plan: Plan, terminal: Terminal): Promise<void> {
   terminal.view.plan(plan, await lookUpTypes([...plan.changes, ...plan.drift], supplyProvider));
-}
-
-export function readNamedFile(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch (thrown) {
-    fail('Cannot read the file', `${path} cannot be read (${(thrown as NodeJS.ErrnoException).code}). Check its name.`);
-  }
 }

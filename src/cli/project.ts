@@ -134,7 +134,9 @@ export async function resolveVariables(
       else inputs.set(name, { text, from: `the answer for var.${name}` });
     }
     const value = collecting(diagnostics, () => inputValue(variable, inputs.get(name)));
-    if (value) terminal.look.secrets.notice(values.set(name, value).get(name)!);
+    if (!value) continue;
+    values.set(name, value);
+    terminal.look.secrets.notice(value);
   }
   return values;
 }

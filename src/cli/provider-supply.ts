@@ -1,10 +1,13 @@
 // The providers of one run: those that are built in, those that users wrote, and the binaries that are installed.
+import { ownData } from '../config/data-folder';
 import type { ModuleNode } from '../config/model';
 import { isUserProvider, namingOf } from '../config/user-providers';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
+import { cached } from '../maps';
 import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
 import { LANGUAGE_VERSION } from '../state/state';
+import { cacheFolder } from './cache-folder';
 
 const binaries = new Map<string, Promise<Provider | undefined>>();
 const written = new Map<string, Promise<Provider>>();
@@ -15,7 +18,13 @@ async function openBinary(source: string): Promise<Provider | undefined> {
   const found = (await import('../config/plugins/installed')).findPlugin(source);
   if (!found) return undefined;
   const { pluginProvider } = await import('../providers/plugin');
-  return pluginProvider({ ...found, languageVersion: LANGUAGE_VERSION, onStop: (stop) => stops.push(stop) });
+  const schemaCache = cacheFolder('schemas') ?? ownData('schemas');
+  return pluginProvider({
+    ...found,
+    schemaCache,
+    languageVersion: LANGUAGE_VERSION,
+    onStop: (stop) => stops.push(stop),
+  });
 }
 
 /** Sets the configuration whose required_providers say where the code of users' providers is. */
@@ -29,7 +38,8 @@ function openUserProvider(source: string): Promise<Provider> | undefined {
   const naming = root && namingOf(root, source);
   if (!naming) return undefined;
   const loading = import('./user-provider').then(({ loadUserProvider }) => loadUserProvider(naming, root));
-  return written.set(source, loading).get(source);
+  written.set(source, loading);
+  return loading;
 }
 
 export const hasRunUserCode = (): boolean => written.size > 0;
@@ -43,7 +53,7 @@ export function isSwitchedToBinary(source: string): boolean {
 export const supplyProvider: ProviderSupply = async (source, onlyBinary) => {
   if (isUserProvider(source)) return onlyBinary ? undefined : openUserProvider(source);
   const native = onlyBinary || isSwitchedToBinary(source) ? undefined : await nativeProvider(source);
-  return native ?? binaries.get(source) ?? binaries.set(source, openBinary(source)).get(source);
+  return native ?? cached(binaries, source, openBinary);
 };
 
 /** A state can be read without its schemas, so a user's provider that does not load must not keep anyone from it. */

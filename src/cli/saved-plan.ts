@@ -4,11 +4,12 @@ import { readModuleFiles } from '../config/module';
 import { selectedWorkspace } from '../config/workspace';
 import { parsePlanFile, type SavedPlan } from '../engine/plan/plan-file';
 import { collecting, fail } from '../language/syntax/diagnostics';
+import { readStoredText } from '../language/syntax/source';
 import { sameValue } from '../language/values/equal';
 import { envelopeIn, unseal } from '../state/cipher';
 import type { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
-import { readNamedFile, type Prepared } from './planning';
+import type { Prepared } from './planning';
 import { loadEnvironment, openProject } from './project';
 import { encryptionOf } from './state-access';
 
@@ -28,7 +29,11 @@ export async function openPlanFile(invocation: Invocation, path: string, text: s
     process.env.TF_ENCRYPTION ||
     readModuleFiles('.', []).some((file) => /\bkey_provider\b/.test(file.text));
   const cipher = mayHaveKeys ? (await encryptionOf(openProject(invocation))).plan : undefined;
-  return (await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain))).parsed;
+  const { parsed: saved } = await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain));
+  const { variables, changes, outputs } = saved.plan;
+  const sides = [...changes, ...outputs].flatMap(({ before, after }) => [before, after]);
+  for (const value of [...variables.values(), ...sides]) if (value) invocation.terminal.look.secrets.notice(value);
+  return saved;
 }
 
 /** The configuration and variables come from the plan. Ephemeral variables must be given again. */
@@ -36,7 +41,7 @@ export async function prepareSaved(invocation: Invocation, path: string): Promis
   const { terminal, flags } = invocation;
   const [, fixed] = Object.entries(FIXED_BY_THE_PLAN).find(([field]) => field in flags) ?? [];
   if (fixed) fail('A saved plan cannot be changed', `Give ${fixed} to the plan command.`);
-  const saved = await openPlanFile(invocation, path, readNamedFile(path));
+  const saved = await openPlanFile(invocation, path, readStoredText(path));
   if (saved.workspace !== selectedWorkspace())
     fail('The plan is for another workspace', `Select "${saved.workspace}" to apply it.`);
   const project = openProject(invocation, saved);
@@ -65,8 +70,7 @@ export async function prepareSaved(invocation: Invocation, path: string): Promis
     });
   }
   for (const value of variables.values()) terminal.look.secrets.notice(value);
-  for (const { before, after } of saved.plan.changes)
-    for (const value of [before, after]) if (value) terminal.look.secrets.notice(value);
+
   terminal.check(diagnostics);
   return { project, environment, variables };
 }

@@ -2,10 +2,12 @@ import { openBackend } from '../config/backend';
 import type { Encryption } from '../config/encryption';
 import { diagnose } from '../engine/failures';
 import { inspectObjects, type InspectedObject } from '../engine/inspect';
-import { DiagnosticError, error, fail, hasErrors } from '../language/syntax/diagnostics';
+import { DiagnosticError, error, fail, hasErrors, messageOf } from '../language/syntax/diagnostics';
 import { ValueError } from '../language/values/error';
 import { sortedByKey } from '../language/values/order';
+import { millisecondsIn } from '../language/values/time';
 import type { Value } from '../language/values/value';
+import { cached } from '../maps';
 import { DEFAULT_WORKSPACE, type Backend, type Slot } from '../state/backend';
 import { envelopeIn, unseal, type Cipher } from '../state/cipher';
 import { outputValue } from '../state/codec';
@@ -14,8 +16,8 @@ import { acquireLock } from '../state/lock';
 import type { Contents, Identity } from '../state/state';
 import { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
-import { supplyForReading } from './provider-supply';
 import { hostFor, openProject, type Project } from './project';
+import { supplyForReading } from './provider-supply';
 import type { Terminal } from './terminal';
 
 /** A broken configuration does not keep the state from being read, unless it may have hidden where or how it is kept. */
@@ -33,10 +35,9 @@ export async function encryptionOf(project: Project): Promise<Encryption> {
   checkStateSettings(project);
   if (!root.module.encryption && !process.env.TF_ENCRYPTION) return {};
   const { readEncryption } = await import('../config/encryption');
-  if (!encryptions.has(project)) {
-    encryptions.set(project, readEncryption(root.module.encryption, scopeOf(root), hostFor(project).trace));
-  }
-  return encryptions.get(project)!;
+  return cached(encryptions, project, () =>
+    readEncryption(root.module.encryption, scopeOf(root), hostFor(project).trace),
+  );
 }
 
 export function withCipher(backend: Backend, cipher: Cipher | undefined): Backend {
@@ -71,7 +72,7 @@ export async function parseStateFile(
 ): Promise<{ identity: Identity; contents: Contents }> {
   const cipher = envelopeIn(text) && (await encryptionOf(openProject(invocation))).state;
   try {
-    return (await unseal(text.replace(/^\uFEFF/, ''), name, cipher, parseState)).parsed;
+    return (await unseal(text, name, cipher, parseState)).parsed;
   } catch (thrown) {
     if (!(thrown instanceof ValueError)) throw thrown;
     fail('Cannot read the state', `${name} cannot be used: ${thrown.message}.`);
@@ -85,16 +86,6 @@ export async function readState(project: Project): Promise<StateStore> {
   return store;
 }
 
-const UNIT_MS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
-
-function lockTimeoutOf(text = '0'): number {
-  const parts = [...text.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h)/g)];
-  if (text !== '0' && (!parts[0] || parts.map(([whole]) => whole).join('') !== text)) {
-    fail('Invalid -lock-timeout', 'Write a number and a unit, such as 30s or 5m.');
-  }
-  return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit!]!, 0);
-}
-
 /** Holds the lock until the work has ended, however it ends. */
 export async function withLock<T>(
   { terminal, flags }: Invocation,
@@ -102,7 +93,8 @@ export async function withLock<T>(
   operation: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  const timeoutMs = lockTimeoutOf(flags.lockTimeout);
+  const timeoutMs = millisecondsIn(flags.lockTimeout ?? '0');
+  if (!(timeoutMs >= 0)) fail('Invalid -lock-timeout', 'Write a number and a unit, such as 30s or 5m.');
   if (flags.lock === false) return work();
   const onWait = ({ Who }: { Who: string }): void =>
     terminal.note(`Waiting for the state lock, which ${Who} holds...\n`);
@@ -111,7 +103,7 @@ export async function withLock<T>(
   try {
     await slot.unlock(id);
   } catch (thrown) {
-    const detail = `${slot.name} may still be locked: ${(thrown as Error).message}\nOnce the cause is mended, run: tsiac force-unlock ${id}`;
+    const detail = `${slot.name} may still be locked: ${messageOf(thrown)}\nOnce the cause is mended, run: tsiac force-unlock ${id}`;
     const earlier = outcome.status === 'rejected' ? diagnose(outcome.reason) : [];
     throw new DiagnosticError([...earlier, error('Cannot unlock the state', detail)]);
   }

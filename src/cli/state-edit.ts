@@ -6,11 +6,6 @@ import { copyContents, type Contents } from '../state/state';
 import type { Invocation } from './catalogue';
 import { openProject } from './project';
 import { inspectState, withLockedState } from './state-access';
-import type { Terminal } from './terminal';
-
-export async function confirms(terminal: Terminal, question: string): Promise<boolean> {
-  return terminal.takesInput && (await terminal.ask(question))?.trim() === 'yes';
-}
 
 /** `edit` changes a copy, and gives a line for each change. They are printed once it is stored, unless on a dry run. */
 export async function editState(

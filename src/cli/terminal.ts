@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { distinctDiagnostics } from '../engine/failures';
-import { DiagnosticError, hasErrors, type Diagnostic } from '../language/syntax/diagnostics';
-import { printJson, type Json } from '../language/values/json';
+import { failOnErrors, type Diagnostic } from '../language/syntax/diagnostics';
+import { printJson, type Json } from '../language/values/json-text';
 import type { Document } from '../render/json/values';
 import { coloured, plain, type Look } from '../render/look';
 import { Secrets } from '../render/secrets';
@@ -69,7 +69,7 @@ export class Terminal {
 
   /** Prints warnings, and throws if there is an error too. */
   check(diagnostics: readonly Diagnostic[]): void {
-    if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+    failOnErrors(diagnostics);
     this.tell(diagnostics);
   }
 
@@ -97,5 +97,10 @@ export class Terminal {
     const answer = await readAnswer(ask, isSecret, this.signal);
     this.say('\n');
     return answer;
+  }
+
+  /** Only "yes" confirms. */
+  async confirms(question: string): Promise<boolean> {
+    return this.takesInput && (await this.ask(question))?.trim() === 'yes';
   }
 }

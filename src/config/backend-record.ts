@@ -1,8 +1,10 @@
 // What this folder last used as its backend, from our record or Terraform's.
 import { isDeepStrictEqual } from 'node:util';
+import { crc32 } from 'node:zlib';
 import { fail } from '../language/syntax/diagnostics';
 import { readSource } from '../language/syntax/source';
-import { fromJson, isJsonObject, toJson, type Json, type JsonObject } from '../language/values/json';
+import { fromJson, toJson } from '../language/values/json';
+import { isJsonObject, type Json, type JsonObject } from '../language/values/json-text';
 import { deepMarks } from '../language/values/value';
 import { writePrivateFile } from '../state/private-file';
 import { OWN_RECORD, recordPath } from './backend';
@@ -25,7 +27,7 @@ interface TerraformRecord {
   readonly hash: number;
 }
 
-export interface Recorded extends BackendChoice {
+interface Recorded extends BackendChoice {
   /** What -backend-config gave, and still holds for the block as it is now. */
   readonly overrides: Settings;
 }
@@ -58,10 +60,9 @@ function hashText(json: Json | undefined, shape: Json | undefined): string {
 }
 
 function fromTerraform({ type, config = {}, hash }: TerraformRecord, block: Settings): Recorded {
-  const { str: crc32 } = require('crc-32') as typeof import('crc-32');
   const [written, recorded] = [rowOf(block), withoutNulls(config)];
   // If the block is as Terraform saw it, whatever differs from it came from -backend-config.
-  const isAsSeen = crc32(`<"${type}";${hashText(written, config)};>`) >>> 0 === hash;
+  const isAsSeen = crc32(`<"${type}";${hashText(written, config)};>`) === hash;
   const isOverride = (name: string): boolean =>
     !block.has(name) || (isAsSeen && !isDeepStrictEqual(written[name], recorded[name]));
   return { type, settings: settingsOf(recorded), overrides: settingsOf(recorded, isOverride) };
@@ -78,7 +79,7 @@ export function readRecord(block: Settings): Recorded | undefined {
   const path = recordPath();
   if (!path) return undefined;
   try {
-    const json = JSON.parse(readSource(path, { quotable: false }).text) as OwnRecord & { backend?: TerraformRecord };
+    const json = JSON.parse(readSource(path, false).text) as OwnRecord & { backend?: TerraformRecord };
     if (path === ownData(OWN_RECORD)) return fromOurs(json, block);
     return json.backend?.type ? fromTerraform(json.backend, block) : undefined;
   } catch {

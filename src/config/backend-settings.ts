@@ -1,7 +1,8 @@
 // The settings of a backend or a key provider. They come from several places, and are checked once they are merged.
 import { evaluate } from '../language/evaluate/evaluate';
+import { fitting } from '../language/evaluate/faults';
 import type { Scope } from '../language/evaluate/scope';
-import { DiagnosticError, collecting, error, fail, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { collecting, error, fail, failOnErrors, type Diagnostic, type Range } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Body } from '../language/syntax/tree';
 import { convert } from '../language/values/convert';
@@ -10,10 +11,9 @@ import { schemaFrom, type Fields, type Planned } from '../providers/native/field
 import { toPlainObject } from '../providers/native/plain';
 import { validateConfig, type Rules } from '../providers/native/validate';
 import type { Schema } from '../providers/schema';
-import { fitting } from './block-reader';
 import { constraintOf } from './decode';
 
-export interface Setting {
+interface Setting {
   readonly value: Value;
   /** Where its name and its value are written, if in a file. */
   readonly range?: Range;
@@ -24,7 +24,7 @@ export type Settings = ReadonlyMap<string, Setting>;
 
 /** A nested block counts as an object: Terraform writes assume_role as one, and OpenTofu as either. */
 export function settingsIn(body: Body, scope: Scope): Map<string, Setting> {
-  const { attributes, blocks } = body.content(() => undefined);
+  const { attributes, blocks } = body.content();
   const settings = new Map<string, Setting>();
   for (const { name, nameRange: range, expression } of attributes) {
     const value = evaluate(expression, scope);
@@ -88,6 +88,6 @@ export function decodeSettings<F extends Fields>(
   for (const { summary, detail, path } of validateConfig(schema, rules, config)) {
     diagnostics.push(error(summary, detail, settings.get(String(path?.[0]))?.range ?? owner.range));
   }
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  failOnErrors(diagnostics);
   return toPlainObject(config, schema) as Planned<F>;
 }

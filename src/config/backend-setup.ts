@@ -1,9 +1,8 @@
 // Merges the backend block with -backend-config, and compares the result with what this folder last used.
 import { existsSync } from 'node:fs';
-import { constantScope } from '../language/evaluate/evaluate';
-import type { Scope } from '../language/evaluate/scope';
-import { DiagnosticError, fail, sourceFile } from '../language/syntax/diagnostics';
-import { parseFile } from '../language/syntax/parse';
+import { constantScope, type Scope } from '../language/evaluate/scope';
+import { fail, sourceFile } from '../language/syntax/diagnostics';
+import { parseBody } from '../language/syntax/parse';
 import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { stringValue } from '../language/values/value';
@@ -25,9 +24,8 @@ import {
 function overridesIn(text: string): Settings {
   const [, name, value] = /^\s*([\w-]+)\s*=(.*)$/s.exec(text) ?? [];
   if (name !== undefined && !/^\s*[[{]/.test(value!)) return new Map([[name, { value: stringValue(value!) }]]);
-  const file = name === undefined ? readSource(text, { quotable: false }) : sourceFile('-backend-config', text, false);
-  const { body, diagnostics } = parseFile(file);
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  const file = name === undefined ? readSource(text, false) : sourceFile('-backend-config', text, false);
+  const body = parseBody(file);
   return settingsIn(body, constantScope);
 }
 
@@ -43,7 +41,7 @@ async function leavesLocalState(backend: Backend): Promise<boolean> {
   return false;
 }
 
-export interface Setup {
+interface Setup {
   readonly choice: BackendChoice;
   readonly backend: Backend;
   /** Where the state has been until now, if that is somewhere else. */
@@ -52,7 +50,7 @@ export interface Setup {
   record(): void;
 }
 
-export interface SetupRequest {
+interface SetupRequest {
   /** If given, they take the place of those that were recorded. */
   readonly backendConfig?: readonly string[] | undefined;
   /** Go by nothing that this folder has used before. */

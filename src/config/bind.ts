@@ -6,6 +6,7 @@ import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Body, Expression, Reference } from '../language/syntax/tree';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
+import { cached } from '../maps';
 import { isArgument, schemaOf, type Attribute, type Nested, type Schema } from '../providers/schema';
 import { BlockReader, labelsFit } from './block-reader';
 import { hideLiterals } from './tree';
@@ -32,8 +33,8 @@ export function blockForm({ nested, type }: Attribute): Nested | undefined {
   if (nested) return nested.isBlock ? nested : undefined;
   if ((type.kind !== 'list' && type.kind !== 'set') || type.element.kind !== 'object') return undefined;
   const fields = [...type.element.attributes].map(([name, each]) => [name, { type: each, optional: true }] as const);
-  if (!schemasOfTypes.has(type)) schemasOfTypes.set(type, schemaOf(fields));
-  return { schema: schemasOfTypes.get(type)!, nesting: type.kind, isBlock: false, minItems: 0, maxItems: Infinity };
+  const schema = cached(schemasOfTypes, type, () => schemaOf(fields));
+  return { schema, nesting: type.kind, isBlock: false, minItems: 0, maxItems: Infinity };
 }
 
 function bindBlock(block: Block, nested: Nested | undefined, owner: string, diagnostics: Diagnostic[]): BoundBlock {

@@ -1,10 +1,12 @@
-import { constantScope, evaluate } from '../language/evaluate/evaluate';
+import { evaluate } from '../language/evaluate/evaluate';
+import { fitting } from '../language/evaluate/faults';
+import { constantScope } from '../language/evaluate/scope';
 import { collecting, error, fail, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { emptyBody } from '../language/syntax/parse';
 import { asLiteral, asNative, keywordOf } from '../language/syntax/static';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Attribute, Block, Body, Content, Expression, Reference } from '../language/syntax/tree';
 import { convert } from '../language/values/convert';
-import { ValueError } from '../language/values/error';
 import { BOOL, STRING, describeType, type Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
 import type { Condition } from './model';
@@ -74,7 +76,7 @@ export class BlockReader {
     return {
       range: body.range,
       content: (labelCount) => {
-        const { attributes, blocks } = body.content((name) => (isOther(name) ? labelCount(name) : undefined));
+        const { attributes, blocks } = body.content((name) => (isOther(name) ? labelCount?.(name) : undefined));
         return {
           attributes: attributes.filter(({ name }) => isOther(name)),
           blocks: blocks.filter(({ type }) => isOther(type)),
@@ -150,23 +152,6 @@ export class BlockReader {
       const reader = new BlockReader(block, { arguments: ['condition', 'error_message'] }, this.diagnostics);
       return { condition: reader.required('condition'), message: reader.required('error_message') };
     });
-  }
-}
-
-export const emptyBody = (range: Range): Body => ({ range, content: () => ({ attributes: [], blocks: [] }) });
-
-/** Turns a ValueError into a diagnostic about the named thing. */
-export function fitting<T>(what: string, range: Range | undefined, step: () => T): T {
-  try {
-    return step();
-  } catch (thrown) {
-    if (!(thrown instanceof ValueError)) throw thrown;
-    const part = thrown.path.map((key) => `[${JSON.stringify(key)}]`).join('');
-    fail(
-      'Incorrect value type',
-      `The value of ${what} does not fit${part && ` at ${part}`}: ${thrown.message}.`,
-      range,
-    );
   }
 }
 

@@ -1,25 +1,30 @@
 // Evaluates a bound body to one object of its schema's type.
-import { evaluate, withNames } from '../language/evaluate/evaluate';
-import type { Scope } from '../language/evaluate/scope';
-import { DiagnosticError, collecting, fail, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { evaluate } from '../language/evaluate/evaluate';
+import { fitting } from '../language/evaluate/faults';
+import { withElement, type Scope } from '../language/evaluate/scope';
+import { collecting, fail, failOnErrors, type Diagnostic, type Range } from '../language/syntax/diagnostics';
 import type { Expression } from '../language/syntax/tree';
 import { convert } from '../language/values/convert';
-import { DYNAMIC, STRING, hasDynamic, objectOf, type Type } from '../language/values/types';
+import { DYNAMIC, STRING, hasDynamic, isCollectionType, objectOf, type Type } from '../language/values/types';
 import {
   EPHEMERAL,
   INFERRED,
   deepMarks,
   isMapping,
   isSequence,
-  listValue,
+  loopEntries,
   mapValue,
   mark,
+  nullValue,
+  objectValue,
+  sequenceValue,
+  tupleValue,
+  unknownFrom,
+  type Marks,
+  type Value,
 } from '../language/values/value';
-import { nullValue, numberValue, objectValue, setValue, stringValue, tupleValue } from '../language/values/value';
-import { unknownFrom, type Marks, type Value } from '../language/values/value';
 import type { Attribute, Nested, Schema } from '../providers/schema';
 import { blockForm, type BoundBlock, type BoundBody } from './bind';
-import { fitting } from './block-reader';
 
 interface Decoding {
   readonly scope: Scope;
@@ -37,7 +42,7 @@ export function constraintOf({ type, nested }: Attribute): Type {
     attributes.map(([name, each]) => [name, constraintOf(each)]),
     optional,
   );
-  return 'element' in type ? { ...type, element } : element;
+  return isCollectionType(type) ? { ...type, element } : element;
 }
 
 function refuseEphemeral(name: string, range: Range): never {
@@ -60,27 +65,18 @@ function expand({ dynamic }: BoundBlock, scope: Scope): { scopes: Scope[]; marks
   if (!dynamic) return { scopes: [scope], marks: 0 };
   const collection = evaluate(dynamic.forEach, scope);
   const { marks } = collection;
-  const scopeFor = (key: Value, value: Value): Scope => {
-    const iterator = objectValue([
-      ['key', mark(key, marks)],
-      ['value', mark(value, marks)],
-    ]);
-    return withNames(scope, new Map([[dynamic.iterator, iterator]]));
-  };
+  const scopeFor = (key: Value, value: Value): Scope =>
+    withElement(scope, dynamic.iterator, mark(key, marks), mark(value, marks));
   if (collection.kind === 'unknown') {
     // The content is still evaluated once, for its errors and its marks.
     const element = unknownFrom(DYNAMIC, [collection]);
     return { scopes: [scopeFor(element, element)], marks, unknown: collection };
   }
-  if (isMapping(collection)) {
-    return { scopes: Array.from(collection.entries, ([key, value]) => scopeFor(stringValue(key), value)), marks };
-  }
-  if (!isSequence(collection)) {
+  if (!isMapping(collection) && !isSequence(collection)) {
     const found = collection.kind === 'null' ? 'null' : `a ${collection.kind}`;
     fail('Invalid dynamic for_each', `It takes a list, set or map, and this is ${found}.`, dynamic.forEach.range);
   }
-  const isSet = collection.kind === 'set';
-  return { scopes: collection.items.map((item, index) => scopeFor(isSet ? item : numberValue(index), item)), marks };
+  return { scopes: loopEntries(collection).map(([key, value]) => scopeFor(key, value)), marks };
 }
 
 function decodeBlocks(name: string, attribute: Attribute, nested: Nested, owner: BoundBody, decoding: Decoding): Value {
@@ -117,7 +113,7 @@ function decodeBlocks(name: string, attribute: Attribute, nested: Nested, owner:
     case 'map':
       return isMixed ? objectValue(made) : mapValue(schema.type, made);
     default:
-      return isMixed ? tupleValue(items) : (nesting === 'list' ? listValue : setValue)(schema.type, items);
+      return sequenceValue(isMixed ? 'tuple' : nesting, schema.type, items);
   }
 }
 
@@ -147,6 +143,6 @@ function decodeObject(body: BoundBody, schema: Schema, decoding: Decoding): Valu
 export function decodeBody(body: BoundBody, scope: Scope, allowsEphemeral = false): Value {
   const diagnostics: Diagnostic[] = [];
   const value = decodeObject(body, body.schema!, { scope, allowsEphemeral, diagnostics });
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  failOnErrors(diagnostics);
   return value;
 }

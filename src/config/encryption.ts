@@ -1,7 +1,7 @@
 // OpenTofu's encryption block, with TF_ENCRYPTION laid over it.
 import type { Scope } from '../language/evaluate/scope';
-import { DiagnosticError, fail, sourceFile, type Diagnostic } from '../language/syntax/diagnostics';
-import { parseFile } from '../language/syntax/parse';
+import { fail, failOnErrors, sourceFile, type Diagnostic } from '../language/syntax/diagnostics';
+import { parseBody } from '../language/syntax/parse';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Expression } from '../language/syntax/tree';
 import { string } from '../providers/native/fields';
@@ -30,15 +30,14 @@ type Keys = Omit<AesGcm, 'name'>;
 function read(block: Block, shape: Shape): BlockReader {
   const diagnostics: Diagnostic[] = [];
   const reader = new BlockReader(block, shape, diagnostics);
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  failOnErrors(diagnostics);
   return reader;
 }
 
 function blockFromEnvironment(): Block[] {
   const text = process.env.TF_ENCRYPTION?.trim();
   if (!text) return [];
-  const { body, diagnostics } = parseFile(sourceFile(`TF_ENCRYPTION${text[0] === '{' ? '.json' : ''}`, text, false));
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  const body = parseBody(sourceFile(`TF_ENCRYPTION${text[0] === '{' ? '.json' : ''}`, text, false));
   return [{ type: 'encryption', labels: [], header: body.range, body }];
 }
 
@@ -79,8 +78,9 @@ async function readKeyProvider(address: string, layers: readonly Block[], scope:
     const decoded = decodeSettings({ ...PBKDF2_FIELDS, ...ALIAS }, {}, settings, owner);
     return { keys: pbkdf2Keys(decoded), metaName: decoded.encrypted_metadata_alias || address };
   }
-  const { KMS_FIELDS, KMS_RULES, kmsKeys } = await import('../state/encryption/aws-kms');
-  const decoded = decodeSettings({ ...KMS_FIELDS, ...ALIAS }, KMS_RULES, settings, owner);
+  const { KMS_FIELDS, kmsKeys } = await import('../state/encryption/aws-kms');
+  const { SETTINGS_RULES } = await import('../providers/aws/settings');
+  const decoded = decodeSettings({ ...KMS_FIELDS, ...ALIAS }, SETTINGS_RULES, settings, owner);
   return { keys: kmsKeys(decoded, trace), metaName: decoded.encrypted_metadata_alias || address };
 }
 
@@ -109,7 +109,7 @@ function chainOf(block: Block, shape: Shape, methods: ReadonlyMap<string, Method
 function isEnforced(block: Block, shape: Shape): boolean {
   const reader = read(block, shape);
   const enforced = reader.flag('enforced');
-  if (reader.diagnostics.length > 0) throw new DiagnosticError(reader.diagnostics);
+  failOnErrors(reader.diagnostics);
   return enforced ?? false;
 }
 

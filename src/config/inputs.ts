@@ -1,6 +1,8 @@
 // The values of variables: where the root's come from, and what every variable does to what it is given.
 import { readdirSync } from 'node:fs';
-import { constantScope, evaluate } from '../language/evaluate/evaluate';
+import { evaluate } from '../language/evaluate/evaluate';
+import { fitting } from '../language/evaluate/faults';
+import { constantScope } from '../language/evaluate/scope';
 import { conform } from '../language/evaluate/type-constraint';
 import {
   collecting,
@@ -18,7 +20,6 @@ import { didYouMean } from '../language/syntax/suggest';
 import type { Expression } from '../language/syntax/tree';
 import { isPrimitiveType } from '../language/values/types';
 import { DECLARED, EPHEMERAL, deepMarks, mark, stringValue, type Marks, type Value } from '../language/values/value';
-import { fitting } from './block-reader';
 import type { Module, Variable } from './model';
 
 /** A `-var` or a `-var-file`. Their order on the command line decides which wins. */
@@ -72,9 +73,9 @@ export function inputValue(variable: Variable, input: Input | undefined): Value 
 type SetInput = (name: string, input: Input) => void;
 
 function readInputFile(path: string, root: Module, set: SetInput, diagnostics: Diagnostic[]): void {
-  const { body, diagnostics: syntax } = parseFile(readSource(path, { quotable: false }));
+  const { body, diagnostics: syntax } = parseFile(readSource(path, false));
   diagnostics.push(...syntax);
-  const { attributes, blocks } = body.content(() => undefined);
+  const { attributes, blocks } = body.content();
   for (const { header } of blocks) {
     diagnostics.push(error('Unsupported block', 'A variables file holds only lines such as name = "value".', header));
   }

@@ -1,8 +1,14 @@
 // From the files of one folder to a Module.
 import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
-import { collecting, error, placeOf } from '../language/syntax/diagnostics';
-import type { Diagnostic, Range, SourceFile } from '../language/syntax/diagnostics';
+import {
+  collecting,
+  error,
+  placeOf,
+  type Diagnostic,
+  type Range,
+  type SourceFile,
+} from '../language/syntax/diagnostics';
 import { parseFile } from '../language/syntax/parse';
 import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
@@ -19,9 +25,20 @@ import { readModuleCall, readProviderBlock } from './wiring-blocks';
 
 const TOP_LEVEL = {
   blocks: {
-    ...{ resource: 2, data: 2, ephemeral: 2, action: 2 },
-    ...{ variable: 1, output: 1, module: 1, provider: 1, check: 1 },
-    ...{ terraform: 0, locals: 0, moved: 0, removed: 0, import: 0 },
+    resource: 2,
+    data: 2,
+    ephemeral: 2,
+    action: 2,
+    variable: 1,
+    output: 1,
+    module: 1,
+    provider: 1,
+    check: 1,
+    terraform: 0,
+    locals: 0,
+    moved: 0,
+    removed: 0,
+    import: 0,
   },
 };
 
@@ -47,7 +64,7 @@ function declare<T extends { range: Range }>(
 }
 
 function readLocals({ body }: Block, overrides: boolean, { locals }: Module, diagnostics: Diagnostic[]): void {
-  const { attributes, blocks } = body.content(() => undefined);
+  const { attributes, blocks } = body.content();
   for (const { type, header } of blocks) {
     diagnostics.push(error('Unsupported block', `A local is an argument. Write ${type} = { ... }`, header));
   }

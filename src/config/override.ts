@@ -1,4 +1,5 @@
 import { error, type Diagnostic } from '../language/syntax/diagnostics';
+import { argumentIn } from '../language/syntax/static';
 import type { Attribute, Block, Body } from '../language/syntax/tree';
 
 export const isOverrideFile = (name: string): boolean => /(^|[/_])override\.tf(\.json)?$/.test(name);
@@ -30,8 +31,7 @@ function overridden(base: Body, override: Body): Body {
 }
 
 function identityOf(block: Block): string {
-  const { attributes = [] } = block.type === 'provider' ? block.body.content(() => undefined) : {};
-  const alias = attributes.find(({ name }) => name === 'alias')?.expression;
+  const alias = block.type === 'provider' ? argumentIn(block.body.content(), 'alias') : undefined;
   return JSON.stringify([block.type, block.labels, alias && 'value' in alias ? alias.value : null]);
 }
 

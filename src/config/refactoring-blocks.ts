@@ -1,7 +1,7 @@
 // The moved, removed and import blocks. Each gives nothing if it is at fault.
 import { collecting, error, fail, type Diagnostic } from '../language/syntax/diagnostics';
 import type { Block } from '../language/syntax/tree';
-import type { Target } from '../state/address';
+import { hasKeys, type Target } from '../state/address';
 import { BlockReader, referenceOf } from './block-reader';
 import type { Import, Move, Removal } from './model';
 import { readProvisioners } from './resource-block';
@@ -30,7 +30,7 @@ export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | 
   const refuse = (detail: string): never => fail('Invalid removed block', detail, block.header);
   return collecting(diagnostics, () => {
     if (!from) return undefined;
-    if ([...from.module, from.resource].some((step) => step?.key !== undefined)) {
+    if (hasKeys(from)) {
       refuse('It removes a whole resource or module. Leave the keys out of from.');
     }
     if (from.resource?.mode === 'data') refuse('A data source needs none. Just delete its block.');

@@ -109,7 +109,7 @@ export function readSettings(
       module[field] = each;
     }
     for (const { body } of reader.blocks('required_providers')) {
-      const { attributes, blocks: nested } = body.content(() => undefined);
+      const { attributes, blocks: nested } = body.content();
       for (const { type, header } of nested) {
         diagnostics.push(error('Unsupported block', `Write it as an argument: ${type} = { source = "..." }`, header));
       }

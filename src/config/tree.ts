@@ -1,5 +1,4 @@
 // Follows module calls from the root.
-import { posix } from 'node:path';
 import { evaluate } from '../language/evaluate/evaluate';
 import type { Scope } from '../language/evaluate/scope';
 import {
@@ -12,6 +11,8 @@ import {
 } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Expression } from '../language/syntax/tree';
+import { cached } from '../maps';
+import { localPath } from './local-path';
 import type { Module, ModuleCall, ModuleNode } from './model';
 import { readModule } from './module';
 
@@ -86,10 +87,10 @@ export async function loadChildren(
     const path = [...parent.path, name];
     const source = earlyText(written, scope, 'source')!;
     const version = call.version && earlyText(call.version, scope, 'version');
-    const isLocal = /^\.\.?([/\\]|$)/.test(source);
+    const local = localPath(parent.module.directory, source);
+    const isLocal = local !== undefined;
     if (isLocal && version) fail('Invalid module version', 'Only a module from a registry has a version.', range);
-    const local = posix.join(parent.module.directory, source.replaceAll('\\', '/')).replace(/\/$/, '');
-    const place = isLocal ? local : `${source} ${version}`;
+    const place = local ?? `${source} ${version}`;
     for (let above: ModuleNode | undefined = parent; above; above = above.caller?.parent) {
       if (places.get(above) !== place && above.module.directory !== place) continue;
       fail(
@@ -100,16 +101,13 @@ export async function loadChildren(
     }
     if (path.length > MAX_MODULE_DEPTH)
       fail('Modules nest too deeply', `The limit is ${MAX_MODULE_DEPTH} levels.`, range);
-    const directory = isLocal
-      ? local
-      : await supply.locate({ key: path.join('.'), source, version, range: written.range });
-    if (!modules.has(directory)) {
+    const directory = local ?? (await supply.locate({ key: path.join('.'), source, version, range: written.range }));
+    const module = cached(modules, directory, () => {
       const files = supply.files(directory, diagnostics);
       if (!files)
         fail('Module not found', `There is no folder ${directory}. Check the source of module.${name}.`, written.range);
-      modules.set(directory, readModule(directory, files, diagnostics));
-    }
-    const module = modules.get(directory)!;
+      return readModule(directory, files, diagnostics);
+    });
     checkInputs(call, module, diagnostics);
     for (const { range: at } of module.imports) {
       diagnostics.push(error('Import in a child module', 'Move the import block to the root module.', at));

@@ -1,6 +1,8 @@
 // Providers that users write, which a configuration names by path or npm package.
 import { posix } from 'node:path';
 import { error, fail, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { cached } from '../maps';
+import { localPath } from './local-path';
 import { modulesUnder, type ModuleNode, type ProviderCode, type RequiredProvider } from './model';
 
 const HOST = 'tsiac.local';
@@ -34,8 +36,8 @@ export function userProviderIn(
       fail('Invalid provider source', 'Write it as npm:name or npm:@scope/name. A version goes in "version".', range);
     return { source: `${HOST}/npm/${addressPart(name)}`, code: { kind: 'npm', name } };
   }
-  if (!/^\.\.?([/\\]|$)/.test(written)) return undefined;
-  const name = posix.join(directory, written.replaceAll('\\', '/'));
+  const name = localPath(directory, written);
+  if (name === undefined) return undefined;
   const part = addressPart(posix.basename(stemOf(name))) || addressPart(localName);
   return { source: `${HOST}/path/${part}`, code: { kind: 'path', name } };
 }
@@ -55,8 +57,7 @@ export function checkUserProviders(root: ModuleNode, diagnostics: Diagnostic[]):
   const chosen = new Map<string, ProviderCode | undefined>();
   for (const node of modulesUnder(root)) {
     for (const { source, code, range } of namingsIn(node)) {
-      if (!chosen.has(source)) chosen.set(source, namingOf(root, source)?.code);
-      const used = chosen.get(source);
+      const used = cached(chosen, source, () => namingOf(root, source)?.code);
       if (!used) {
         const written = code.kind === 'npm' ? `npm:${code.name}` : `./${code.name}`;
         const detail = `${node.prefix.slice(0, -1)} was downloaded, so it cannot choose code to run. If you trust this provider, add it to the root module's required_providers, with source = "${written}".`;

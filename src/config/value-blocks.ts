@@ -1,11 +1,13 @@
 // The variable and output blocks.
-import { constantScope, evaluate } from '../language/evaluate/evaluate';
+import { evaluate } from '../language/evaluate/evaluate';
+import { fitting } from '../language/evaluate/faults';
+import { constantScope } from '../language/evaluate/scope';
 import { conform, readTypeConstraint } from '../language/evaluate/type-constraint';
 import { error, fail, type Diagnostic } from '../language/syntax/diagnostics';
 import { asLiteral } from '../language/syntax/static';
 import type { Block } from '../language/syntax/tree';
-import { NULL, DECLARED, mark } from '../language/values/value';
-import { BlockReader, fitting } from './block-reader';
+import { DECLARED, NULL, mark } from '../language/values/value';
+import { BlockReader } from './block-reader';
 import type { Output, Variable } from './model';
 
 const RESERVED = ['source', 'version', 'providers', 'count', 'for_each', 'lifecycle', 'depends_on', 'locals'];

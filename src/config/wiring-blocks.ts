@@ -17,7 +17,7 @@ function readPassedProviders(expression: Expression): Map<string, ProviderName> 
 export function readModuleCall(block: Block, diagnostics: Diagnostic[]): ModuleCall {
   const shape = { arguments: ['source', 'version', 'count', 'for_each', 'depends_on', 'providers'], isOpen: true };
   const reader = new BlockReader(block, shape, diagnostics);
-  const { attributes, blocks } = reader.rest.content(() => undefined);
+  const { attributes, blocks } = reader.rest.content();
   for (const { type, header } of blocks) {
     diagnostics.push(error('Unsupported block', `A module takes only arguments. Write ${type} = { ... }`, header));
   }

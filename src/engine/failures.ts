@@ -1,5 +1,5 @@
 import { rangeAt, type BoundBody } from '../config/bind';
-import { DiagnosticError, error, type Diagnostic } from '../language/syntax/diagnostics';
+import { DiagnosticError, error, messageOf, type Diagnostic } from '../language/syntax/diagnostics';
 import { ProviderError, type Problem } from '../providers/provider';
 
 /** What a provider's complaint is about: an instance, and the block that configures it. */
@@ -28,7 +28,7 @@ export function diagnose(
     return thrown.diagnostics.map((each) => ('address' in each ? each : { ...each, address: subject.address }));
   }
   if (thrown instanceof ProviderError) return [diagnosticFor(thrown, subject)];
-  return [diagnosticFor({ summary, detail: thrown instanceof Error ? thrown.message : String(thrown) }, subject)];
+  return [diagnosticFor({ summary, detail: messageOf(thrown) }, subject)];
 }
 
 /** The instances of one block often share a fault. It is told once. */

@@ -1,5 +1,5 @@
 // The import command: one object, straight into the state.
-import { DiagnosticError, fail, hasErrors } from '../language/syntax/diagnostics';
+import { DiagnosticError, fail, failOnErrors } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import type { ResourceType } from '../providers/provider';
 import { declarationOf, type Address } from '../state/address';
@@ -24,7 +24,7 @@ export async function importOne(
   if (contents.objects.has(address.text))
     fail('Already in the state', `The state holds ${address.text}. Remove it first, with tsiac state rm.`);
   const walk = await evaluateFromState(environment, contents, variables, (each) => each === declaration);
-  if (hasErrors(walk.diagnostics)) throw new DiagnosticError(walk.diagnostics);
+  failOnErrors(walk.diagnostics);
   const groups = expandResource(walk, declaration);
   const isAsked = groups.some(
     ({ sites, unknown }) => unknown ?? sites.some((site) => site.address.text === address.text),

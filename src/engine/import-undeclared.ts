@@ -1,7 +1,7 @@
 // Reads the objects of import blocks that have no resource block yet, and describes each.
 import type { Import, Module, ProviderName } from '../config/model';
 import { targetOf } from '../config/static-address';
-import { DiagnosticError, fail, hasErrors } from '../language/syntax/diagnostics';
+import { DiagnosticError, fail, failOnErrors, hasErrors } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import type { ResourceType } from '../providers/provider';
 import type { Schema } from '../providers/schema';
@@ -17,7 +17,7 @@ import { evaluateFromState } from './walk/from-state';
 import { typeAt } from './walk/sites';
 import { attempt, callTo, type Environment } from './walk/walk';
 
-export interface UndeclaredImport {
+interface UndeclaredImport {
   readonly address: Address;
   readonly block: Import;
 }
@@ -89,6 +89,6 @@ export async function describeImports(
     },
     environment.parallelism,
   );
-  if (hasErrors(walk.diagnostics)) throw new DiagnosticError(walk.diagnostics);
+  failOnErrors(walk.diagnostics);
   return ids.map((id) => found.get(id)!);
 }

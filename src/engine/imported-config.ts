@@ -1,21 +1,10 @@
 // Finds the smallest configuration that describes an imported object.
 import { sameValue } from '../language/values/equal';
 import { childAt } from '../language/values/path';
-import { childrenOf, isMapping, listValue, mapChildren, mapValue, nullValue } from '../language/values/value';
-import { objectValue, setValue, unmark, unmarkDeep, type Value } from '../language/values/value';
+import { isMapping, mapChildren, objectValue, unmarkDeep, type Value } from '../language/values/value';
 import { isEmpty } from '../providers/native/equivalence';
 import type { Call, Problem, RemoteObject, ResourceType } from '../providers/provider';
-import { isArgument, type Attribute, type Schema } from '../providers/schema';
-
-/** What a configuration holds for an argument that it does not mention. */
-function unset({ type, nested }: Attribute): Value {
-  if (!nested?.isBlock || !('element' in type)) return nullValue(type);
-  return type.kind === 'map'
-    ? mapValue(type.element, [])
-    : (type.kind === 'set' ? setValue : listValue)(type.element, []);
-}
-
-export const isUnset = (value: Value, attribute: Attribute): boolean => sameValue(unmark(value), unset(attribute));
+import { blocksIn, isArgument, isUnset, unsetValue, type Attribute, type Schema } from '../providers/schema';
 
 const canBeWritten = (attribute: Attribute): boolean =>
   isArgument(attribute) && !attribute.unsupported && !attribute.writeOnly;
@@ -34,7 +23,7 @@ function saysNothing(value: Value, attribute: Attribute): boolean {
   if (!nested) return isEmpty(value, attribute);
   const isBlank = (block: Value): boolean =>
     isMapping(block) && [...block.entries].every(([name, each]) => isUnset(each, nested.schema.attributes.get(name)!));
-  return Boolean(computed) && (value.kind === 'object' ? [value] : [...childrenOf(value)]).every(isBlank);
+  return Boolean(computed) && blocksIn(value).every(isBlank);
 }
 
 /** An argument that the service works out from others, or a set that other resources add to. */
@@ -46,9 +35,9 @@ function isResult({ computed, type, nested, derivedFrom, changesWith = 'fixed', 
 function trimmed(block: Value, schema: Schema): Value {
   return mapChildren(block, (value, name) => {
     const attribute = schema.attributes.get(name as string)!;
-    if (!canBeWritten(attribute) || isResult(attribute)) return unset(attribute);
+    if (!canBeWritten(attribute) || isResult(attribute)) return unsetValue(attribute);
     const written = withBlocksTrimmed(value, attribute);
-    return !attribute.required && saysNothing(written, attribute) ? unset(attribute) : written;
+    return !attribute.required && saysNothing(written, attribute) ? unsetValue(attribute) : written;
   });
 }
 
@@ -99,7 +88,7 @@ export async function configFor(
     sensitive ? 0 : blamed.has(name) ? 1 : 2;
   for (const [name, attribute] of attributes.toSorted((a, b) => rank(a) - rank(b))) {
     if (attribute.required || isUnset(childAt(config, name)!, attribute)) continue;
-    const trial = having(name, unset(attribute));
+    const trial = having(name, unsetValue(attribute));
     await tryOut(trial, async () => name === 'id' || holds(await plan(trial, undefined), name));
   }
   async function putBack(isEmptyValue: boolean): Promise<void> {

@@ -9,7 +9,7 @@ import { sortedObjects } from '../state/format';
 import type { Contents, StoredObject } from '../state/state';
 import { sourceIn, type ProviderSupply } from './graph/provider-wiring';
 
-export interface TypeInfo {
+interface TypeInfo {
   readonly schema: Schema;
   readonly version: number;
 }

@@ -1,3 +1,4 @@
+import { cached } from '../maps';
 import { limiter, type Limiter } from './schedule';
 
 /** A name holds within one provider configuration: two accounts may each have a role called "app". */
@@ -22,6 +23,6 @@ export class RemoteNames {
   /** Runs work on one object one piece at a time. */
   inTurn<T>(name: string | undefined, work: () => Promise<T>): Promise<T> {
     if (name === undefined) return work();
-    return (this.turns.get(name) ?? this.turns.set(name, limiter(1)).get(name)!)(work);
+    return cached(this.turns, name, () => limiter(1))(work);
   }
 }

@@ -1,7 +1,7 @@
 // Evaluates each declaration once, with every variable and every result unknown. It calls nothing outside.
 import { decodeBody } from '../config/decode';
 import type { ModuleNode } from '../config/model';
-import { withNames } from '../language/evaluate/evaluate';
+import { withNames } from '../language/evaluate/scope';
 import { collecting, type Diagnostic } from '../language/syntax/diagnostics';
 import { EPHEMERAL, mark, objectValue, unknownValue } from '../language/values/value';
 import { markBySchema } from '../providers/sensitivity';

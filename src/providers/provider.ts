@@ -1,11 +1,10 @@
 // The contract between the engine and any provider, native or not. It speaks values; native/ adapts it to plain objects.
-import type { Json } from '../language/values/json';
+import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
 import type { Schema } from './schema';
 
-export type JsonObject = { [key: string]: Json };
 export type Mode = 'managed' | 'data' | 'ephemeral';
 
 export interface Problem {

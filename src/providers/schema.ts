@@ -1,5 +1,5 @@
-import { listOf, mapOf, objectOf, setOf, type ObjectType, type Type } from '../language/values/types';
-import type { Value } from '../language/values/value';
+import { isCollectionType, listOf, mapOf, objectOf, setOf, type ObjectType, type Type } from '../language/values/types';
+import { childrenOf, emptyCollection, nullValue, type Value } from '../language/values/value';
 
 /** The arguments and results of a resource type, a provider or a nested block. */
 export interface Schema {
@@ -29,7 +29,7 @@ export type ChangesWith = 'fixed' | 'any change' | readonly string[];
 /** A resource's values as plain JavaScript, for the rules below that need to see more than one attribute. */
 export type PlainObject = Readonly<Record<string, unknown>>;
 
-export interface Equivalence {
+interface Equivalence {
   /** Shown to the user, such as "same policy, reworded". */
   readonly rule: string;
   readonly holds: (a: Value, b: Value, resource: () => PlainObject) => boolean;
@@ -85,3 +85,18 @@ export function nestedType({ nesting, schema }: Nested): Type {
 }
 
 export const isArgument = (attribute: Attribute): boolean => Boolean(attribute.required || attribute.optional);
+
+/** What a configuration holds for an argument that it does not mention. */
+export function unsetValue({ type, nested }: Attribute): Value {
+  return nested?.isBlock && isCollectionType(type) ? emptyCollection(type) : nullValue(type);
+}
+
+export function isUnset(value: Value, { nested }: Attribute): boolean {
+  return (
+    value.kind === 'null' || (Boolean(nested?.isBlock) && value.kind !== 'unknown' && blocksIn(value).length === 0)
+  );
+}
+
+/** The objects in the value of a nested attribute or block, however it nests them. */
+export const blocksIn = (value: Value): readonly Value[] =>
+  value.kind === 'object' ? [value] : [...childrenOf(value)];

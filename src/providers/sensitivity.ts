@@ -1,6 +1,13 @@
-import { childAt, markedPaths, markPaths, type MarkedPath, type Path } from '../language/values/path';
-import { DECLARED, INFERRED, SENSITIVE, holdsSensitive, isMapping, isSequence } from '../language/values/value';
-import type { Value } from '../language/values/value';
+import { childAt, markPaths, markedPaths, type MarkedPath, type Path } from '../language/values/path';
+import {
+  DECLARED,
+  INFERRED,
+  SENSITIVE,
+  entriesOf,
+  holdsSensitive,
+  isMapping,
+  type Value,
+} from '../language/values/value';
 import type { Schema } from './schema';
 
 function declaredBySchema(schema: Schema, value: Value, path: Path, found: MarkedPath[]): void {
@@ -10,9 +17,9 @@ function declaredBySchema(schema: Schema, value: Value, path: Path, found: Marke
     const child = nested && value.entries.get(name);
     if (!nested || !child || sensitive) continue;
     if (child.kind === 'object') declaredBySchema(nested.schema, child, [...path, name], found);
-    else if (isSequence(child) || isMapping(child)) {
-      const elements = isSequence(child) ? child.items.entries() : child.entries;
-      for (const [key, element] of elements) declaredBySchema(nested.schema, element, [...path, name, key], found);
+    else {
+      for (const [key, element] of entriesOf(child))
+        declaredBySchema(nested.schema, element, [...path, name, key], found);
     }
   }
 }

@@ -1,22 +1,30 @@
 // The body of a resource: its attributes, then its nested blocks.
+import { stringLiteral } from '../language/syntax/literal';
 import { childAt, isName, type Path } from '../language/values/path';
-import { childrenOf, isMapping, isSequence, type Value } from '../language/values/value';
+import { isMapping, isSequence, type Value } from '../language/values/value';
 import { toPlainObject } from '../providers/native/plain';
-import type { Attribute, Schema } from '../providers/schema';
-import { quoteText } from '../state/address';
+import { blocksIn, type Attribute, type Schema } from '../providers/schema';
 import type { Pair } from './align';
-import { diffValue, hiddenNote, inCanonicalForm, isShown, isUnchanged, lead, noteReplacement } from './diff';
-import { pairItems, renderRows, signOf, type Layout, type Row } from './diff';
+import {
+  diffValue,
+  hiddenNote,
+  inCanonicalForm,
+  isShown,
+  isUnchanged,
+  lead,
+  noteReplacement,
+  pairItems,
+  renderRows,
+  signOf,
+  type Layout,
+  type Row,
+} from './diff';
 
 /** An attribute that is null is not there. An empty text is left out too where the whole object comes or goes. */
 function present(value: Value | undefined, isOneSided: boolean): Value | undefined {
   return value?.kind === 'null' || (isOneSided && value?.kind === 'string' && !value.marks && value.value === '')
     ? undefined
     : value;
-}
-
-function blocksIn(value: Value | undefined): readonly Value[] {
-  return !value ? [] : value.kind === 'object' ? [value] : [...childrenOf(value)];
 }
 
 /** Blocks that are unknown, secret or labelled are shown as a plain value. */
@@ -33,7 +41,7 @@ function renderBlocks(
   path: Path,
   depth: number,
 ): { text: string; hidden: number } {
-  const pairs = pairItems(blocksIn(pair[0]), blocksIn(pair[1]));
+  const pairs = pairItems(pair[0] && blocksIn(pair[0]), pair[1] && blocksIn(pair[1]));
   const shown = [...pairs.entries()].filter(([, each]) => !layout.hasSigns || !isUnchanged(each));
   const isList = pair.some((value) => value && isSequence(value));
   const block = ([index, each]: [number, Pair<Value>]): string => {
@@ -74,7 +82,7 @@ export function renderBody(
       const canonical = attribute?.equivalence?.canonical;
       if (canonical && before) pair = inCanonicalForm(pair, (text) => canonical(text, toPlainObject(before, schema!)));
       const text = !pair[1] && layout.hasSigns ? `${diffValue(layout, pair, path, depth)} -> null` : undefined;
-      rows.push({ name: isName(name) ? name : quoteText(name), pair, path, text });
+      rows.push({ name: isName(name) ? name : stringLiteral(name), pair, path, text });
     }
   }
   const attributes = renderRows(layout, rows, depth) + hiddenNote(layout, depth, hiddenAttributes, 'attribute');

@@ -1,4 +1,5 @@
 import { placeOf, positionOf, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { appendAt } from '../maps';
 import { counted, harmless, type Look } from './look';
 import type { Secrets } from './secrets';
 
@@ -59,7 +60,7 @@ export function renderDiagnostics(diagnostics: readonly Diagnostic[], look: Look
 
 export function renderCompactWarnings(warnings: readonly Diagnostic[], { paint }: Look): string {
   const bySummary = new Map<string, Diagnostic[]>();
-  for (const each of warnings) if (!bySummary.get(each.summary)?.push(each)) bySummary.set(each.summary, [each]);
+  for (const each of warnings) appendAt(bySummary, each.summary, each);
   const lines = Array.from(bySummary, ([summary, [first, ...others]]) => {
     const where = first!.range?.file.name ? ` at ${placeOf(first!.range)}` : '';
     return harmless(`- ${summary}${where}${others[0] ? ` (and ${others.length} more)` : ''}\n`);

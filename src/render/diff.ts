@@ -1,10 +1,11 @@
 // The difference between two values, laid out as Terraform does. An absent side means added or removed.
+import { stringLiteral } from '../language/syntax/literal';
 import { sameValue } from '../language/values/equal';
-import { fromJson, parseJson } from '../language/values/json';
+import { fromJson } from '../language/values/json';
+import { parseJson } from '../language/values/json-text';
+import { compareText } from '../language/values/order';
 import { isName, type Path } from '../language/values/path';
 import { isMapping, isSequence, stringValue, type Mapping, type Sequence, type Value } from '../language/values/value';
-import { compareText } from '../language/values/order';
-import { quoteText } from '../state/address';
 import { align, type Pair } from './align';
 import { counted, harmless, type Look, type Tone } from './look';
 import { HIDDEN } from './secrets';
@@ -78,7 +79,7 @@ function diffMappings(layout: Layout, [before, after]: Pair<Mapping>, path: Path
     const pair = [before?.entries.get(key), after?.entries.get(key)] as const;
     const masked = layout.look.secrets.mask(key);
     return isShown(layout, key, pair)
-      ? [{ name: isMap || !isName(masked) ? quoteText(masked) : masked, pair, path: [...path, key] }]
+      ? [{ name: isMap || !isName(masked) ? stringLiteral(masked) : masked, pair, path: [...path, key] }]
       : [];
   });
   const hidden = hiddenNote(layout, depth + 1, keys.length - rows.length, isMap ? 'element' : 'attribute');

@@ -1,17 +1,17 @@
 // Resource blocks for imported objects, laid out as fmt would.
 import { formatProviderName, type ProviderName } from '../config/model';
 import type { GeneratedResource } from '../engine/import-undeclared';
-import { isUnset } from '../engine/imported-config';
 import { sourceFile } from '../language/syntax/diagnostics';
 import { formatSource } from '../language/syntax/format';
 import { stringLiteral } from '../language/syntax/literal';
 import { ValueError } from '../language/values/error';
-import { fromJson, parseJson, printJson, toJson } from '../language/values/json';
+import { fromJson, toJson } from '../language/values/json';
+import { parseJson, printJson } from '../language/values/json-text';
 import { formatNumber } from '../language/values/number';
 import { isName } from '../language/values/path';
-import { childrenOf, deepMarks, isMapping, isSequence, mark, stringValue, type Value } from '../language/values/value';
+import { deepMarks, isMapping, isSequence, mark, stringValue, type Value } from '../language/values/value';
 import { toPlainObject } from '../providers/native/plain';
-import type { Attribute, PlainObject, Schema } from '../providers/schema';
+import { blocksIn, isUnset, type Attribute, type PlainObject, type Schema } from '../providers/schema';
 import type { Address } from '../state/address';
 import type { Secrets } from './secrets';
 
@@ -67,7 +67,7 @@ function bodyOf(block: Value, schema: Schema, page: Page): string {
     if (!attribute.required && isUnset(value, attribute)) continue;
     if (!nested?.isBlock) lines.push(argumentLine(name, value, attribute, page));
     else {
-      for (const each of value.kind === 'object' ? [value] : childrenOf(value))
+      for (const each of blocksIn(value))
         blocks.push(`${name} {\n${bodyOf(mark(each, value.marks), nested.schema, page)}}\n`);
     }
   }

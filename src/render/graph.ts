@@ -1,5 +1,6 @@
 // The resources as a drawing. There is a node for each block, so no instance key or value appears in it.
 import type { Plan } from '../engine/plan/plan';
+import { appendAt } from '../maps';
 import { declarationOf } from '../state/address';
 import { harmless } from './look';
 
@@ -27,7 +28,7 @@ interface Node {
 
 function nodesOf(dependencies: Dependencies, plan: Plan | undefined): Node[] {
   const actions = new Map<string, Action[]>(Array.from(dependencies.keys(), (id) => [id, []]));
-  const add = (id: string, action: Action): unknown => actions.get(id)?.push(action) ?? actions.set(id, [action]);
+  const add = (id: string, action: Action): void => appendAt(actions, id, action);
   for (const { address, action, importId, previousAddress } of plan?.changes ?? []) {
     if (action !== 'no-op') add(declarationOf(address), action);
     if (importId !== undefined) add(declarationOf(address), 'import');

@@ -1,7 +1,7 @@
 import type { Secrets } from './secrets';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
-export type Paint = (tone: Tone, text: string) => string;
+type Paint = (tone: Tone, text: string) => string;
 
 /** What all text for people is made with. Colour only repeats what the words and signs say. */
 export interface Look {

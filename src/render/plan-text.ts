@@ -25,7 +25,7 @@ const STYLES = {
   createFirst: { sign: '+/-', tone: 'red', heading: 'must be replaced', legend: 'create replacement and then destroy' },
   read: { sign: '<=', tone: 'cyan', heading: 'will be read during apply', legend: 'read (data resources)' },
   forget: { sign: '.', tone: 'red', heading: 'will be forgotten, but not destroyed', legend: 'forget' },
-  'no-op': { sign: ' ', tone: 'dim', heading: '', legend: '' },
+  'no-op': { sign: ' ', tone: 'dim', heading: 'does not change', legend: '' },
 } satisfies Record<string, Style>;
 
 export const headerOf = ({ mode, type, name }: Address): string =>
@@ -39,6 +39,8 @@ export interface Page {
 
 const styleOf = (change: Change): Style =>
   STYLES[change.action === 'replace' && change.createsFirst ? 'createFirst' : change.action];
+
+export const fateOf = (change: Change): string => styleOf(change).heading;
 
 function renderObject(
   { look, typeOf }: Page,
@@ -67,7 +69,7 @@ export function renderChangedObject(page: Page, change: Change): string {
 function renderChange(page: Page, change: Change): string {
   const { look, explain } = page;
   const unchanged = change.importId === undefined ? 'will be moved' : 'will be imported';
-  const heading = look.paint('bold', `  # ${objectKey(change)} ${styleOf(change).heading || unchanged}`);
+  const heading = look.paint('bold', `  # ${objectKey(change)} ${isPending(change) ? fateOf(change) : unchanged}`);
   const notes = notesOn(change, explain, look).map((note) => `  #   ${note}\n`);
   return `\n${heading}\n${notes.join('')}${renderChangedObject(page, change)}`;
 }
@@ -95,12 +97,10 @@ function relevantDrift({ mode, drift, changes }: Plan): readonly Drift[] {
 
 export function renderOutputChanges({ outputs }: Plan, look: Look): string {
   const layout = { look, owner: '', hasSigns: true, replacePaths: [] };
-  const rows = outputs
-    .filter(({ action }) => action !== 'no-op')
-    .map(({ name, before, after }) => {
-      const pair = [before, after] as const;
-      return { name, pair, path: [], text: after ? undefined : `${diffValue(layout, pair, [], 0)} -> null` };
-    });
+  const rows = outputs.filter(isPending).map(({ name, before, after }) => {
+    const pair = [before, after] as const;
+    return { name, pair, path: [], text: after ? undefined : `${diffValue(layout, pair, [], 0)} -> null` };
+  });
   return rows.length === 0 ? '' : `\nChanges to Outputs:\n${renderRows(layout, rows, 0)}`;
 }
 
@@ -129,7 +129,7 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
   if (!hasChanges(plan)) return `\n${paint('green', 'No changes.')} ${NOTHING_TO_DO[plan.mode]}\n`;
   const page = { look, typeOf, explain: explainer(plan) };
   if (isConcise) {
-    const names = plan.outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => name);
+    const names = plan.outputs.filter(isPending).map(({ name }) => name);
     const drifted = relevantDrift(plan).map(({ address }) => `  ${address.text}\n`);
     return [
       drifted[0] ? `\nChanged outside tsiac:\n${drifted.join('')}` : '',

@@ -1,6 +1,7 @@
+import { stringLiteral } from '../language/syntax/literal';
 import { formatNumber } from '../language/values/number';
 import { childrenOf, deepMarks, type Value } from '../language/values/value';
-import { quoteText } from '../state/address';
+import { cached } from '../maps';
 
 export const HIDDEN = '(sensitive value)';
 
@@ -26,12 +27,12 @@ export class Secrets {
     // A key or certificate may be echoed line by line.
     const lines = text.split(/\r?\n/).filter((line) => /^\S{16,}$/.test(line));
     if (text.length < SHORTEST || this.texts.has(text)) return;
-    const quoted = [quoteText(text), JSON.stringify(text)].map((each) => each.slice(1, -1));
+    const quoted = [stringLiteral(text), JSON.stringify(text)].map((each) => each.slice(1, -1));
     for (const form of [text, text.trim(), ...quoted, encodeURIComponent(Buffer.from(text).toString()), ...lines]) {
       if (form.length < SHORTEST) continue;
       const start = form.slice(0, SHORTEST);
       this.texts.add(form);
-      this.lengthsByStart.set(start, (this.lengthsByStart.get(start) ?? new Set()).add(form.length));
+      cached(this.lengthsByStart, start, () => new Set()).add(form.length);
     }
   }
 

@@ -1,7 +1,7 @@
+import { stringLiteral } from '../language/syntax/literal';
 import { isName } from '../language/values/path';
 import { isCollectionType, type Type } from '../language/values/types';
 import { childrenOf, deepMarks, typeOf, type Value } from '../language/values/value';
-import { quoteText } from '../state/address';
 import type { Look } from './look';
 import { HIDDEN } from './secrets';
 
@@ -12,7 +12,7 @@ function spell(type: Type, look: Look, indent: string): string {
   if (type.kind === 'tuple') return `tuple([\n${type.elements.map((each) => line('', each)).join('')}${indent}])`;
   if (type.kind !== 'object') return type.kind;
   const lines = Array.from(type.attributes, ([name, each]) =>
-    line(`${look.secrets.mask(isName(name) ? name : quoteText(name))}: `, each),
+    line(`${look.secrets.mask(isName(name) ? name : stringLiteral(name))}: `, each),
   );
   return `object({\n${lines.join('')}${indent}})`;
 }

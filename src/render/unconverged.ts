@@ -1,4 +1,4 @@
-import { isListed, type Plan } from '../engine/plan/plan';
+import { isListed, isPending, type Plan } from '../engine/plan/plan';
 import { objectKey } from '../state/state';
 import { explainer, waitText } from './causes';
 import type { Look } from './look';
@@ -10,7 +10,7 @@ export function renderUnconverged(plan: Plan, { paint }: Look): string {
     ...plan.changes
       .filter(isListed)
       .flatMap((change) => change.causes.map((cause) => `${objectKey(change)}: ${explain.step(cause, change)}`)),
-    ...plan.outputs.filter(({ action }) => action !== 'no-op').map(({ name }) => `output.${name}`),
+    ...plan.outputs.filter(isPending).map(({ name }) => `output.${name}`),
     ...plan.waiting.map((wait) => `${wait.id}: ${waitText(wait)}`),
   ];
   return `\n${paint('red', 'The apply did not converge.')} The next plan would change:\n${lines.map((line) => `  ${line}\n`).join('')}`;

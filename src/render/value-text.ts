@@ -1,7 +1,7 @@
 // A value as the language would write it, for outputs and the console.
+import { stringLiteral } from '../language/syntax/literal';
 import { formatNumber } from '../language/values/number';
 import { isMapping, isSequence, type Value } from '../language/values/value';
-import { quoteText } from '../state/address';
 import { harmless, type Look } from './look';
 import { HIDDEN } from './secrets';
 
@@ -14,7 +14,7 @@ export function scalarText(value: Value, { secrets }: Look): string | undefined 
     case 'unknown':
       return '(known after apply)';
     case 'string':
-      return quoteText(secrets.mask(value.value));
+      return stringLiteral(secrets.mask(value.value));
     case 'number':
       return secrets.mask(formatNumber(value.value));
     case 'bool':
@@ -36,7 +36,7 @@ export function valueText(value: Value, look: Look, indent = ''): string {
   const lines = isMapping(value)
     ? Array.from(
         value.entries,
-        ([key, part]) => `${inner}${quoteText(look.secrets.mask(key))} = ${valueText(part, look, inner)}\n`,
+        ([key, part]) => `${inner}${stringLiteral(look.secrets.mask(key))} = ${valueText(part, look, inner)}\n`,
       )
     : (isSequence(value) ? value.items : []).map((item) => `${inner}${valueText(item, look, inner)},\n`);
   const [open, close] = isMapping(value) ? '{}' : '[]';

@@ -4,16 +4,7 @@ import { formatPath } from '../language/values/path';
 import { objectKey } from '../state/state';
 import { addressIn, explainer } from './causes';
 import type { Look } from './look';
-
-const FATES: Readonly<Record<Change['action'], string>> = {
-  create: 'will be created',
-  update: 'will be updated in-place',
-  replace: 'must be replaced',
-  delete: 'will be destroyed',
-  forget: 'will be forgotten',
-  read: 'will be read during apply',
-  'no-op': 'does not change',
-};
+import { fateOf } from './plan-text';
 
 /** Past this depth the chain goes on without moving further right. */
 const DEEPEST_INDENT = 12;
@@ -27,7 +18,7 @@ function equivalenceLines({ equivalences = [], action }: Change): string[] {
 export function renderWhy(plan: Plan, subjects: readonly Change[], { paint }: Look): string {
   const explain = explainer(plan);
   const one = (subject: Change): string => {
-    const lines = [`${paint('bold', objectKey(subject))} ${FATES[subject.action]}\n`];
+    const lines = [`${paint('bold', objectKey(subject))} ${fateOf(subject)}\n`];
     const stack: { cause: Cause; change: Change; depth: number }[] = [];
     const seen = new Set<Change>();
     const visit = (change: Change | undefined, depth: number): void => {

@@ -1,3 +1,4 @@
+import { stringLiteral } from '../language/syntax/literal';
 import { compareText } from '../language/values/order';
 import { normalizeText } from '../language/values/value';
 import type { Mode } from '../providers/provider';
@@ -29,33 +30,25 @@ export interface Target {
   readonly resource: (ResourceName & { readonly key: InstanceKey }) | undefined;
 }
 
-const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '"': '\\"', '\\': '\\\\' };
-
-/** As the language would quote it, so that it can be pasted back, and holds no control character. */
-export function quoteText(text: string): string {
-  const escape = (found: string): string => {
-    if (found.endsWith('{')) return found[0] + found;
-    return ESCAPES[found] ?? `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  };
-  return `"${text.replace(/["\\\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]|[$%]\{/gu, escape)}"`;
-}
-
 function unquoteText(quoted: string): string {
   return quoted.slice(1, -1).replace(/\\u[\da-f]{4}|\\U[\da-f]{8}|\\.|\$\$\{|%%\{/gi, (found) => {
     if (found.endsWith('{') && found.length === 3) return found.slice(1);
     if (found.length > 2) return String.fromCodePoint(parseInt(found.slice(2), 16));
-    return Object.keys(ESCAPES).find((character) => ESCAPES[character] === found) ?? found;
+    return /[nrt"\\]$/.test(found) ? (JSON.parse(`"${found}"`) as string) : found;
   });
 }
 
 export function formatKey(key: InstanceKey): string {
-  return key === undefined ? '' : `[${typeof key === 'number' ? key : quoteText(key)}]`;
+  return key === undefined ? '' : `[${typeof key === 'number' ? key : stringLiteral(key)}]`;
 }
 
 /** Such as `module.app["a"].`, with the dot, or nothing for the root. */
 export function modulePrefix(module: readonly ModuleStep[]): string {
   return module.map(({ name, key }) => `module.${name}${formatKey(key)}.`).join('');
 }
+
+/** The same without the dot. */
+export const formatModule = (module: readonly ModuleStep[]): string => modulePrefix(module).slice(0, -1);
 
 export function formatName({ mode, type, name }: ResourceName): string {
   return `${mode === 'managed' ? '' : `${mode}.`}${type}.${name}`;
@@ -77,7 +70,7 @@ export function declarationOf(address: Address): string {
 }
 
 export function formatTarget({ module, resource }: Target): string {
-  return resource ? addressOf(module, resource, resource.key).text : modulePrefix(module).slice(0, -1);
+  return resource ? addressOf(module, resource, resource.key).text : formatModule(module);
 }
 
 /** Groups dotted names, each with its key, into a target. Gives nothing if they make no address. */
@@ -149,3 +142,6 @@ export const withoutKeys = ({ module, resource }: Target): Target => ({
   module: module.map(({ name }) => ({ name, key: undefined })),
   resource: resource && { ...resource, key: undefined },
 });
+
+export const hasKeys = ({ module, resource }: Target): boolean =>
+  [...module, resource].some((step) => step?.key !== undefined);

@@ -1,10 +1,7 @@
 // How the S3 backend and the aws_kms key provider reach AWS: with the provider's session, and most of its arguments.
-import { regionFault } from '../providers/aws/fields';
 import type { Send } from '../providers/aws/session/sender';
 import { sessionSettings, settingsSchema } from '../providers/aws/settings';
 import { Field, block, bool, string, type Fields, type Planned } from '../providers/native/fields';
-import type { Rules } from '../providers/native/validate';
-import { ProviderError } from '../providers/provider';
 import type { Attribute } from '../providers/schema';
 
 export type Trace = (line: string) => void;
@@ -41,14 +38,6 @@ export const AWS_ACCESS = {
   shared_credentials_file: string().unsupported(),
 };
 
-export const AWS_ACCESS_RULES: Rules = {
-  atMostOneOf: [['allowed_account_ids', 'forbidden_account_ids']],
-  needs: [
-    ['access_key', 'secret_key'],
-    ['secret_key', 'access_key'],
-  ],
-};
-
 /** `otherEndpoints` count where `endpoints` names none. */
 export async function connect(
   settings: Planned<typeof AWS_ACCESS>,
@@ -69,8 +58,5 @@ export async function connect(
     ignore_tags: undefined,
     s3_use_path_style: undefined,
   });
-  const { region, send } = await openSession(asProvider, trace);
-  const fault = settings.skip_region_validation ? undefined : regionFault(region);
-  if (!fault) return send;
-  throw new ProviderError('Invalid AWS region', `The region ${fault}. For another name, set skip_region_validation.`);
+  return (await openSession(asProvider, trace)).send;
 }

@@ -1,8 +1,10 @@
 // Between stored records and values with their marks.
-import { fromJson, toJson, toTypedJson, typeFromJson, typeToJson } from '../language/values/json';
-import { childAt, markedPaths, markPaths, type MarkedPath, type Path } from '../language/values/path';
+import { fromJson, toJson, toTypedJson } from '../language/values/json';
+import type { JsonObject } from '../language/values/json-text';
+import { typeFromJson, typeToJson } from '../language/values/json-type';
+import { childAt, markPaths, markedPaths, type MarkedPath, type Path } from '../language/values/path';
 import { DECLARED, INFERRED, mark, typeOf, type Value } from '../language/values/value';
-import type { JsonObject, RemoteObject } from '../providers/provider';
+import type { RemoteObject } from '../providers/provider';
 import type { Schema } from '../providers/schema';
 import { markBySchema } from '../providers/sensitivity';
 import type { Annex, ObjectRecord, OutputRecord, StoredStep } from './state';
@@ -50,7 +52,7 @@ export function storedObject(record: ObjectRecord, value: Value, foreign?: JsonO
   };
 }
 
-export interface Standing {
+interface Standing {
   readonly tainted: boolean;
   readonly unfinished?: boolean | undefined;
   readonly dependencies: readonly string[];

@@ -1,11 +1,19 @@
 // Terraform's state format, version 4.
 import { ValueError } from '../language/values/error';
-import { parseJson, printJson, type Json } from '../language/values/json';
-import { sortedByKey } from '../language/values/order';
+import { parseJson, printJson, type Json } from '../language/values/json-text';
+import { compareText, sortedByKey } from '../language/values/order';
 import type { Mode } from '../providers/provider';
-import { addressOf, compareAddresses, modulePrefix, parseTarget, type InstanceKey } from './address';
-import { LANGUAGE_VERSION, copyContents, objectKey } from './state';
-import type { Contents, Identity, ObjectRecord, OutputRecord, StoredObject } from './state';
+import { addressOf, compareAddresses, formatModule, modulePrefix, parseTarget, type InstanceKey } from './address';
+import {
+  LANGUAGE_VERSION,
+  copyContents,
+  objectKey,
+  type Contents,
+  type Identity,
+  type ObjectRecord,
+  type OutputRecord,
+  type StoredObject,
+} from './state';
 
 interface ResourceJson {
   module?: string | undefined;
@@ -66,7 +74,7 @@ export function contentsFromJson({ outputs, resources }: ContentsJson): Contents
 
 export function sortedObjects(objects: Iterable<StoredObject>): StoredObject[] {
   return [...objects].sort(
-    (a, b) => compareAddresses(a.address, b.address) || ((a.deposed ?? '') < (b.deposed ?? '') ? -1 : 1),
+    (a, b) => compareAddresses(a.address, b.address) || compareText(a.deposed ?? '', b.deposed ?? ''),
   );
 }
 
@@ -74,7 +82,7 @@ export function contentsToJson({ objects, outputs }: Contents): ContentsJson {
   const resources: ResourceJson[] = [];
   for (const { address, deposed, provider, record } of sortedObjects(objects.values())) {
     const { mode, type, name, key } = address;
-    const module = modulePrefix(address.module).slice(0, -1) || undefined;
+    const module = formatModule(address.module) || undefined;
     let last = resources.at(-1);
     if (!last || last.name !== name || last.type !== type || last.mode !== mode || last.module !== module) {
       resources.push((last = { module, mode, type, name, provider, instances: [] }));

@@ -2,7 +2,7 @@
 import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail } from '../language/syntax/diagnostics';
-import { parseJson, printJson, type Json } from '../language/values/json';
+import { parseJson, printJson, type Json } from '../language/values/json-text';
 import type { Intent } from '../providers/provider';
 import { parseAddress } from './address';
 import { unseal, type Cipher, type Seal } from './cipher';

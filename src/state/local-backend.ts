@@ -1,5 +1,6 @@
-import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { readStoredText } from '../language/syntax/source';
 import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type Slot } from './backend';
 import { releaseLocalLock, tryLocalLock } from './local-lock';
 import { writePrivateFile } from './private-file';
@@ -11,7 +12,7 @@ function localSlot(path: string): Slot {
   const backup = `${path}.backup`;
   const lockPath = join(dirname(path), `.${basename(path)}.lock.info`);
   const wayBack = `Restore it from version control, or from ${backup}, which holds the state before the last change.`;
-  const current = (): string => (existsSync(path) ? readFileSync(path, 'utf8').replace(/^\uFEFF/, '') : '');
+  const current = (): string => (existsSync(path) ? readStoredText(path) : '');
   let known = '';
   return {
     name: path,

@@ -3,7 +3,7 @@ import { fail } from '../language/syntax/diagnostics';
 import type { LockInfo, Slot } from './backend';
 import { LANGUAGE_VERSION } from './state';
 
-export interface LockRequest {
+interface LockRequest {
   /** Such as `apply`, for whoever finds the lock taken. */
   readonly operation: string;
   readonly timeoutMs: number;

@@ -1,6 +1,5 @@
-import type { Json } from '../language/values/json';
+import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
-import type { JsonObject } from '../providers/provider';
 import type { Address } from './address';
 
 /** The version of Terraform whose language and state tsiac follows. */

@@ -1,17 +1,25 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
-import { fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
+import { fail, messageOf, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import { ValueError } from '../language/values/error';
 import type { Slot } from './backend';
 import { asItIs, envelopeIn, unseal, type Seal } from './cipher';
 import { parseState, statePrinter } from './format';
-import { JournalWriter, editFor, entryLine, foldJournal, readJournal, snapshotMarker } from './journal';
-import type { Edit, Entry, OpenIntent, Recovery } from './journal';
+import {
+  JournalWriter,
+  editFor,
+  entryLine,
+  foldJournal,
+  readJournal,
+  snapshotMarker,
+  type Edit,
+  type Entry,
+  type OpenIntent,
+  type Recovery,
+} from './journal';
 import { writePrivateFile } from './private-file';
 import { copyContents, objectKey, type Contents, type Identity, type StoredObject } from './state';
 
 const RESCUE_FILE = 'errored.tfstate';
-
-const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));
 
 const NO_RECOVERY: Recovery = { unanswered: [], folded: 0 };
 

@@ -23,10 +23,9 @@ async function approve({ terminal, flags }: Invocation, plan: Plan): Promise<voi
   if (flags.autoApprove || !hasChanges(plan)) return;
   if (!terminal.takesInput)
     fail('Cannot ask for approval', 'Input is switched off, so nothing was applied. Add -auto-approve.');
-  const answer = await terminal.ask(
-    `\n${terminal.look.paint('bold', QUESTIONS[plan.mode])}\n  Only "yes" is taken as approval.`,
-  );
-  if (answer?.trim() !== 'yes') fail('Apply cancelled', 'The answer was not "yes", so these changes were not made.');
+  const question = `\n${terminal.look.paint('bold', QUESTIONS[plan.mode])}\n  Only "yes" is taken as approval.`;
+  if (!(await terminal.confirms(question)))
+    fail('Apply cancelled', 'The answer was not "yes", so these changes were not made.');
 }
 
 async function carryOut({ project, environment }: Prepared, plan: Plan, store: StateStore): Promise<Tally> {

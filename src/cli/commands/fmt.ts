@@ -1,20 +1,14 @@
-import { readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, normalize } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { collecting, fail, sourceFile, type Diagnostic } from '../../language/syntax/diagnostics';
+import { collecting, fail, type Diagnostic } from '../../language/syntax/diagnostics';
 import { formatSource } from '../../language/syntax/format';
+import { decodeSource, onDisk, readFileBytes } from '../../language/syntax/source';
+import { compareText } from '../../language/values/order';
 import type { Invocation, Run } from '../catalogue';
 
 const FORMATTED = /\.(tf|tfvars|tftest\.hcl|tfmock\.hcl)$/;
 const IGNORED = /^\.|^#.*#$/;
-
-function onDisk<T>(path: string, verb: string, step: () => T): T {
-  try {
-    return step();
-  } catch (thrown) {
-    fail(`Cannot ${verb} ${path}`, `The system answered ${(thrown as NodeJS.ErrnoException).code}. Check the path.`);
-  }
-}
 
 function filesAt(path: string, isRecursive: boolean): string[] {
   if (!onDisk(path, 'read', () => statSync(path)).isDirectory()) {
@@ -23,7 +17,7 @@ function filesAt(path: string, isRecursive: boolean): string[] {
   }
   return onDisk(path, 'read', () => readdirSync(path, { withFileTypes: true }))
     .filter((entry) => !IGNORED.test(entry.name) && (entry.isDirectory() ? isRecursive : FORMATTED.test(entry.name)))
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .sort((a, b) => compareText(a.name, b.name))
     .flatMap((entry) => (entry.isDirectory() ? filesAt(join(path, entry.name), true) : join(path, entry.name)));
 }
 
@@ -37,14 +31,13 @@ function unifiedDiff(name: string, before: string, after: string): string {
 function formatFile({ terminal, flags }: Invocation, name: string, bytes: Buffer): boolean {
   const { check, diff, list = true, write = true } = flags;
   const before = bytes.toString();
-  if (!Buffer.from(before).equals(bytes))
-    fail('Invalid file encoding', `${name} is not UTF-8 text. Save it again with the UTF-8 encoding.`);
+
   // Without the schemas nothing tells which literals are secret, so an error quotes no line.
-  const after = formatSource(sourceFile(name, before.replace(/^\ufeff/, ''), false));
+  const after = formatSource(decodeSource(name, bytes, false));
   if (!check && !diff && !list && !write) terminal.give(after);
   if (after === before) return false;
   if (list) terminal.give(`${name}\n`);
-  if (write && !check) onDisk(name, 'write', () => writeFileSync(name, after));
+  if (write && !check) onDisk(name, 'written', () => writeFileSync(name, after));
   if (diff) terminal.give(unifiedDiff(name, before, after));
   return true;
 }
@@ -54,7 +47,7 @@ export const run: Run = async (invocation) => {
   const diagnostics: Diagnostic[] = [];
   let differs = false;
   function format(how: Invocation, name: string, read: () => Buffer): void {
-    if (collecting(diagnostics, () => formatFile(how, name, onDisk(name, 'read', read)))) differs = true;
+    if (collecting(diagnostics, () => formatFile(how, name, read()))) differs = true;
   }
   if (operands.includes('-')) {
     if (operands.length > 1) fail('Too many paths', 'Give either - or paths.');
@@ -63,7 +56,7 @@ export const run: Run = async (invocation) => {
   } else {
     for (const path of operands.length > 0 ? operands : ['.']) {
       const names = collecting(diagnostics, () => filesAt(path, flags.recursive ?? false));
-      for (const name of names ?? []) format(invocation, name, () => readFileSync(name));
+      for (const name of names ?? []) format(invocation, name, () => readFileBytes(name));
     }
   }
   terminal.tell(diagnostics);

@@ -2,14 +2,13 @@ import { fail } from '../../language/syntax/diagnostics';
 import type { Run } from '../catalogue';
 import { openProject } from '../project';
 import { slotOf } from '../state-access';
-import { confirms } from '../state-edit';
 
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
   const slot = await slotOf(openProject(invocation));
   const question =
     'Is the run that holds the lock surely over? Two runs at once can damage the state.\n  Only "yes" unlocks.';
-  if (!flags.force && !(await confirms(terminal, question))) {
+  if (!flags.force && !(await terminal.confirms(question))) {
     fail('Unlock cancelled', 'The lock was left in place. Answer "yes", or add -force.');
   }
   if (!(await slot.unlock(operands[0]!))) fail('No such lock', `${slot.name} has no lock with the ID ${operands[0]}.`);

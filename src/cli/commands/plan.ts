@@ -1,6 +1,6 @@
 import { hasChanges } from '../../engine/plan/plan';
 import { printPlanFile } from '../../engine/plan/plan-file';
-import { fail } from '../../language/syntax/diagnostics';
+import { onDisk } from '../../language/syntax/source';
 import { writePrivateFile } from '../../state/private-file';
 import type { Run } from '../catalogue';
 import { planOptionsOf, planWith, prepare, showPlan } from '../planning';
@@ -31,11 +31,7 @@ export const run: Run = async (invocation) => {
       workspace: project.surroundings.workspace,
     });
     const seal = await (await encryptionOf(project)).plan?.sealer();
-    try {
-      writePrivateFile(flags.out, seal?.(text) ?? text);
-    } catch (thrown) {
-      fail('Cannot save the plan', `${flags.out} cannot be written (${(thrown as NodeJS.ErrnoException).code}).`);
-    }
+    onDisk(flags.out, 'written', () => writePrivateFile(flags.out!, seal?.(text) ?? text));
     const word = /^[\w./][\w./-]*$/.test(flags.out)
       ? flags.out
       : (await import('shlex')).quote(flags.out.replace(/^-/, './-'));

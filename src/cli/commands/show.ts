@@ -3,6 +3,7 @@ import { sourceIn } from '../../engine/graph/provider-wiring';
 import { lookUpTypes } from '../../engine/inspect';
 import type { SavedPlan } from '../../engine/plan/plan-file';
 import { fail } from '../../language/syntax/diagnostics';
+import { readStoredText } from '../../language/syntax/source';
 import { configurationJson } from '../../render/json/configuration';
 import { planJson } from '../../render/json/plan';
 import { stateJson } from '../../render/json/state';
@@ -11,9 +12,9 @@ import { renderOutputs } from '../../render/value-text';
 import { envelopeIn } from '../../state/cipher';
 import type { Contents } from '../../state/state';
 import type { Invocation, Run } from '../catalogue';
-import { supplyProvider } from '../provider-supply';
-import { readNamedFile, showPlan } from '../planning';
+import { showPlan } from '../planning';
 import { loadEnvironment, loadModules, openProject } from '../project';
+import { supplyProvider } from '../provider-supply';
 import { openPlanFile } from '../saved-plan';
 import { inspectState, parseStateFile, readState } from '../state-access';
 import { chooseView } from '../views/choose';
@@ -27,11 +28,6 @@ async function showSavedPlan(invocation: Invocation, saved: SavedPlan): Promise<
     await loadModules(project);
   const { objects, outputs } = await inspectState(plan.start, terminal);
   if (!flags.json) {
-    const values = [
-      ...plan.variables.values(),
-      ...[...plan.changes, ...plan.outputs].flatMap(({ before, after }) => [before, after]),
-    ];
-    for (const value of values) if (value) terminal.look.secrets.notice(value);
     terminal.view = await chooseView(terminal.streams, flags);
     return showPlan(plan, terminal);
   }
@@ -53,7 +49,7 @@ async function showState({ terminal, flags }: Invocation, contents: Contents): P
 
 export const run: Run = async (invocation) => {
   const [path] = invocation.operands;
-  const text = path === undefined ? undefined : readNamedFile(path);
+  const text = path === undefined ? undefined : readStoredText(path);
   if (path === undefined) await showState(invocation, (await readState(openProject(invocation))).contents);
   else if (/^\W*"version"/.test(text!) || envelopeIn(text!)?.lineage)
     await showState(invocation, (await parseStateFile(invocation, path, text!)).contents);

@@ -1,11 +1,11 @@
 import { text as textOf } from 'node:stream/consumers';
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../../language/syntax/diagnostics';
+import { readStoredText } from '../../language/syntax/source';
 import { parseState, statePrinter } from '../../state/format';
 import type { Contents, Identity } from '../../state/state';
 import { StateStore } from '../../state/store';
 import type { Run } from '../catalogue';
-import { readNamedFile } from '../planning';
 import { openProject } from '../project';
 import { parseStateFile, slotOf, withLock } from '../state-access';
 
@@ -22,7 +22,7 @@ function objection({ identity, contents }: StateStore, pushed: Identity, pushedC
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
   const path = operands[0]!;
-  const [name, text] = path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readNamedFile(path)];
+  const [name, text] = path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(path)];
   const { identity, contents } = await parseStateFile(invocation, name, text);
   const slot = await slotOf(openProject(invocation));
   await withLock(invocation, slot, 'state push', async () => {

@@ -2,7 +2,7 @@ import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { waitText } from '../../render/causes';
 import { renderWhy } from '../../render/why';
-import { contains } from '../../state/address';
+import { contains, formatTarget, withoutKeys } from '../../state/address';
 import type { Run } from '../catalogue';
 import { planOptionsOf, planWith, prepare, targetIn } from '../planning';
 import { withLockedState } from '../state-access';
@@ -14,7 +14,7 @@ export const run: Run = async (invocation) => {
   const prepared = await prepare(invocation, true);
   const plan = await withLockedState(prepared.project, 'plan', (store) => planWith(prepared, store, options));
   const subjects = plan.changes.filter(({ address }) => contains(target, address));
-  const id = text.replace(/\[(\d+|"(?:[^"\\]|\\.)*")\]/g, '');
+  const id = formatTarget(withoutKeys(target));
   const waits = plan.waiting.filter((wait) => `${wait.id}.`.startsWith(`${id}.`) || id.startsWith(`${wait.id}.`));
   if (subjects.length + waits.length === 0) {
     const advice = didYouMean(

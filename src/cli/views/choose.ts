@@ -1,4 +1,5 @@
 import { fail } from '../../language/syntax/diagnostics';
+import { refuseTogether } from '../exclusive-flags';
 import type { Flags } from '../flags';
 import { textView } from './text';
 import type { Streams, View } from './view';
@@ -7,8 +8,7 @@ import type { Streams, View } from './view';
 export async function chooseView(streams: Streams, flags: Flags): Promise<View> {
   const { json, format = 'text', concise } = flags;
   if (format !== 'text' && format !== 'markdown') fail('Invalid -format', 'Write -format=text or -format=markdown.');
-  if (json && (format !== 'text' || concise))
-    fail('Flags that exclude each other', '-json excludes -format and -concise.');
+  if (json && (format !== 'text' || concise)) refuseTogether('-json', '-format or -concise');
   if (json) return (await import('./json')).jsonView(streams);
   if (format === 'markdown') return (await import('./markdown')).markdownView(streams, flags);
   const isLive = process.stdout.isTTY && process.env.TERM !== 'dumb' && !process.env.CI;

@@ -1,10 +1,10 @@
-import { printJson, type Json } from '../../language/values/json';
+import { printJson, type Json } from '../../language/values/json-text';
 import {
+  VERSION_MESSAGE,
   appliedMessages,
   diagnosticMessage,
   eventMessage,
   planMessages,
-  VERSION_MESSAGE,
   type Message,
 } from '../../render/json/stream';
 import { plain } from '../../render/look';

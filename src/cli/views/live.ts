@@ -1,3 +1,4 @@
+import { isPending } from '../../engine/plan/plan';
 import { liveLines, type Board } from '../../render/live';
 import { declarationOf } from '../../state/address';
 import type { Flags } from '../flags';
@@ -46,7 +47,7 @@ export function liveView(streams: Streams, flags: Flags): View {
       if (!isReading) text.event(event);
     },
     applying({ changes }, graph) {
-      const pending = changes.filter(({ action }) => action !== 'no-op');
+      const pending = changes.filter(isPending);
       const total = pending.length + pending.filter(({ action }) => action === 'replace').length;
       const blocks = new Set(pending.filter(({ after }) => after).map(({ address }) => declarationOf(address)));
       const waiting = [...blocks].map((id) => ({ id, needs: graph.managedDependencies.get(id) ?? [] }));

@@ -12,7 +12,7 @@ import { LOCK_FILE, normalizeConstraints, type Locked } from './lock-file';
 import { installationMethods, pluginCache } from './methods';
 import { offersFrom, type Offer, type Package } from './offers';
 
-export interface Installing {
+interface Installing {
   readonly upgrade: boolean;
   readonly pluginFolders: readonly string[];
   /** The lock file's entries, which an installation adds to. */

@@ -1,11 +1,10 @@
 // .terraform.lock.hcl: the version of each provider binary that was chosen, and its checksums.
 import { existsSync } from 'node:fs';
-import { DiagnosticError, hasErrors } from '../../language/syntax/diagnostics';
-import { parseFile } from '../../language/syntax/parse';
+import { stringLiteral } from '../../language/syntax/literal';
+import { parseBody } from '../../language/syntax/parse';
 import { readSource } from '../../language/syntax/source';
+import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
 import { sortedByKey } from '../../language/values/order';
-import { quoteText } from '../../state/address';
-import { literalText as text } from '../sources/host-settings';
 import { compareVersions, parseTerms } from '../versions';
 
 export const LOCK_FILE = '.terraform.lock.hcl';
@@ -19,21 +18,20 @@ export interface Locked {
 /** By the provider's full address. */
 export function readLockFile(): Map<string, Locked> {
   if (!existsSync(LOCK_FILE)) return new Map();
-  const { body, diagnostics } = parseFile(readSource(LOCK_FILE));
-  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  const body = parseBody(readSource(LOCK_FILE));
   const entries = body
-    .content(() => undefined)
+    .content()
     .blocks.filter(({ type }) => type === 'provider')
     .map(({ labels, body: inner }) => {
-      const { attributes } = inner.content(() => undefined);
-      const [version, constraints, hashes] = ['version', 'constraints', 'hashes'].map(
-        (wanted) => attributes.find(({ name }) => name === wanted)?.expression,
+      const [version, constraints, hashes] = ['version', 'constraints', 'hashes'].map((name) =>
+        argumentIn(inner.content(), name),
       );
-      const listed = hashes?.kind === 'tuple' ? hashes.items.flatMap((item) => text(item) ?? []) : [];
-      return [
-        labels[0] ?? '',
-        { version: text(version) ?? '', constraints: text(constraints), hashes: listed },
-      ] as const;
+      const entry = {
+        version: literalText(version) ?? '',
+        constraints: literalText(constraints),
+        hashes: literalTexts(hashes) ?? [],
+      };
+      return [labels[0] ?? '', entry] as const;
     });
   return new Map(entries);
 }
@@ -57,11 +55,11 @@ export function printLockFile(entries: ReadonlyMap<string, Locked>): string {
   const blocks = Array.from(sortedByKey(entries), ([address, { version, constraints, hashes }]) => {
     const lines = [
       ...(constraints
-        ? [`version     = ${quoteText(version)}`, `constraints = ${quoteText(constraints)}`]
-        : [`version = ${quoteText(version)}`]),
-      ...(hashes.length > 0 ? ['hashes = [', ...hashes.map((hash) => `  ${quoteText(hash)},`), ']'] : []),
+        ? [`version     = ${stringLiteral(version)}`, `constraints = ${stringLiteral(constraints)}`]
+        : [`version = ${stringLiteral(version)}`]),
+      ...(hashes.length > 0 ? ['hashes = [', ...hashes.map((hash) => `  ${stringLiteral(hash)},`), ']'] : []),
     ];
-    return `provider ${quoteText(address)} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
+    return `provider ${stringLiteral(address)} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
   });
   const heading = existsSync(LOCK_FILE)
     ? /^(#.*\r?\n)*/.exec(readSource(LOCK_FILE).text)![0]

@@ -2,8 +2,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fail } from '../../language/syntax/diagnostics';
-import type { Attribute, Block } from '../../language/syntax/tree';
-import { cliConfiguration, literalText } from '../sources/host-settings';
+import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
+import type { Block } from '../../language/syntax/tree';
+import { cliConfiguration } from '../sources/host-settings';
 
 export interface Method {
   readonly kind: 'filesystem_mirror' | 'network_mirror' | 'direct';
@@ -11,9 +12,6 @@ export interface Method {
   readonly place: string;
   serves(address: string): boolean;
 }
-
-const attributeIn = (attributes: readonly Attribute[], wanted: string): Attribute['expression'] | undefined =>
-  attributes.find(({ name }) => name === wanted)?.expression;
 
 /** A pattern is an address whose parts may be `*`, and whose host may be left out. */
 function matches(pattern: string, address: string): boolean {
@@ -31,12 +29,9 @@ function methodFrom({ type: kind, body, header }: Block): Method {
   if (kind !== 'filesystem_mirror' && kind !== 'network_mirror' && kind !== 'direct') {
     fail('Unsupported installation method', `tsiac does not support ${kind}. Use a filesystem_mirror.`, header);
   }
-  const { attributes } = body.content(() => undefined);
-  const [included, excluded] = ['include', 'exclude'].map((name) => {
-    const list = attributeIn(attributes, name);
-    return list?.kind === 'tuple' ? list.items.flatMap((item) => literalText(item) ?? []) : undefined;
-  });
-  const place = literalText(attributeIn(attributes, kind === 'network_mirror' ? 'url' : 'path')) ?? '';
+  const content = body.content();
+  const [included, excluded] = ['include', 'exclude'].map((name) => literalTexts(argumentIn(content, name)));
+  const place = literalText(argumentIn(content, kind === 'network_mirror' ? 'url' : 'path')) ?? '';
   if (!place && kind !== 'direct') fail('Incomplete mirror', `A ${kind} needs its path or url.`, header);
   const serves = (address: string): boolean =>
     (included?.some((pattern) => matches(pattern, address)) ?? true) &&
@@ -50,7 +45,7 @@ const mirrorAt = (place: string): Method => ({ kind: 'filesystem_mirror', place,
 export function installationMethods(pluginFolders: readonly string[]): Method[] {
   if (pluginFolders.length > 0) return pluginFolders.map(mirrorAt);
   const configured = cliConfiguration().blocks.find(({ type }) => type === 'provider_installation');
-  if (configured) return configured.body.content(() => undefined).blocks.map(methodFrom);
+  if (configured) return configured.body.content().blocks.map(methodFrom);
   return [
     ...['terraform.d/plugins', join(homedir(), '.terraform.d/plugins')].map(mirrorAt),
     { ...mirrorAt(''), kind: 'direct' },
@@ -58,7 +53,7 @@ export function installationMethods(pluginFolders: readonly string[]): Method[] 
 }
 
 export function pluginCache(): string | undefined {
-  const configured = literalText(attributeIn(cliConfiguration().attributes, 'plugin_cache_dir'));
+  const configured = literalText(argumentIn(cliConfiguration(), 'plugin_cache_dir'));
   return (
     process.env.TF_PLUGIN_CACHE_DIR || configured?.replace(/\$(\w+)/g, (_, name: string) => process.env[name] ?? '')
   );

@@ -2,26 +2,21 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { DiagnosticError, hasErrors } from '../../language/syntax/diagnostics';
-import { parseFile } from '../../language/syntax/parse';
+import { parseBody } from '../../language/syntax/parse';
 import { readSource } from '../../language/syntax/source';
-import { asLiteral } from '../../language/syntax/static';
+import { argumentIn, asLiteral, literalText } from '../../language/syntax/static';
 import type { Content, Expression } from '../../language/syntax/tree';
 
-export interface HostSettings {
+interface HostSettings {
   readonly token: string | undefined;
   /** The URL of a service, where a `host` block takes the place of discovery. */
   service(name: string): string | undefined;
 }
 
 function contentOf(path: string): Content {
-  const { body, diagnostics } = parseFile(readSource(path, { quotable: false }));
-  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  const body = parseBody(readSource(path, false));
   return body.content((name) => (name === 'host' || name === 'credentials' ? 1 : undefined));
 }
-
-export const literalText = (given: Expression | undefined): string | undefined =>
-  given?.kind === 'string' ? given.value : undefined;
 
 /** In the name, a dot is written as one underscore, and a hyphen may be written as two. */
 function tokenFromEnvironment(host: string): string | undefined {
@@ -44,8 +39,8 @@ export function hostSettings(host: string): HostSettings {
   const { blocks } = cliConfiguration();
   function setting(blockType: string, argument: string): Expression | undefined {
     const block = blocks.find(({ type, labels }) => type === blockType && labels[0]?.toLowerCase() === host);
-    const found = block?.body.content(() => undefined).attributes.find(({ name }) => name === argument);
-    return found && asLiteral(found.expression);
+    const found = block && argumentIn(block.body.content(), argument);
+    return found && asLiteral(found);
   }
   const services = setting('host', 'services');
   const items = services?.kind === 'object' ? services.items : [];

@@ -1,17 +1,34 @@
 // What `init` does for modules.
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync } from 'node:fs';
-import { rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join, posix } from 'node:path';
-import { DiagnosticError, fail } from '../../language/syntax/diagnostics';
+import { DiagnosticError, fail, messageOf } from '../../language/syntax/diagnostics';
+import { writePrivateFile } from '../../state/private-file';
 import type { RemoteModule } from '../tree';
 import { identityOf, withoutCredentials } from './address';
 import { download } from './download';
-import { findInstalled, locateInstalled, manifestPath, modulesFolder, readManifest, wantedBy } from './installed';
-import type { Wanted } from './installed';
+import {
+  findInstalled,
+  locateInstalled,
+  manifestPath,
+  modulesFolder,
+  readManifest,
+  wantedBy,
+  type Wanted,
+} from './installed';
 import { moduleRegistries } from './registry';
 import { isWithin } from './unpack';
 
-export interface ModuleInstaller {
+interface ModuleInstaller {
   locate(module: RemoteModule): Promise<string>;
   /** Deletes the modules that nothing asked for, unless a download failed. */
   finish(): void;
@@ -43,8 +60,7 @@ export function moduleInstaller({ upgrade, say }: { upgrade: boolean; say(line: 
   let hasFailed = false;
 
   function saveManifest(): void {
-    writeFileSync(`${manifestPath()}.new`, JSON.stringify(Object.fromEntries(manifest), null, 2), { mode: 0o600 });
-    renameSync(`${manifestPath()}.new`, manifestPath());
+    writePrivateFile(manifestPath(), JSON.stringify(Object.fromEntries(manifest), null, 2));
   }
 
   async function install({ key, source: written }: RemoteModule, { source, accepts }: Wanted): Promise<string> {
@@ -90,7 +106,7 @@ export function moduleInstaller({ upgrade, say }: { upgrade: boolean; say(line: 
       } catch (thrown) {
         hasFailed = true;
         if (thrown instanceof DiagnosticError) throw thrown;
-        const detail = `${module.source} could not be installed. ${(thrown as Error).message}`;
+        const detail = `${module.source} could not be installed. ${messageOf(thrown)}`;
         fail('Module download failed', withoutCredentials(detail), module.range);
       }
     },

@@ -2,13 +2,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { fail } from '../../language/syntax/diagnostics';
+import { fail, messageOf } from '../../language/syntax/diagnostics';
 import { ownData, terraformData } from '../data-folder';
 import type { RemoteModule } from '../tree';
 import { parseConstraint } from '../versions';
 import { identityOf, parseSource, withoutCredentials, type Source } from './address';
 
-export interface Installed {
+interface Installed {
   readonly identity: string;
   readonly subfolder: string;
   readonly version: string | undefined;
@@ -20,7 +20,7 @@ export interface Wanted {
   readonly accepts: (version: string) => boolean;
 }
 
-export const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/') || '.';
+const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/') || '.';
 
 /** Holds a folder for each call, named by its key. No key starts with a dot. */
 export const modulesFolder = (): string => portablePath(ownData('modules'));
@@ -55,7 +55,7 @@ export function wantedBy({ source: written, version, range }: RemoteModule): Wan
   try {
     source = parseSource(written);
   } catch (thrown) {
-    fail('Invalid module source', (thrown as Error).message, range);
+    fail('Invalid module source', messageOf(thrown), range);
   }
   if (version && source.kind !== 'registry') {
     fail('Invalid module version', 'Only a module from a registry has a version. With git, use ?ref=.', range);

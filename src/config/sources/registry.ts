@@ -1,16 +1,18 @@
 // A client of the module registry protocol.
+import { cached } from '../../maps';
 import { compareVersions } from '../versions';
 import type { RegistryPackage, Source } from './address';
 import { sourceNamedBy } from './http';
-import { remembering, serviceAt } from './service';
+import { serviceAt, type Ask } from './service';
 
-export interface ModuleRegistries {
+interface ModuleRegistries {
   newest(module: RegistryPackage, accepts: (version: string) => boolean): Promise<string>;
   locate(module: RegistryPackage, version: string): Promise<Source>;
 }
 
 export function moduleRegistries(): ModuleRegistries {
-  const registryAt = remembering((host) => serviceAt(host, 'modules.v1'));
+  const services = new Map<string, Promise<Ask>>();
+  const registryAt = (host: string): Promise<Ask> => cached(services, host, () => serviceAt(host, 'modules.v1'));
   return {
     async newest({ host, name }, accepts) {
       const ask = await registryAt(host);

@@ -1,4 +1,5 @@
 // Finds a registry's service, and asks it for JSON.
+import { cached } from '../../maps';
 import { hostSettings } from './host-settings';
 import { get } from './http';
 
@@ -11,11 +12,6 @@ export async function askJson<T>(url: URL, token: string | undefined): Promise<A
   return { ...body, url: new URL(response.url), header: response.headers.get('x-terraform-get') };
 }
 
-export function remembering<T>(find: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => known.get(key) ?? known.set(key, find(key)).get(key)!;
-}
-
 export type Ask = <T>(path: string) => Promise<Answer<T>>;
 
 /** Asks each question once. */
@@ -26,5 +22,6 @@ export async function serviceAt(host: string, name: 'modules.v1' | 'providers.v1
   const place = service(name) ?? found?.[name];
   if (typeof place !== 'string') throw new Error(`${host} offers no ${name.replace('s.v1', '')} registry.`);
   const base = new URL(place.replace(/\/?$/, '/'), found?.url ?? discovery);
-  return remembering((path) => askJson(new URL(path, base), token)) as Ask;
+  const answers = new Map<string, Promise<unknown>>();
+  return ((path) => cached(answers, path, () => askJson(new URL(path, base), token))) as Ask;
 }

@@ -10,6 +10,7 @@ import {
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../../language/syntax/diagnostics';
 
 const [FILE_TYPE, LINK] = [0o170000, 0o120000];
 
@@ -59,6 +60,6 @@ export async function unpack(file: string, format: 'zip' | 'tar', folder: string
     else (await import('tar')).extract({ file, cwd: root, strict: true, preserveOwner: false, sync: true });
     refuseOutwardLinks(root, root);
   } catch (thrown) {
-    throw new Error(`The archive cannot be unpacked: ${(thrown as Error).message}.`);
+    throw new Error(`The archive cannot be unpacked: ${messageOf(thrown)}.`);
   }
 }

@@ -29,8 +29,14 @@ export async function applyPlan(
   const imported = plan.changes.filter(({ importId }) => importId !== undefined).length;
   const tally = { added: 0, changed: 0, destroyed: 0, forgotten: 0, skipped: 0, imported };
   const applying: Applying = {
-    ...{ walk, plan, store, tally, createFirst: new Set(plan.createFirst) },
-    ...{ names: new RemoteNames(), results: new Map(), deposed: new Map() },
+    walk,
+    plan,
+    store,
+    tally,
+    createFirst: new Set(plan.createFirst),
+    names: new RemoteNames(),
+    results: new Map(),
+    deposed: new Map(),
   };
   const tasks = await tasksFor(applying, isSaved);
   const reported = store.unanswered;

@@ -3,7 +3,15 @@ import { rangeAt, type BoundBody } from '../../config/bind';
 import { fail } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt, formatPath, type Path } from '../../language/values/path';
-import { isMapping, isSensitive, isSequence, isWhollyKnown, originOf, type Value } from '../../language/values/value';
+import {
+  entriesOf,
+  isMapping,
+  isSensitive,
+  isSequence,
+  isWhollyKnown,
+  originOf,
+  type Value,
+} from '../../language/values/value';
 
 /** The first place where `actual` is not what `planned` showed as known. It names no key inside a secret. */
 export function departure(planned: Value, actual: Value | undefined, path: Path = []): Path | undefined {
@@ -13,7 +21,7 @@ export function departure(planned: Value, actual: Value | undefined, path: Path 
   const sizeOf = (value: Value): number =>
     isMapping(value) ? value.entries.size : isSequence(value) ? value.items.length : NaN;
   if (!actual || sizeOf(planned) !== sizeOf(actual)) return path;
-  for (const [key, part] of isMapping(planned) ? planned.entries : isSequence(planned) ? planned.items.entries() : []) {
+  for (const [key, part] of entriesOf(planned)) {
     const found = departure(part, childAt(actual, key), [...path, key]);
     if (found) return isSensitive(planned) ? path : found;
   }

@@ -1,6 +1,7 @@
 // Turns a plan into a graph of tasks.
 import { fail } from '../../language/syntax/diagnostics';
 import { isWhollyKnown, type Value } from '../../language/values/value';
+import { appendAt, cached } from '../../maps';
 import type { ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
 import { outputRecord } from '../../state/codec';
@@ -11,6 +12,7 @@ import { unlessNull } from '../plan/outputs';
 import type { Change } from '../plan/plan';
 import { qualified } from '../remote-names';
 import { asWarnings, checkConditions } from '../walk/conditions';
+import { openEphemeral } from '../walk/ephemeral';
 import {
   checkPostconditions,
   expandResource,
@@ -20,7 +22,6 @@ import {
   type Site,
   type SiteGroup,
 } from '../walk/sites';
-import { openEphemeral } from '../walk/ephemeral';
 import { keeperOf, storedValue } from '../walk/stored';
 import { evaluateDeclaration } from '../walk/values';
 import { attempt, report } from '../walk/walk';
@@ -107,7 +108,7 @@ async function orderByRemoteName(
       change.action === 'forget'
         ? undefined
         : qualified(change.provider, (await typeOf(change)).remoteName(change.before!));
-    if (name !== undefined && !deleting.get(name)?.push(change)) deleting.set(name, [change]);
+    if (name !== undefined) appendAt(deleting, name, change);
   }
   for (const change of deleting.size > 0 ? plan.changes : []) {
     const { action, address, before, after } = change;
@@ -147,20 +148,15 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
     return phase.end.needs.at(-1)!;
   };
   const blocks = new Map<string, BlockOperations & { recorded: Set<string> }>();
-  const blockAt = (id: string, provider: string): BlockOperations & { recorded: Set<string> } => {
-    if (!blocks.has(id)) {
-      const configured = graph.managedDependencies.get(id) ?? [];
-      blocks.set(id, {
-        provider,
-        createFirst: createFirst.has(id),
-        configured,
-        recorded: new Set(),
-        writes: newPhase(),
-        deletes: newPhase(),
-      });
-    }
-    return blocks.get(id)!;
-  };
+  const blockAt = (id: string, provider: string): BlockOperations & { recorded: Set<string> } =>
+    cached(blocks, id, () => ({
+      provider,
+      createFirst: createFirst.has(id),
+      configured: graph.managedDependencies.get(id) ?? [],
+      recorded: new Set(),
+      writes: newPhase(),
+      deletes: newPhase(),
+    }));
 
   const [skipped, heldBack] = [new Set(plan.skipped), new Set(plan.heldBack)];
   const changes = new Map(plan.changes.map((change) => [objectKey(change), change]));

@@ -3,8 +3,14 @@ import type { Scope } from '../../language/evaluate/scope';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, mark, nullValue, typeOf, type Value } from '../../language/values/value';
-import { ProviderError } from '../../providers/provider';
-import type { ApplyRequest, Call, DataSource, RemoteObject, ResourceType } from '../../providers/provider';
+import {
+  ProviderError,
+  type ApplyRequest,
+  type Call,
+  type DataSource,
+  type RemoteObject,
+  type ResourceType,
+} from '../../providers/provider';
 import { recordOf } from '../../state/codec';
 import { editFor } from '../../state/journal';
 import type { StoredObject } from '../../state/state';

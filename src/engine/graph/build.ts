@@ -8,12 +8,19 @@ import { typeIn } from '../../providers/provider';
 import { formatTarget } from '../../state/address';
 import { bindProvisioners } from '../provisioners/bind';
 import { components } from '../schedule';
-import { dependenciesOf } from './declarations';
-import type { BoundRemoval, Declaration, Graph, ProviderDeclaration, ResourceDeclaration } from './declarations';
+import {
+  dependenciesOf,
+  type BoundRemoval,
+  type Declaration,
+  type Graph,
+  type ProviderDeclaration,
+  type ResourceDeclaration,
+} from './declarations';
 import { addEdges, checkDestroyReferences, completionId, validationId } from './edges';
+import { nearestResources } from './nearest';
 import { loadProviderFunctions } from './provider-functions';
-import { checkVersions, unimplementedIn } from './routing';
 import { ProviderWiring, type ProviderSupply } from './provider-wiring';
+import { checkVersions, unimplementedIn } from './routing';
 
 async function declareResource(
   name: string,
@@ -90,22 +97,6 @@ function cycleError(members: readonly Declaration[]): Diagnostic {
   return error('Cycle', `${fault}. Remove one of the references.`, members.find(({ range }) => range)?.range);
 }
 
-/** `ordered` has each declaration after all that it depends on. */
-function nearestManaged(ordered: ReadonlyMap<string, Declaration>, edges: Digraph): Map<string, readonly string[]> {
-  const nearest = new Map<string, readonly string[]>();
-  const through = (id: string): readonly string[] => {
-    const declaration = ordered.get(id);
-    return declaration?.kind === 'resource' && declaration.resource.mode === 'managed' ? [id] : (nearest.get(id) ?? []);
-  };
-  for (const id of ordered.keys()) {
-    const lists = dependenciesOf({ edges }, id)
-      .map(through)
-      .filter((list) => list.length > 0);
-    nearest.set(id, lists.length === 1 ? lists[0]! : [...new Set(lists.flat())].sort());
-  }
-  return nearest;
-}
-
 function addUnlessCircular(edges: Digraph, preferred: readonly Edge[]): void {
   const added = preferred.filter((edge) => !edges.hasEdge(edge));
   if (added.length === 0) return;
@@ -154,7 +145,7 @@ export async function buildGraph(root: ModuleNode, supply: ProviderSupply, diagn
     if (ids.length > 1 || edges.hasEdge(ids[0]!, ids[0]!)) diagnostics.push(cycleError(members));
     for (const member of members) declarations.set(member.id, member);
   }
-  const managedDependencies = nearestManaged(declarations, edges);
+  const managedDependencies = nearestResources({ declarations, edges }, ({ resource }) => resource.mode === 'managed');
   return {
     root,
     declarations,

@@ -91,7 +91,7 @@ export interface Graph {
 export const dependenciesOf = ({ edges }: Pick<Graph, 'edges'>, id: string): string[] => edges.successors(id) ?? [];
 export const dependentsOf = ({ edges }: Pick<Graph, 'edges'>, id: string): string[] => edges.predecessors(id) ?? [];
 
-export function resourceAt(graph: Graph, id: string): ResourceDeclaration | undefined {
+export function resourceAt(graph: Pick<Graph, 'declarations'>, id: string): ResourceDeclaration | undefined {
   const declaration = graph.declarations.get(id);
   return declaration?.kind === 'resource' ? declaration : undefined;
 }

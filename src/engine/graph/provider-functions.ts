@@ -2,6 +2,7 @@
 import type { ModuleNode } from '../../config/model';
 import { define, type BuiltIn, type Parameter } from '../../language/functions/define';
 import type { Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { ProviderFunction } from '../../providers/provider';
 import { sourceOf, type ProviderSupply } from './provider-wiring';
 
@@ -36,7 +37,7 @@ export async function loadProviderFunctions(
     for (const name of providersCalledBy(node)) {
       const source = sourceOf(node, name);
       if (!bySource.has(source)) bySource.set(source, await (await supply(source, true))?.functions?.());
-      const functions = byNode.get(node) ?? byNode.set(node, new Map()).get(node)!;
+      const functions = cached(byNode, node, () => new Map());
       for (const [each, declared] of bySource.get(source) ?? [])
         functions.set(`provider::${name}::${each}`, wrapped(declared));
     }

@@ -1,9 +1,9 @@
 // Which provider configuration a name means in a module.
 import { bindBody } from '../../config/bind';
-import { emptyBody } from '../../config/block-reader';
 import { formatProviderName, type ModuleNode, type ProviderBlock, type ProviderName } from '../../config/model';
 import { impliedSource } from '../../config/terraform-block';
 import { error, sourceFile, type Diagnostic, type Range } from '../../language/syntax/diagnostics';
+import { emptyBody } from '../../language/syntax/parse';
 import type { Provider } from '../../providers/provider';
 import type { ProviderDeclaration } from './declarations';
 import { unimplementedIn } from './routing';
@@ -12,7 +12,7 @@ import { unimplementedIn } from './routing';
 export type ProviderSupply = (source: string, onlyBinary?: boolean) => Promise<Provider | undefined>;
 
 /** Stands for the block of a provider that has none. */
-export const NOWHERE: Range = { file: sourceFile('', '', false), start: 0, end: 0 };
+const NOWHERE: Range = { file: sourceFile('', '', false), start: 0, end: 0 };
 
 const ADDRESS = /^(.*)provider\["([^"]+)"\](\..+)?$/;
 
@@ -27,10 +27,13 @@ export const sourceOf = ({ module }: ModuleNode, name: string): string =>
 
 /** An empty block in a child module is the old way to say that the caller passes this provider, if it does. */
 function configures(node: ModuleNode, block: ProviderBlock): boolean {
-  const { attributes, blocks } = block.body.content(() => undefined);
+  const { attributes, blocks } = block.body.content();
   if (!node.caller || attributes.length + blocks.length > 0) return true;
   return block.alias !== undefined && !node.caller.call.providers.has(formatProviderName(block));
 }
+
+const idOf = ({ prefix }: ModuleNode, source: string, alias: string | undefined): string =>
+  `${prefix}provider["${source}"]${alias ? `.${alias}` : ''}`;
 
 export class ProviderWiring {
   readonly declarations = new Map<string, ProviderDeclaration>();
@@ -46,7 +49,7 @@ export class ProviderWiring {
     source: string,
     block: ProviderBlock | undefined,
   ): Promise<ProviderDeclaration> {
-    const id = `${node.prefix}provider["${source}"]${block?.alias ? `.${block.alias}` : ''}`;
+    const id = idOf(node, source, block?.alias);
     if (this.declarations.has(id)) return this.declarations.get(id)!;
     const { range = NOWHERE, body: written = emptyBody(NOWHERE) } = block ?? {};
     const owner = `The ${source.split('/').at(-1)} provider`;
@@ -90,7 +93,7 @@ export class ProviderWiring {
   }
 
   /** The default configuration in the root, which exists even without a block. */
-  rootDefault(source: string): Promise<ProviderDeclaration> {
+  private rootDefault(source: string): Promise<ProviderDeclaration> {
     return this.declare(this.root, source, undefined);
   }
 
@@ -101,7 +104,7 @@ export class ProviderWiring {
     source = sourceOf(node, wanted.name),
   ): Promise<ProviderDeclaration> {
     const { name, alias } = wanted;
-    const own = this.declarations.get(`${node.prefix}provider["${source}"]${alias ? `.${alias}` : ''}`);
+    const own = this.declarations.get(idOf(node, source, alias));
     if (own) return own;
     const { caller } = node;
     const passed = [...(caller?.call.providers ?? [])].find(([key]) => {

@@ -4,6 +4,7 @@ import type { ModuleNode } from '../../config/model';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import type { Reference, Step } from '../../language/syntax/tree';
+import { cached } from '../../maps';
 
 export interface Referent {
   /** `symbol` is count, each or self. `surrounding` is a path or the workspace. */
@@ -73,6 +74,6 @@ const cache = new WeakMap<ModuleNode, Map<Reference, Referent>>();
 
 /** Throws a diagnostic for a name that is not declared. */
 export function referentOf(reference: Reference, node: ModuleNode): Referent {
-  const known = cache.get(node) ?? cache.set(node, new Map()).get(node)!;
-  return known.get(reference) ?? known.set(reference, workOut(reference, node)).get(reference)!;
+  const known = cached(cache, node, () => new Map());
+  return cached(known, reference, () => workOut(reference, node));
 }

@@ -1,4 +1,5 @@
 import type { ModuleNode } from '../../config/model';
+import { compareText } from '../../language/values/order';
 import { sourceOf } from './provider-wiring';
 
 /** The sources of the providers that one module names in any way, in order, each with its version constraint. */
@@ -7,5 +8,5 @@ export function providersNeededBy(node: ModuleNode): Map<string, string | undefi
   const used = [...providers.values(), ...Array.from(resources.values(), ({ provider }) => provider)];
   const names = new Set([...requiredProviders.keys(), ...used.map(({ name }) => name)]);
   const needed = [...names].map((name) => [sourceOf(node, name), requiredProviders.get(name)?.version] as const);
-  return new Map(needed.sort(([a], [b]) => (a < b ? -1 : 1)));
+  return new Map(needed.sort(([a], [b]) => compareText(a, b)));
 }

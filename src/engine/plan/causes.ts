@@ -5,7 +5,7 @@ import { sameValue } from '../../language/values/equal';
 import { childAt, valueAt, type Path } from '../../language/values/path';
 import {
   NULL,
-  isMapping,
+  entriesOf,
   isSensitive,
   isSequence,
   isWhollyKnown,
@@ -25,11 +25,7 @@ const MOST_CAUSES = 5;
 function narrow(before: Value | undefined, after: Value | undefined, path: Path): Path {
   if (!before || !after || before.kind !== after.kind || isSensitive(before) || isSensitive(after)) return path;
   const keysOf = (value: Value): (string | number)[] =>
-    isMapping(value)
-      ? [...value.entries.keys()]
-      : isSequence(value) && value.kind !== 'set'
-        ? [...value.items.keys()]
-        : [];
+    value.kind === 'set' ? [] : Array.from(entriesOf(value), ([key]) => key);
   const differs = (key: string | number): boolean =>
     !sameValue(childAt(before, key) ?? NULL, childAt(after, key) ?? NULL);
   const [only, another] = [...new Set([...keysOf(before), ...keysOf(after)])].filter(differs);
@@ -38,7 +34,7 @@ function narrow(before: Value | undefined, after: Value | undefined, path: Path)
     : narrow(childAt(before, only), childAt(after, only), [...path, only]);
 }
 
-export interface Difference {
+interface Difference {
   readonly site: Site;
   readonly scope: Scope;
   readonly config: Value;

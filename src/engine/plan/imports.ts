@@ -1,19 +1,17 @@
-import { fitting } from '../../config/block-reader';
-import type { Import } from '../../config/model';
+import { formatProviderName, type Import } from '../../config/model';
 import { targetOf } from '../../config/static-address';
 import { evaluate } from '../../language/evaluate/evaluate';
-import type { Scope } from '../../language/evaluate/scope';
-import { withNames } from '../../language/evaluate/evaluate';
+import { fitting } from '../../language/evaluate/faults';
+import { withElement, type Scope } from '../../language/evaluate/scope';
 import { fail, type Range } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import { convert } from '../../language/values/convert';
 import { toDouble } from '../../language/values/number';
 import { STRING } from '../../language/values/types';
-import { isMapping, isSequence, numberValue, objectValue, stringValue, type Value } from '../../language/values/value';
+import { isMapping, isSequence, loopEntries, stringValue, type Value } from '../../language/values/value';
 import type { Call, ResourceType } from '../../providers/provider';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
-import { formatProviderName } from '../../config/model';
 import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { markAnswer, typeAt, type Site } from '../walk/sites';
 import type { Walk } from '../walk/walk';
@@ -29,11 +27,9 @@ function settled(expression: Expression, scope: Scope, what: string): Value {
 function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
   if (!forEach) return [scope];
   const collection = settled(forEach, scope, 'for_each');
-  const naming = (key: Value, value: Value): Scope =>
-    withNames(scope, new Map([['each', objectValue(Object.entries({ key, value }))]]));
-  if (isMapping(collection)) return Array.from(collection.entries, ([key, value]) => naming(stringValue(key), value));
-  if (!isSequence(collection)) fail('Invalid import', 'Its for_each must be a collection.', forEach.range);
-  return collection.items.map((item, index) => naming(collection.kind === 'set' ? item : numberValue(index), item));
+  if (!isMapping(collection) && !isSequence(collection))
+    fail('Invalid import', 'Its for_each must be a collection.', forEach.range);
+  return loopEntries(collection).map(([key, value]) => withElement(scope, 'each', key, value));
 }
 
 /** Notes the ID for each address that an import block names. */

@@ -1,5 +1,6 @@
 // Plans the stored objects that the configuration does not ask for.
 import { fromJson } from '../../language/values/json';
+import { cached } from '../../maps';
 import { declarationOf, modulePrefix } from '../../state/address';
 import { withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
@@ -21,9 +22,8 @@ function instanceHolding(
   { address }: StoredObject,
 ): ModuleInstance | undefined {
   const instances = instancesOf(walk, node);
-  if (!byPrefix.has(instances))
-    byPrefix.set(instances, new Map(instances.map((instance) => [instance.prefix, instance])));
-  return byPrefix.get(instances)!.get(modulePrefix(address.module));
+  const found = cached(byPrefix, instances, () => new Map(instances.map((instance) => [instance.prefix, instance])));
+  return found.get(modulePrefix(address.module));
 }
 
 function causeOf(

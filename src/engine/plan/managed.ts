@@ -1,11 +1,11 @@
 // Plans one instance of a managed resource.
-import { fitting } from '../../config/block-reader';
 import { evaluate } from '../../language/evaluate/evaluate';
+import { fitting } from '../../language/evaluate/faults';
 import type { Scope } from '../../language/evaluate/scope';
 import { fail, placeOf } from '../../language/syntax/diagnostics';
 import { convert } from '../../language/values/convert';
 import { sameValue } from '../../language/values/equal';
-import { markedPaths, markPaths } from '../../language/values/path';
+import { markPaths, markedPaths } from '../../language/values/path';
 import { BOOL } from '../../language/values/types';
 import { SENSITIVE, isMapping, originOf, type Value } from '../../language/values/value';
 import type { Call, PlanAnswer, RemoteObject, ResourceType } from '../../providers/provider';
@@ -13,10 +13,10 @@ import { contains, type Address } from '../../state/address';
 import { recordOf, standingOf } from '../../state/codec';
 import { objectKey } from '../../state/state';
 import type { ResourceDeclaration } from '../graph/declarations';
+import { qualified } from '../remote-names';
 import { configAt, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
 import { providerAddress } from '../walk/stored';
 import { callTo, type Walk } from '../walk/walk';
-import { qualified } from '../remote-names';
 import { causesOf } from './causes';
 import { ignoreChanges } from './ignore-changes';
 import { importedPrior } from './imports';

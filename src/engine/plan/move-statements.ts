@@ -5,6 +5,7 @@ import {
   addressOf,
   formatName,
   formatTarget,
+  hasKeys,
   withoutKeys,
   type Address,
   type ModuleStep,
@@ -49,13 +50,12 @@ const stillDeclared = (name: string, range: Range): Diagnostic =>
   error('Moved object still declared', `The configuration still has ${name}. Remove it, or remove this block.`, range);
 
 function checkStatement(graph: Graph, { node, from, to, range }: Statement, diagnostics: Diagnostic[]): void {
-  const isKeyless = [...from.module, from.resource].every((step) => step?.key === undefined);
   const declared = graph.declarations.get(blockId(node, from));
   const repetition =
     declared?.kind === 'resource'
       ? declared.resource.repetition
       : declared?.kind === 'call' && declared.call.repetition;
-  if (declared && isKeyless && (lastKey(to) === undefined || !repetition))
+  if (declared && !hasKeys(from) && (lastKey(to) === undefined || !repetition))
     diagnostics.push(stillDeclared(formatTarget(from), range));
   if (
     from.resource?.type !== to.resource?.type &&

@@ -1,7 +1,8 @@
 // Applies the moved blocks to a state, and the moves that adding or removing count implies.
-import { fromJson, toTypedJson } from '../../language/values/json';
 import { warning, type Diagnostic } from '../../language/syntax/diagnostics';
+import { fromJson, toTypedJson } from '../../language/values/json';
 import { DYNAMIC } from '../../language/values/types';
+import { cached } from '../../maps';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { copyContents, objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt, type Graph } from '../graph/declarations';
@@ -52,8 +53,7 @@ export function renameDependencies(
   moves: Iterable<readonly [from: Address, to: Address]>,
 ): void {
   const renamed = new Map<string, Set<string>>();
-  for (const [from, to] of moves)
-    renamed.set(declarationOf(from), (renamed.get(declarationOf(from)) ?? new Set()).add(declarationOf(to)));
+  for (const [from, to] of moves) cached(renamed, declarationOf(from), () => new Set()).add(declarationOf(to));
   if (renamed.size === 0) return;
   for (const { address } of objects.values()) renamed.get(declarationOf(address))?.add(declarationOf(address));
   for (const [key, object] of objects) {

@@ -1,11 +1,11 @@
 import { sameValue } from '../../language/values/equal';
-import { markedPaths, markPaths } from '../../language/values/path';
+import { markPaths, markedPaths } from '../../language/values/path';
 import { DECLARED, INFERRED, SENSITIVE, isWhollyKnown, type Value } from '../../language/values/value';
 import { declarationOf } from '../../state/address';
 import { outputValue } from '../../state/codec';
 import { noticeOutputSecrets } from '../walk/walk';
 import type { OutputChange } from './plan';
-import type { Planning } from './planning';
+import { isPartial, type Planning } from './planning';
 
 /** A null output is not stored. */
 export const unlessNull = (value: Value | undefined): Value | undefined => (value?.kind === 'null' ? undefined : value);
@@ -22,7 +22,7 @@ function changeOf(name: string, stored: Value | undefined, after: Value | undefi
 
 export function planOutputs({ walk, options, selection, before, changes }: Planning): OutputChange[] {
   const { graph, root } = walk;
-  const isPartial = options.targets.length + options.excludes.length > 0;
+
   const destroyed = new Set([...changes.values()].map(({ address }) => declarationOf(address)));
   const names = new Set([...graph.root.module.outputs.keys(), ...before.outputs.keys()]);
   return [...names].sort().flatMap((name) => {
@@ -31,10 +31,10 @@ export function planOutputs({ walk, options, selection, before, changes }: Plann
     if (stored) noticeOutputSecrets(walk, stored, root.values.get(id));
     if (options.mode === 'destroy') {
       const dependencies = graph.managedDependencies.get(id) ?? [];
-      const goes = !isPartial || dependencies.some((each) => destroyed.has(each));
+      const goes = !isPartial(options) || dependencies.some((each) => destroyed.has(each));
       return stored && goes ? changeOf(name, stored, undefined) : [];
     }
-    if (graph.declarations.has(id) ? !selection.walked.has(id) : isPartial) return [];
+    if (graph.declarations.has(id) ? !selection.walked.has(id) : isPartial(options)) return [];
     const after = unlessNull(root.values.get(id));
     // Without an apply, what is unknown stays so.
     if (options.mode === 'refresh-only' && after && !isWhollyKnown(after)) return [];

@@ -1,29 +1,19 @@
 // A saved plan: one JSON document with all that an apply needs, except ephemeral values. See docs/state.md.
 import { fail, sourceFile, type SourceFile } from '../../language/syntax/diagnostics';
-import {
-  fromJson,
-  parseJson,
-  printJson,
-  toJson,
-  typeFromJson,
-  typeToJson,
-  type Json,
-} from '../../language/values/json';
-import { DYNAMIC } from '../../language/values/types';
+import { fromJson, toJson } from '../../language/values/json';
+import { parseJson, printJson, type Json } from '../../language/values/json-text';
+import { typeFromJson, typeToJson } from '../../language/values/json-type';
+import { elementType } from '../../language/values/types';
 import {
   EPHEMERAL,
   deepMarks,
   isMapping,
   isSequence,
   isWhollyKnown,
-  listValue,
   mapValue,
   mark,
-} from '../../language/values/value';
-import {
   objectValue,
-  setValue,
-  tupleValue,
+  sequenceValue,
   typeOf,
   unknownValue,
   unmark,
@@ -78,12 +68,12 @@ function encode(value: Value): ValueJson {
 
 function decode({ marks = 0, ...json }: ValueJson): Value {
   const type = typeFromJson(json.type);
-  const element = 'element' in type ? type.element : DYNAMIC;
+  const element = elementType(type);
   const items = json.items?.map(decode);
   const entries = json.entries?.map(([key, part]) => [key, decode(part)] as const);
   if (items)
     return mark(
-      type.kind === 'dynamic' ? tupleValue(items) : (type.kind === 'set' ? setValue : listValue)(element, items),
+      sequenceValue(type.kind === 'list' || type.kind === 'set' ? type.kind : 'tuple', element, items),
       marks,
     );
   if (entries) return mark(type.kind === 'dynamic' ? objectValue(entries) : mapValue(element, entries), marks);
@@ -109,16 +99,19 @@ export function printPlanFile({ plan, sources, workspace, state, ephemeral }: Sa
   const rows = (given: readonly object[]): Row[] => convertRows(given, encode, ({ text }: { text: string }) => text);
   const lasting = [...plan.variables].filter(([, value]) => !(deepMarks(value) & EPHEMERAL));
   const document = {
-    ...{ format: FORMAT, version: VERSION, workspace, state, ephemeral, folders: [...sources.folders] },
+    format: FORMAT,
+    version: VERSION,
+    workspace,
+    state,
+    ephemeral,
+    folders: [...sources.folders],
     files: Array.from(sources.files, ([folder, files]) => [folder, files.map(({ name, text }) => ({ name, text }))]),
     plan: {
       ...plan,
-      ...{
-        changes: rows(plan.changes),
-        outputs: rows(plan.outputs),
-        drift: rows(plan.drift),
-        start: contentsToJson(plan.start),
-      },
+      changes: rows(plan.changes),
+      outputs: rows(plan.outputs),
+      drift: rows(plan.drift),
+      start: contentsToJson(plan.start),
       variables: lasting.map(([name, value]) => [name, encode(value)]),
     },
   };
@@ -140,12 +133,10 @@ function decodeDocument({ plan, files, folders, workspace, state, ephemeral }: D
   const rows = (given: readonly Row[]): Row[] => convertRows(given, decode, parseAddress);
   const decoded = {
     ...plan,
-    ...{
-      changes: rows(plan.changes),
-      outputs: rows(plan.outputs),
-      drift: rows(plan.drift),
-      start: contentsFromJson(plan.start),
-    },
+    changes: rows(plan.changes),
+    outputs: rows(plan.outputs),
+    drift: rows(plan.drift),
+    start: contentsFromJson(plan.start),
     variables: new Map(plan.variables.map(([name, value]) => [name, decode(value)])),
   };
   const sources = files.map(

@@ -122,7 +122,7 @@ export interface Plan {
   readonly isPartial: boolean;
 }
 
-export const isPending = ({ action }: Change): boolean => action !== 'no-op';
+export const isPending = ({ action }: Change | OutputChange): boolean => action !== 'no-op';
 
 export const isListed = (change: Change): boolean =>
   isPending(change) || change.previousAddress !== undefined || change.importId !== undefined;
@@ -131,7 +131,7 @@ export const isListed = (change: Change): boolean =>
 export function hasChanges({ mode, changes, outputs, drift, waiting }: Plan): boolean {
   return (
     changes.some(isListed) ||
-    outputs.some(({ action }) => action !== 'no-op') ||
+    outputs.some(isPending) ||
     waiting.length > 0 ||
     (mode === 'refresh-only' && drift.length > 0)
   );

@@ -1,28 +1,30 @@
 // Makes a plan: moves, then one walk of the graph, then what the walk did not claim.
 import { error, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
+import { timestamp } from '../../language/values/time';
 import type { Value } from '../../language/values/value';
+import { appendAt } from '../../maps';
 import type { ResourceType } from '../../providers/provider';
-import { compareAddresses, contains, declarationOf, formatTarget, parseAddress } from '../../state/address';
+import { compareAddresses, contains, declarationOf, formatTarget, hasKeys, parseAddress } from '../../state/address';
 import type { OpenIntent } from '../../state/journal';
 import { copyContents, objectKey, type Contents, type Identity, type StoredObject } from '../../state/state';
 import { INTERRUPTED } from '../failures';
 import { dependenciesOf, removalOf, resourceAt, type Graph, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-wiring';
 import { forEachConcurrently, limiter, reachable, schedule } from '../schedule';
+import { evaluateFromState } from '../walk/from-state';
 import { canConnect, startWalk, type Environment } from '../walk/walk';
 import { planDeclaration } from './blocks';
 import { planLeftover } from './leftovers';
-import { evaluateFromState } from '../walk/from-state';
 import { doomedParentOf } from './managed';
 import { checkStatements, checkVacated } from './move-statements';
 import { applyMoves } from './moves';
 import { planOutputs } from './outputs';
 import type { Drift, Plan } from './plan';
-import { indexChange, type Planning, type PlanOptions } from './planning';
+import { indexChange, isPartial, type PlanOptions, type Planning } from './planning';
 import { recover } from './recovery';
 import { priorOf } from './refresh';
-import { blocksIn, select, storedDependencies } from './selection';
+import { blocksReached, select, storedDependencies } from './selection';
 
 /** Providers limit themselves by service. This only keeps file and process handles in bounds. */
 const DEFAULT_CONCURRENT_READS = 128;
@@ -36,10 +38,7 @@ export interface Basis {
 
 function groupByBlock({ objects }: Contents): Map<string, StoredObject[]> {
   const groups = new Map<string, StoredObject[]>();
-  for (const object of objects.values()) {
-    const id = declarationOf(object.address);
-    if (!groups.get(id)?.push(object)) groups.set(id, [object]);
-  }
+  for (const object of objects.values()) appendAt(groups, declarationOf(object.address), object);
   return groups;
 }
 
@@ -117,9 +116,8 @@ function checkAddresses({ walk, options, stored, changes, imports, waits, select
   const flags = { '-target': options.targets, '-exclude': options.excludes, '-replace': options.replace };
   for (const [flag, targets] of Object.entries(options.only ? {} : flags)) {
     for (const target of targets) {
-      const blocks = blocksIn(graph, stored, [target]);
-      const isExact =
-        flag === '-replace' || (flag === '-target' && options.mode === 'normal' && formatTarget(target).includes('['));
+      const blocks = blocksReached(graph, stored, [target]);
+      const isExact = flag === '-replace' || (flag === '-target' && options.mode === 'normal' && hasKeys(target));
       const isMet = (): boolean =>
         addresses.some(
           (address) => contains(target, address) && (flag !== '-replace' || address.key === target.resource?.key),
@@ -193,7 +191,7 @@ export async function makePlan(
   options: PlanOptions,
 ): Promise<{ plan?: Plan; diagnostics: Diagnostic[] }> {
   const { graph, signal, parallelism } = environment;
-  const time = new Date().toISOString().replace(/\.\d+/, '');
+  const time = timestamp(new Date());
   const limit = limiter(parallelism ?? DEFAULT_CONCURRENT_READS);
   const earlier = { changes: new Map(), blocks: new Map() };
   for (const change of options.earlier ?? []) indexChange(earlier, change);
@@ -205,9 +203,21 @@ export async function makePlan(
     const { contents: before, previousAddresses } = applyMoves(graph, contents, walk.diagnostics);
     const stored = groupByBlock(before);
     const planning: Planning = {
-      ...{ ...shared, walk, options, limit, before, stored, previousAddresses, toStore: new Map() },
-      ...{ selection: select(graph, stored, options), createFirst: createFirstBlocks(graph, stored) },
-      ...{ imports: new Map(), changes: new Map(), blocks: new Map(), pendingUnder: new Map(), waits: new Map() },
+      ...shared,
+      walk,
+      options,
+      limit,
+      before,
+      stored,
+      previousAddresses,
+      toStore: new Map(),
+      selection: select(graph, stored, options),
+      createFirst: createFirstBlocks(graph, stored),
+      imports: new Map(),
+      changes: new Map(),
+      blocks: new Map(),
+      pendingUnder: new Map(),
+      waits: new Map(),
       redirected: new Map(),
     };
     if (!hasErrors(walk.diagnostics)) await walkGraph(planning);
@@ -254,7 +264,7 @@ export async function makePlan(
     delegated: [...graph.declarations.values()].flatMap((each) =>
       each.kind === 'resource' && each.delegatedFor ? [[each.id, each.delegatedFor] as const] : [],
     ),
-    isPartial: options.targets.length + options.excludes.length > 0,
+    isPartial: isPartial(options),
   };
   return { plan, diagnostics };
 }

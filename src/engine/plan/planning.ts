@@ -4,6 +4,7 @@ import type { Scope } from '../../language/evaluate/scope';
 import { collecting, type Range } from '../../language/syntax/diagnostics';
 import type { Reference } from '../../language/syntax/tree';
 import { toDouble } from '../../language/values/number';
+import { cached } from '../../maps';
 import { declarationOf, formatKey, type InstanceKey, type Target } from '../../state/address';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
 import { referentOf } from '../graph/referents';
@@ -26,13 +27,15 @@ export interface PlanOptions {
   readonly earlier?: readonly Change[];
 }
 
+export const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;
+
 /** The changes of one block in one module instance. */
 interface BlockChanges {
   readonly all: Change[];
   readonly answers: Map<string, Change | undefined>;
 }
 
-export interface ChangeIndex {
+interface ChangeIndex {
   readonly changes: Map<string, Change>;
   /** By the block's address in its module instance. */
   readonly blocks: Map<string, BlockChanges>;
@@ -68,7 +71,7 @@ export function indexChange({ changes, blocks }: ChangeIndex, change: Change): v
   changes.set(objectKey(change), change);
   if (change.deposed !== undefined) return;
   const block = text.slice(0, text.length - formatKey(key).length);
-  if (!blocks.get(block)?.all.push(change)) blocks.set(block, { all: [change], answers: new Map() });
+  cached(blocks, block, () => ({ all: [], answers: new Map() })).all.push(change);
 }
 
 export function addChange(planning: Planning, change: Change): void {
@@ -127,6 +130,5 @@ export function findChange(
     return change && passes(change) ? change : undefined;
   }
   const changes = index.blocks.get(block);
-  if (changes && !changes.answers.has(question)) changes.answers.set(question, changes.all.find(passes));
-  return changes?.answers.get(question);
+  return changes && cached(changes.answers, question, () => changes.all.find(passes));
 }

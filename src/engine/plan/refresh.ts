@@ -1,5 +1,6 @@
 import { sameValue } from '../../language/values/equal';
 import type { Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { JudgedEquivalent, ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
 import { withStoredMarks } from '../../state/codec';
@@ -67,6 +68,5 @@ async function refresh({ walk, options, limit }: Planning, stored: StoredObject)
 
 /** Each object is refreshed once. It needs only the state, so it may start before the graph reaches the object. */
 export function priorOf(planning: Planning, stored: StoredObject): Promise<Prior> {
-  const key = objectKey(stored);
-  return planning.priors.get(key) ?? planning.priors.set(key, refresh(planning, stored)).get(key)!;
+  return cached(planning.priors, objectKey(stored), () => refresh(planning, stored));
 }

@@ -1,6 +1,15 @@
 // Which part of the graph a plan takes: all of it, or what -target, -exclude, -destroy or a later round leave.
 import { referencesIn } from '../../language/syntax/references';
-import { addressOf, contains, declarationOf, withoutKeys, type Address, type Target } from '../../state/address';
+import { appendAt } from '../../maps';
+import {
+  addressOf,
+  contains,
+  declarationOf,
+  hasKeys,
+  withoutKeys,
+  type Address,
+  type Target,
+} from '../../state/address';
 import type { StoredObject } from '../../state/state';
 import { dependenciesOf, dependentsOf, type Graph } from '../graph/declarations';
 import { referentOf } from '../graph/referents';
@@ -20,7 +29,7 @@ export const storedDependencies = (stored: Stored, id: string): Set<string> =>
   new Set(stored.get(id)?.flatMap(({ record }) => record.dependencies ?? []));
 
 /** The IDs of the blocks, declared or only stored, that any of the targets reaches into. */
-export function blocksIn(graph: Graph, stored: Stored, targets: readonly Target[]): string[] {
+export function blocksReached(graph: Graph, stored: Stored, targets: readonly Target[]): string[] {
   const declared = [...graph.declarations.values()].flatMap((declaration) => {
     if (declaration.kind !== 'resource') return [];
     return addressOf(
@@ -54,8 +63,7 @@ function neededToDestroy(graph: Graph): Set<string> {
 function storedDependents(stored: Stored): Map<string, string[]> {
   const dependents = new Map<string, string[]>();
   for (const id of stored.keys()) {
-    for (const dependency of storedDependencies(stored, id))
-      if (!dependents.get(dependency)?.push(id)) dependents.set(dependency, [id]);
+    for (const dependency of storedDependencies(stored, id)) appendAt(dependents, dependency, id);
   }
   return dependents;
 }
@@ -82,7 +90,7 @@ export function select(graph: Graph, stored: Stored, { mode, targets, excludes }
   const down = (id: string): string[] => [...dependentsOf(graph, id), ...(isDestroy ? (dependents.get(id) ?? []) : [])];
   // A target takes along what it needs, and an exclusion what needs it. To destroy, it is the other way round.
   const next = Boolean(targets[0]) !== isDestroy ? up : down;
-  const named = blocksIn(graph, stored, given);
+  const named = blocksReached(graph, stored, given);
   const along = reachable(named.flatMap(next), next);
   const isTaken = (address: Address): boolean =>
     given.some(
@@ -94,13 +102,7 @@ export function select(graph: Graph, stored: Stored, { mode, targets, excludes }
 
   // An output is evaluated too, if all that it needs is planned in full.
   const walked = new Set([...named, ...along].filter((id) => all.has(id)));
-  const inPart = new Set(
-    blocksIn(
-      graph,
-      stored,
-      given.filter((target) => [...target.module, target.resource].some((step) => step?.key !== undefined)),
-    ),
-  );
+  const inPart = new Set(blocksReached(graph, stored, given.filter(hasKeys)));
   const complete = new Set<string>();
   for (const { id, kind } of graph.declarations.values()) {
     if (

@@ -7,6 +7,7 @@ import type { Expression, Reference, Step } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
 import { valueAt, type Path } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { InstanceKey } from '../../state/address';
 import { referentOf, stepsIntoInstance } from '../graph/referents';
 import type { ModuleInstance } from '../walk/instances';
@@ -75,7 +76,7 @@ function altersPart({ action, address, recorded, before, after }: Change, path: 
 const remembered = new WeakMap<ModuleInstance, Map<string, Sources>>();
 
 function* once(instance: ModuleInstance, name: string, path: Path, search: () => Search): Search {
-  const known = remembered.get(instance) ?? remembered.set(instance, new Map()).get(instance)!;
+  const known = cached(remembered, instance, () => new Map());
   const key = JSON.stringify([name, path]);
   if (!known.has(key)) known.set(key, yield search());
   return known.get(key)!;

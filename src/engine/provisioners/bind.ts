@@ -12,7 +12,7 @@ import { PROVISIONERS } from './types';
 function bindConnection(blocks: readonly Block[], diagnostics: Diagnostic[]): BoundBody | undefined {
   const bodies = blocks.map(({ body, header }) => {
     // A misspelt argument may be a password, and its error quotes the line.
-    for (const { name, expression } of collecting([], () => body.content(() => undefined))?.attributes ?? []) {
+    for (const { name, expression } of collecting([], () => body.content())?.attributes ?? []) {
       if (!CONNECTION_SCHEMA.attributes.has(name)) hideLiterals(expression);
     }
     return bindBody(body, header, CONNECTION_SCHEMA, 'connection', diagnostics);

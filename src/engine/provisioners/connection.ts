@@ -1,17 +1,6 @@
 // What a connection block takes.
-import { parseDuration } from '../../language/functions/time';
+import { millisecondsIn } from '../../language/values/time';
 import { bool, integer, schemaFrom, string, type Field, type Planned } from '../../providers/native/fields';
-
-export const millisecondsOf = (duration: string): number => Number(parseDuration(duration)) / 1e6;
-
-function durationFault(text: string): string | undefined {
-  try {
-    if (millisecondsOf(text) > 0) return undefined;
-  } catch {
-    // The parser's own message would quote the value.
-  }
-  return 'must be a duration above zero, such as "30s" or "5m"';
-}
 
 /** An empty value or `false` asks for nothing, and passes. */
 const refused = <T>(field: Field<T, 'maybe'>, reason: string): Field<T, 'maybe'> =>
@@ -37,7 +26,9 @@ const FIELDS = {
   private_key: string().optional().sensitive(),
   host_key: string().optional(),
   agent: bool().optional(),
-  timeout: string().optional().check(durationFault),
+  timeout: string()
+    .optional()
+    .check((text) => (millisecondsIn(text) > 0 ? undefined : 'must be a duration above zero, such as "30s" or "5m"')),
   script_path: string().optional(),
   bastion_host: string().optional(),
   bastion_port: integer().optional().between(0, 65535),

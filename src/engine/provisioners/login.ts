@@ -3,7 +3,8 @@ import { createConnection } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
-import { millisecondsOf, type ConnectionSettings } from './connection';
+import { millisecondsIn } from '../../language/values/time';
+import type { ConnectionSettings } from './connection';
 import type { Provisioning } from './types';
 
 const ssh2 = (): typeof import('ssh2') => require('ssh2') as typeof import('ssh2');
@@ -140,7 +141,7 @@ export async function connect(settings: ConnectionSettings, { signal, say }: Pro
   const prefixes = settings.bastion_host ? (['bastion_', ''] as const) : ([''] as const);
   const hops = prefixes.map((prefix) => hopTo(prefix, settings, agent));
   const { timeout = '5m' } = settings;
-  const deadline = Date.now() + millisecondsOf(timeout);
+  const deadline = Date.now() + millisecondsIn(timeout);
   let reason = '';
   for (let pause = 250; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     try {

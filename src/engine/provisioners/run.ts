@@ -1,7 +1,7 @@
 import type { BoundBody } from '../../config/bind';
 import { decodeBody } from '../../config/decode';
 import type { Scope } from '../../language/evaluate/scope';
-import { DiagnosticError, collecting } from '../../language/syntax/diagnostics';
+import { DiagnosticError, collecting, messageOf } from '../../language/syntax/diagnostics';
 import { NULL, deepMarks, type Value } from '../../language/values/value';
 import { validateConfig, type Rules } from '../../providers/native/validate';
 import { markBySchema } from '../../providers/sensitivity';
@@ -51,7 +51,11 @@ export async function runProvisioners(
       // An interrupted provisioner has not had its chance, so on_failure does not excuse it.
       if (onFailure === 'fail' || signal.aborted)
         throw new DiagnosticError(diagnose(thrown, { address: subject, body }, `The ${type} provisioner failed`));
-      say((thrown as Error).message.split('\n')[0]!.replace(/ It last printed:$/, ''));
+      say(
+        messageOf(thrown)
+          .split('\n')[0]!
+          .replace(/ It last printed:$/, ''),
+      );
       say('The provisioner failed, and on_failure says to continue.');
     }
   }

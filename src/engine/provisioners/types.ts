@@ -15,7 +15,7 @@ export interface Provisioning {
   say(line: string): void;
 }
 
-export interface ProvisionerType {
+interface ProvisionerType {
   readonly schema: Schema;
   readonly rules: Rules;
   readonly isRemote: boolean;

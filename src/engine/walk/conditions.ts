@@ -1,8 +1,8 @@
-import { fitting } from '../../config/block-reader';
 import type { Condition } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
+import { fitting } from '../../language/evaluate/faults';
 import type { Scope } from '../../language/evaluate/scope';
-import { DiagnosticError, collecting, fail, type Diagnostic } from '../../language/syntax/diagnostics';
+import { collecting, fail, failOnErrors, type Diagnostic } from '../../language/syntax/diagnostics';
 import { convert } from '../../language/values/convert';
 import { BOOL, STRING } from '../../language/values/types';
 
@@ -22,7 +22,7 @@ function check({ condition, message }: Condition, scope: Scope, summary: string)
 export function checkConditions(conditions: readonly Condition[], scope: Scope, summary: string): void {
   const diagnostics: Diagnostic[] = [];
   for (const condition of conditions) collecting(diagnostics, () => check(condition, scope, summary));
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  failOnErrors(diagnostics);
 }
 
 export const asWarnings = (diagnostics: readonly Diagnostic[]): Diagnostic[] =>

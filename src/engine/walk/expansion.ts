@@ -1,8 +1,8 @@
 // count and for_each.
-import { fitting } from '../../config/block-reader';
 import type { Repetition } from '../../config/model';
-import { evaluate, withNames } from '../../language/evaluate/evaluate';
-import type { Scope } from '../../language/evaluate/scope';
+import { evaluate } from '../../language/evaluate/evaluate';
+import { fitting } from '../../language/evaluate/faults';
+import { withElement, withNames, type Scope } from '../../language/evaluate/scope';
 import { fail } from '../../language/syntax/diagnostics';
 import { convert } from '../../language/values/convert';
 import { toDouble } from '../../language/values/number';
@@ -15,8 +15,6 @@ import {
   mark,
   numberValue,
   objectValue,
-} from '../../language/values/value';
-import {
   stringValue,
   tupleValue,
   unknownFrom,
@@ -78,27 +76,22 @@ export function expand(repetition: Repetition | undefined, scope: Scope): readon
 export const isExpanded = (expansion: readonly Member[] | UnknownValue): expansion is readonly Member[] =>
   Array.isArray(expansion);
 
-const naming = (scope: Scope, name: string, attributes: [string, Value][]): Scope =>
-  withNames(scope, new Map([[name, objectValue(attributes)]]));
+const withIndex = (scope: Scope, index: Value): Scope =>
+  withNames(scope, new Map([['count', objectValue([['index', index]])]]));
 
 /** Adds count.index, or each.key and each.value. */
 export function memberScope(scope: Scope, { key, value = unknownValue() }: Member): Scope {
   if (key === undefined) return scope;
-  if (typeof key === 'number') return naming(scope, 'count', [['index', numberValue(key)]]);
-  return naming(scope, 'each', [
-    ['key', stringValue(key)],
-    ['value', value],
-  ]);
+  return typeof key === 'number'
+    ? withIndex(scope, numberValue(key))
+    : withElement(scope, 'each', stringValue(key), value);
 }
 
 /** The same for any instance at all, to validate with. */
 export function anyMemberScope(scope: Scope, repetition: Repetition | undefined): Scope {
   if (!repetition) return scope;
-  if (repetition.kind === 'count') return naming(scope, 'count', [['index', unknownValue(NUMBER)]]);
-  return naming(scope, 'each', [
-    ['key', unknownValue(STRING)],
-    ['value', unknownValue()],
-  ]);
+  if (repetition.kind === 'count') return withIndex(scope, unknownValue(NUMBER));
+  return withElement(scope, 'each', unknownValue(STRING), unknownValue());
 }
 
 export const withSelf = (scope: Scope, self: Value): Scope => withNames(scope, new Map([['self', self]]));

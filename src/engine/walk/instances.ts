@@ -5,6 +5,7 @@ import type { Moment, Scope } from '../../language/evaluate/scope';
 import { fail } from '../../language/syntax/diagnostics';
 import type { Reference } from '../../language/syntax/tree';
 import { EPHEMERAL, boolValue, mark, objectValue, unknownValue, type Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import { formatKey, type InstanceKey, type ModuleStep } from '../../state/address';
 import { referentOf, type Referent } from '../graph/referents';
 import { assemble } from './expansion';
@@ -36,15 +37,13 @@ const SYMBOL_RULES: Readonly<Record<string, string>> = {
 function moduleValue(instance: ModuleInstance, { name, label, output }: Referent): Value {
   const children = instance.children.get(label);
   if (!children) return instance.values.get(`${name} (unknown)`) ?? UNKNOWN;
-  const cacheKey = `${name}.${output ?? ''}`;
-  if (!instance.values.has(cacheKey)) {
+  return cached(instance.values, `${name}.${output ?? ''}`, () => {
     const names = output === undefined ? [...instance.node.children.get(label)!.module.outputs.keys()] : [output];
     const objects = children.map(({ values }) =>
       objectValue(names.map((each) => [each, values.get(`output.${each}`) ?? UNKNOWN])),
     );
-    instance.values.set(cacheKey, assemble(instance.node.module.calls.get(label)!.repetition, children, objects));
-  }
-  return instance.values.get(cacheKey)!;
+    return assemble(instance.node.module.calls.get(label)!.repetition, children, objects);
+  });
 }
 
 function valueOf(

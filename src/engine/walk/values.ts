@@ -1,12 +1,13 @@
 // Evaluates the declarations that call no provider, the same way in every walk.
-import { fitting } from '../../config/block-reader';
 import { marksOf, variableValue } from '../../config/inputs';
 import type { Output, Variable } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
+import { fitting } from '../../language/evaluate/faults';
 import type { Scope } from '../../language/evaluate/scope';
 import { conform } from '../../language/evaluate/type-constraint';
 import { fail } from '../../language/syntax/diagnostics';
 import { DECLARED, EPHEMERAL, deepMarks, mark, unknownValue, type Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import { diagnose } from '../failures';
 import type { Declaration } from '../graph/declarations';
 import { referentOf } from '../graph/referents';
@@ -71,7 +72,7 @@ function expandCall(
 ): void {
   const { surroundings, instances } = walk;
   const moment = momentIn(child, walk);
-  const all = instances.get(child) ?? instances.set(child, []).get(child)!;
+  const all = cached(instances, child, () => []);
   if (moment.phase === 'validate') {
     const caller = { instance, scope: anyMemberScope(instance.scope, call.repetition) };
     all.push(moduleInstance(child, undefined, caller, moment, surroundings));

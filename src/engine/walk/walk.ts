@@ -3,9 +3,10 @@ import { decodeBody } from '../../config/decode';
 import type { Surroundings } from '../../config/early-scope';
 import type { ModuleNode } from '../../config/model';
 import type { Moment } from '../../language/evaluate/scope';
-import { DiagnosticError, fail, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
-import { markedPaths, markPaths, valueAt } from '../../language/values/path';
+import { DiagnosticError, fail, failOnErrors, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
+import { markPaths, markedPaths, valueAt } from '../../language/values/path';
 import { EPHEMERAL, SENSITIVE, deepMarks, unmark, type Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { Call, Problem, ProviderHost } from '../../providers/provider';
 import type { Event } from '../events';
 import { diagnose, diagnosticFor, type Subject } from '../failures';
@@ -95,16 +96,15 @@ export async function attempt(
 export function raise(walk: Walk, problems: readonly Problem[], subject: Subject): void {
   if (problems.length === 0) return;
   const diagnostics = problems.map((problem) => diagnosticFor(problem, subject));
-  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+  failOnErrors(diagnostics);
   walk.diagnostics.push(...diagnostics);
 }
 
 export function providerConfig(walk: Walk, declaration: ProviderDeclaration): Value {
-  if (!walk.providers.has(declaration)) {
+  return cached(walk.providers, declaration, () => {
     const { scope } = instancesOf(walk, declaration.node)[0] ?? walk.root;
-    walk.providers.set(declaration, { config: noticeSecrets(walk, decodeBody(declaration.body!, scope, true)) });
-  }
-  return walk.providers.get(declaration)!.config;
+    return { config: noticeSecrets(walk, decodeBody(declaration.body!, scope, true)) };
+  }).config;
 }
 
 export function canConnect(walk: Walk, declaration: ProviderDeclaration): boolean {

@@ -4,13 +4,15 @@ import type { Reference, Step } from '../syntax/tree';
 import { formatNumber, isInteger } from '../values/number';
 import { DYNAMIC, NUMBER, STRING, listOf, sameType, tupleOf, type Type } from '../values/types';
 import {
-  kindOf,
   DECLARED,
   INFERRED,
+  elementTypeOf,
   isMapping,
   isSequence,
+  kindOf,
   listValue,
   mark,
+  normalizeText,
   tupleValue,
   typeOf,
   unknownFrom,
@@ -56,8 +58,7 @@ const isSequenceShape = (shape: Type['kind']): boolean => shape === 'list' || sh
 
 /** A part of an unknown, or the part at an unknown key. */
 function unknownPart(whole: Value, key?: Value): Value {
-  const type = whole.cachedType;
-  return unknownFrom(type && 'element' in type ? type.element : DYNAMIC, key ? [key, whole] : [whole]);
+  return unknownFrom(elementTypeOf(whole), key ? [key, whole] : [whole]);
 }
 
 function attributeOf(value: Value, name: string, range: Range): Value {
@@ -75,7 +76,7 @@ function attributeOf(value: Value, name: string, range: Range): Value {
 function entryOf(value: Value, name: string, nameMarks: Marks, range: Range): Value {
   let names: Iterable<string>;
   if (isMapping(value)) {
-    const entry = value.entries.get(name) ?? value.entries.get(name.normalize());
+    const entry = value.entries.get(name) ?? value.entries.get(normalizeText(name));
     if (entry) return entry;
     names = value.entries.keys();
   } else {

@@ -1,23 +1,24 @@
 import { callFunction, functionNames, hasFunction } from '../functions';
 import { ArgumentError, type FunctionHost } from '../functions/define';
 import { DiagnosticError, fail, placeOf, sourceFile } from '../syntax/diagnostics';
-import { parseFile } from '../syntax/parse';
+import { parseBody } from '../syntax/parse';
+import { calleeOf } from '../syntax/static';
 import { didYouMean } from '../syntax/suggest';
 import type { Expression, ExpressionOf } from '../syntax/tree';
 import { BOOL, DYNAMIC } from '../values/types';
 import {
-  kindOf,
   FALSE,
   TRUE,
   isSequence,
   isWhollyKnown,
   mark,
+  mayBeSequence,
   objectValue,
   unknownFrom,
   type Value,
 } from '../values/value';
 import { evaluate } from './evaluate';
-import { attempt, describe, explaining } from './faults';
+import { describe, explaining, valueOrFault } from './faults';
 import { constantScope, type Moment, type Scope } from './scope';
 import { renderTemplate } from './templates';
 import { conform, readTypeConstraint } from './type-constraint';
@@ -37,7 +38,7 @@ const RETIRED = new Map([
 ]);
 
 export function evaluateCall(call: Call, scope: Scope): Value {
-  const name = call.name.replace(/^core::(?=[^:]*$)/, '');
+  const name = calleeOf(call);
   const modern = RETIRED.get(name);
   if (modern) fail('Retired function', `${name}() was removed in Terraform 0.12. ${modern}`, call.nameRange);
   if (scope.constant) {
@@ -66,7 +67,7 @@ export function evaluateCall(call: Call, scope: Scope): Value {
   if (isSequence(last)) {
     return invoke(call, name, [...args, ...last.items.map((item) => mark(item, last.marks))], scope.moment);
   }
-  if (last.kind !== 'unknown' || !['list', 'set', 'tuple', 'dynamic'].includes(kindOf(last))) {
+  if (last.kind !== 'unknown' || !mayBeSequence(last)) {
     failCall(call, `"..." expands a list, set or tuple, but this value is ${describe(last)}`, args.length);
   }
   return mark(unknownFrom(DYNAMIC, [last]), last.marks);
@@ -101,9 +102,8 @@ function invoke(call: Call, name: string, args: Value[], moment: Moment): Value 
 }
 
 function readVariables(text: string): Value {
-  const { body, diagnostics } = parseFile(sourceFile('<decode_tfvars argument>', text, false));
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
-  const { attributes, blocks } = body.content(() => undefined);
+  const body = parseBody(sourceFile('<decode_tfvars argument>', text, false));
+  const { attributes, blocks } = body.content();
   if (blocks[0]) fail('Unexpected block', 'A variables file holds only lines like name = value.', blocks[0].header);
   return objectValue(attributes.map(({ name, expression }) => [name, evaluate(expression, constantScope)]));
 }
@@ -113,7 +113,7 @@ function evaluateTry(call: Call, scope: Scope): Value {
   if (call.args.length === 0) failCall(call, 'it takes at least 1 argument');
   const faults: DiagnosticError[] = [];
   for (const argument of call.args) {
-    const outcome = attempt(() => evaluate(argument, scope));
+    const outcome = valueOrFault(() => evaluate(argument, scope));
     if (outcome instanceof DiagnosticError) faults.push(outcome);
     else return isWhollyKnown(outcome) ? outcome : mark(unknownFrom(DYNAMIC, [outcome]), outcome.marks);
   }
@@ -127,7 +127,7 @@ function evaluateTry(call: Call, scope: Scope): Value {
 
 function evaluateCan(call: Call, scope: Scope): Value {
   if (call.args.length !== 1) failCall(call, `it takes 1 argument, not ${call.args.length}`);
-  const outcome = attempt(() => evaluate(call.args[0]!, scope));
+  const outcome = valueOrFault(() => evaluate(call.args[0]!, scope));
   if (outcome instanceof DiagnosticError) return FALSE;
   return isWhollyKnown(outcome) ? TRUE : unknownFrom(BOOL, [outcome]);
 }

@@ -4,9 +4,11 @@ import { convert, withArticle } from '../values/convert';
 import { BOOL, DYNAMIC, STRING, describeType, type Type } from '../values/types';
 import { unify } from '../values/unify';
 import {
-  kindOf,
+  INFERRED,
   deepMarks,
+  kindOf,
   mark,
+  normalizeText,
   nullValue,
   objectValue,
   tupleValue,
@@ -16,7 +18,7 @@ import {
   type Value,
 } from '../values/value';
 import { evaluate } from './evaluate';
-import { attempt, explaining, hidingFaults, required } from './faults';
+import { explaining, hidingFaults, required, valueOrFault } from './faults';
 import { resultTypeOf } from './operators';
 import type { Scope } from './scope';
 
@@ -36,8 +38,8 @@ export function evaluateConditional(expression: ExpressionOf<'conditional'>, sco
   const [result, other] = chosen === whenTrue ? [yes, no] : [no, yes];
   const converted = (): Value =>
     explaining('Inconsistent conditional', 'This result', chosen.range, () => convert(result, type));
-  // The type may hold keys of the other result.
-  return mark(hidingFaults(deepMarks(other), converted), marks);
+  // A message may name keys: the other result's, or those in a file of secrets.
+  return mark(hidingFaults(chosen.range.file.quotable ? deepMarks(other) : INFERRED, converted), marks);
 }
 
 function commonType(yes: Value, no: Value): Type | undefined {
@@ -63,12 +65,12 @@ function evaluateLeniently(expression: Expression, scope: Scope): Value {
   if (expression.kind === 'object' && expression.items.every(({ key }) => key.kind === 'string')) {
     return objectValue(
       expression.items.map(({ key, value }) => [
-        (key as ExpressionOf<'string'>).value.normalize(),
+        normalizeText((key as ExpressionOf<'string'>).value),
         evaluateLeniently(value, scope),
       ]),
     );
   }
-  const outcome = attempt(() => evaluate(expression, scope));
+  const outcome = valueOrFault(() => evaluate(expression, scope));
   if (!(outcome instanceof DiagnosticError)) return outcome;
   if (expression.kind === 'unary' || expression.kind === 'binary') return unknownValue(resultTypeOf(expression));
   return unknownValue(expression.kind === 'template' ? STRING : DYNAMIC);

@@ -24,8 +24,6 @@ import { evaluateBinary, evaluateUnary } from './operators';
 import type { Scope } from './scope';
 import { evaluateTemplate, evaluateTemplateFor } from './templates';
 
-export { constantScope, withNames } from './scope';
-
 /** Throws a DiagnosticError, which never quotes a marked value. */
 export function evaluate(expression: Expression, scope: Scope): Value {
   switch (expression.kind) {

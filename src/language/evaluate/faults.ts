@@ -9,7 +9,7 @@ import { typeOf, type Marks, type Value } from '../values/value';
 export class NameError extends DiagnosticError {}
 
 /** Gives back, and does not throw, a fault that depends on values. */
-export function attempt<T>(step: () => T): T | DiagnosticError {
+export function valueOrFault<T>(step: () => T): T | DiagnosticError {
   try {
     return step();
   } catch (thrown) {
@@ -19,15 +19,18 @@ export function attempt<T>(step: () => T): T | DiagnosticError {
 }
 
 /** Turns a ValueError into a diagnostic. `subject` begins its sentence, such as "The index". */
-export function explaining<T>(summary: string, subject: string, range: Range, step: () => T): T {
+export function explaining<T>(summary: string, subject: string, range: Range | undefined, step: () => T): T {
   try {
     return step();
   } catch (thrown) {
     if (!(thrown instanceof ValueError)) throw thrown;
-    const place = thrown.path.length > 0 && range.file.quotable ? ` at ${formatPath(thrown.path)}` : '';
+    const place = thrown.path.length > 0 ? ` at ${formatPath(thrown.path)}` : '';
     return fail(summary, `${subject} is unsuitable${place}: ${thrown.message}.`, range);
   }
 }
+
+export const fitting = <T>(what: string, range: Range | undefined, step: () => T): T =>
+  explaining('Incorrect value type', `The value of ${what}`, range, step);
 
 /** The value as one of a primitive type, and not null. It may be unknown. */
 export function required(value: Value, type: Type, summary: string, subject: string, range: Range): Value {
@@ -45,7 +48,7 @@ export function describe(value: Value): string {
 /** For work on the elements of a marked collection: they bear no mark themselves, so any message might quote one. */
 export function hidingFaults<T>(marks: Marks, step: () => T): T {
   if (!marks) return step();
-  const result = attempt(step);
+  const result = valueOrFault(step);
   if (!(result instanceof DiagnosticError)) return result;
   const detail = 'The reason is withheld, because it could reveal part of a sensitive or ephemeral collection.';
   throw new DiagnosticError(result.diagnostics.map((diagnostic) => ({ ...diagnostic, detail })));

@@ -1,3 +1,4 @@
+import { appendAt } from '../../maps';
 import { fail } from '../syntax/diagnostics';
 import type { Expression, ExpressionOf, Loop } from '../syntax/tree';
 import { BOOL, DYNAMIC, STRING, isPrimitiveType, type Type } from '../values/types';
@@ -5,10 +6,9 @@ import {
   TRUE,
   isMapping,
   isSequence,
+  loopEntries,
   mark,
-  numberValue,
   objectValue,
-  stringValue,
   tupleValue,
   typeOf,
   unknownFrom,
@@ -23,14 +23,12 @@ export function iterate(loop: Loop, scope: Scope, visit: (inner: Scope) => void)
   const collection = evaluate(loop.collection, scope);
   const names = new Map<string, Value>();
   const inner = withNames(scope, names);
-  const turn = (key: Value, value: Value): void => {
-    if (loop.keyName) names.set(loop.keyName, key);
-    names.set(loop.valueName, value);
-    hidingFaults(collection.marks, () => visit(inner));
-  };
-  if (isMapping(collection)) collection.entries.forEach((value, key) => turn(stringValue(key), value));
-  else if (isSequence(collection)) {
-    collection.items.forEach((item, index) => turn(collection.kind === 'set' ? item : numberValue(index), item));
+  if (isMapping(collection) || isSequence(collection)) {
+    for (const [key, value] of loopEntries(collection)) {
+      if (loop.keyName) names.set(loop.keyName, key);
+      names.set(loop.valueName, value);
+      hidingFaults(collection.marks, () => visit(inner));
+    }
   } else if (collection.kind === 'null' || isPrimitiveType(typeOf(collection))) {
     const detail = `"for" needs a list, set, tuple, map or object, but this value is ${describe(collection)}.`;
     fail('Invalid collection', detail, loop.collection.range);
@@ -63,8 +61,7 @@ export function evaluateFor(expression: ExpressionOf<'for'>, scope: Scope): Valu
       const detail = `Two elements give the ${which}. Make the keys distinct, or group the values with "..." after the value.`;
       fail('Duplicate key', detail, keyExpression.range);
     }
-    const value = evaluate(expression.value, inner);
-    if (!grouped.get(key.value)?.push(value)) grouped.set(key.value, [value]);
+    appendAt(grouped, key.value, evaluate(expression.value, inner));
   });
   shaping(collection);
   if (unknowns.length > 0) return mark(unknownFrom(DYNAMIC, unknowns), marks);

@@ -1,23 +1,12 @@
 import { DiagnosticError } from '../syntax/diagnostics';
 import type { BinaryOperator, Expression, ExpressionOf } from '../syntax/tree';
-import { sameValue } from '../values/equal';
-import { add, compareNumbers, divide, modulo, multiply, negate, subtract, type Numeric } from '../values/number';
-import { BOOL, NUMBER, hasDynamic, sameType, type Type } from '../values/types';
-import {
-  boolValue,
-  childrenOf,
-  deepMarks,
-  isMapping,
-  isWhollyKnown,
-  mark,
-  numberValue,
-  typeOf,
-  unknownFrom,
-  unknownValue,
-  type Value,
-} from '../values/value';
+import type { Numeric } from '../values/big-float';
+import { equality } from '../values/equal';
+import { add, compareNumbers, divide, modulo, multiply, negate, subtract } from '../values/number';
+import { BOOL, NUMBER, type Type } from '../values/types';
+import { boolValue, deepMarks, mark, numberValue, unknownFrom, unknownValue, type Value } from '../values/value';
 import { evaluate } from './evaluate';
-import { attempt, explaining, required } from './faults';
+import { explaining, required, valueOrFault } from './faults';
 import type { Scope } from './scope';
 
 type Binary = ExpressionOf<'binary'>;
@@ -55,11 +44,11 @@ export function evaluateBinary(expression: Binary, scope: Scope): Value {
   let first: Expression = expression;
   for (; first.kind === 'binary'; first = first.left) chain.push(first);
   // A fault is carried along, because a later && or || may not need the operand that has it.
-  let outcome = attempt(() => evaluate(first, scope));
+  let outcome = valueOrFault(() => evaluate(first, scope));
   for (const link of chain.reverse()) {
     const left = outcome;
-    const right = attempt(() => evaluate(link.right, scope));
-    outcome = attempt(() => combine(link, left, right));
+    const right = valueOrFault(() => evaluate(link.right, scope));
+    outcome = valueOrFault(() => combine(link, left, right));
   }
   return settled(outcome);
 }
@@ -106,26 +95,4 @@ function combineLogically(link: Binary, left: Outcome, right: Outcome): Value {
   if (a.kind === 'unknown' || b.kind === 'unknown') return mark(unknownFrom(BOOL, [a, b]), marks);
   operand(a, BOOL, operator, link.left);
   return mark(operand(b, BOOL, operator, link.right), marks);
-}
-
-function rulesOut(unknown: Value, other: Value): boolean {
-  if (unknown.kind !== 'unknown' || !unknown.cannotBe) return false;
-  return other.kind === 'null' || (unknown.cannotBe === 'null or empty' && other.kind === 'string' && !other.value);
-}
-
-/** Undefined when the answer depends on an unknown. */
-function equality(a: Value, b: Value): boolean | undefined {
-  if (a.kind === 'unknown' || b.kind === 'unknown') {
-    if (rulesOut(a, b) || rulesOut(b, a)) return false;
-    if (a.kind === b.kind || a.kind === 'null' || b.kind === 'null') return undefined;
-    return hasDynamic(typeOf(a)) || hasDynamic(typeOf(b)) || sameType(typeOf(a), typeOf(b)) ? undefined : false;
-  }
-  if (a.kind === 'null' || b.kind === 'null') return a.kind === b.kind;
-  if (isWhollyKnown(a) && isWhollyKnown(b)) return sameValue(a, b) && sameType(typeOf(a), typeOf(b));
-  if (a.kind !== b.kind) return false;
-  if (a.kind === 'set') return undefined;
-  if (isMapping(a) && isMapping(b) && [...a.entries.keys()].some((key) => !b.entries.has(key))) return false;
-  const [ours, theirs] = [[...childrenOf(a)], [...childrenOf(b)]];
-  const differ = ours.length !== theirs.length || ours.some((child, at) => equality(child, theirs[at]!) === false);
-  return differ ? false : undefined;
 }

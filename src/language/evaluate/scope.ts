@@ -1,7 +1,7 @@
 import type { BuiltIn } from '../functions/define';
 import { fail } from '../syntax/diagnostics';
 import type { Reference } from '../syntax/tree';
-import type { Value } from '../values/value';
+import { objectValue, type Value } from '../values/value';
 
 /** What the functions with a changing result need to know of the run. */
 export interface Moment {
@@ -38,6 +38,11 @@ export function withNames(scope: Scope, names: ReadonlyMap<string, Value>): Scop
       return value ? { value, used: 0 } : scope.resolve(reference);
     },
   };
+}
+
+/** Adds a name such as `each`, with its `key` and `value`. */
+export function withElement(scope: Scope, name: string, key: Value, value: Value): Scope {
+  return withNames(scope, new Map().set(name, objectValue(new Map().set('key', key).set('value', value))));
 }
 
 /** For defaults and variables files, which may neither refer to anything nor call a function. */

@@ -1,3 +1,4 @@
+import { cached } from '../../maps';
 import { fail, sourceFile } from '../syntax/diagnostics';
 import { parseTemplate } from '../syntax/parse';
 import { referencesIn } from '../syntax/references';
@@ -45,13 +46,11 @@ export function renderTemplate(
   variables: ReadonlyMap<string, Value>,
   moment: Moment,
 ): Value {
-  const key = `${name}\0${text}`;
-  let entry = parsed.get(key);
-  if (!entry) {
+  if (parsed.size >= MAX_CACHED) parsed.clear();
+  const entry = cached(parsed, `${name}\0${text}`, () => {
     const template = parseTemplate(sourceFile(name, text, false));
-    if (parsed.size >= MAX_CACHED) parsed.clear();
-    parsed.set(key, (entry = { template, references: referencesIn(template) }));
-  }
+    return { template, references: referencesIn(template) };
+  });
   const resolve = ({ root, range }: Reference): Resolved => {
     const value = variables.get(root);
     if (value) return { value, used: 0 };

@@ -1,4 +1,5 @@
-import { fromJson, parseJson, printJson, toJson } from '../values/json';
+import { fromJson, toJson } from '../values/json';
+import { parseJson, printJson } from '../values/json-text';
 import { DYNAMIC, STRING, objectOf } from '../values/types';
 import { isMapping, isSequence, listValue, normalizeText, objectValue, stringValue, type Value } from '../values/value';
 import { define, refuse, type Family } from './define';

@@ -1,15 +1,9 @@
 import { convert } from '../values/convert';
 import { formatNumber } from '../values/number';
-import { DYNAMIC, type Type } from '../values/types';
+import type { Type } from '../values/types';
 import { unify } from '../values/unify';
-import { childrenOf, isMapping, isSequence, isWhollyKnown, typeOf, type Value } from '../values/value';
+import { childrenOf, isMapping, isSequence, isWhollyKnown, type Value } from '../values/value';
 import { refuse } from './define';
-
-/** The type of a list's, set's or map's elements. */
-export function elementTypeOf(collection: Value): Type {
-  const type = typeOf(collection);
-  return 'element' in type ? type.element : DYNAMIC;
-}
 
 /** Unknown elements of a set may turn out equal, and so fewer. */
 export function hasKnownLength(value: Value): boolean {

@@ -1,4 +1,5 @@
-import { compareNumbers, formatNumber, isInfinite, toRatio, type Numeric } from '../values/number';
+import type { Numeric } from '../values/big-float';
+import { compareNumbers, formatNumber, isInfinite, toRatio } from '../values/number';
 
 /** Such as `%-8.2f`. */
 export interface Verb {

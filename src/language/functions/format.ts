@@ -1,11 +1,12 @@
+import { countGraphemes, graphemes } from '../syntax/graphemes';
 import { convert } from '../values/convert';
 import { ValueError } from '../values/error';
 import { BOOL, NUMBER, STRING, listOf } from '../values/types';
 import {
-  kindOf,
   isSequence,
   isWhollyKnown,
   listValue,
+  mayBeSequence,
   stringValue,
   unknownFrom,
   type StringValue,
@@ -15,7 +16,6 @@ import { ArgumentError, define, refuse, type Family } from './define';
 import { encodable, encodeJson } from './documents';
 import { hasKnownLength } from './elements';
 import { formatFloat, formatInteger, shortestForm, type Verb } from './format-number';
-import { countGraphemes, graphemes } from '../syntax/graphemes';
 import { bigInteger, number, orUnknown, repeated, string } from './parameters';
 
 const VERB = /%(?:%|([-+# 0]*)([1-9]\d*)?(?:\.(\d*))?(?:\[([1-9]\d*)\])?([a-zA-Z])|)/g;
@@ -73,8 +73,8 @@ function format(template: string, values: readonly Value[]): string {
 }
 
 function formatList(template: string, values: Value[]): Value {
-  const mayRepeat = (value: Value): boolean => ['list', 'set', 'tuple', 'dynamic'].includes(kindOf(value));
-  if (values.some((value) => mayRepeat(value) && !hasKnownLength(value))) return unknownFrom(listOf(STRING), values);
+  if (values.some((value) => mayBeSequence(value) && !hasKnownLength(value)))
+    return unknownFrom(listOf(STRING), values);
   const length = values.find(isSequence)?.items.length ?? 1;
   const uneven = values.findIndex((value) => isSequence(value) && value.items.length !== length);
   if (uneven >= 0) refuse(`all lists must have the same length, and the first has ${length}`, uneven + 1);

@@ -41,17 +41,14 @@ const FAMILIES = [
 ];
 const FUNCTIONS = new Map(FAMILIES.flatMap((family) => Object.entries(family)));
 
-/** Every built-in function is also known as `core::name`. */
-const plainName = (name: string): string => (name.startsWith('core::') ? name.replace(/^core::(?!.*::)/, '') : name);
-
-export const hasFunction = (name: string): boolean => FUNCTIONS.has(plainName(name));
+export const hasFunction = (name: string): boolean => FUNCTIONS.has(name);
 
 /** Without `try`, `can` and `convert`, which take expressions and so belong to the evaluator. */
 export const functionNames = (): string[] => [...FUNCTIONS.keys()];
 
 /** Throws an ArgumentError, or a DiagnosticError for a fault inside a template. */
 export function callFunction(name: string, args: readonly Value[], host: FunctionHost): Value {
-  const builtIn = FUNCTIONS.get(plainName(name)) ?? refuse(`there is no function named ${name}`);
-  checkAllowedHere(plainName(name));
+  const builtIn = FUNCTIONS.get(name) ?? refuse(`there is no function named ${name}`);
+  checkAllowedHere(name);
   return builtIn(args, host);
 }

@@ -3,11 +3,13 @@ import { compareText } from '../values/order';
 import { DYNAMIC, STRING, listOf, tupleOf, type Type } from '../values/types';
 import { unify } from '../values/unify';
 import {
-  kindOf,
+  elementTypeOf,
   isSequence,
   isWhollyKnown,
+  kindOf,
   listValue,
   mark,
+  mayBeSequence,
   nullValue,
   stringValue,
   tupleValue,
@@ -17,14 +19,14 @@ import {
   type Value,
 } from '../values/value';
 import { define, refuse, type Family } from './define';
-import { commonType, convertAll, elementTypeOf, hasKnownLength, identityOf } from './elements';
+import { commonType, convertAll, hasKnownLength, identityOf } from './elements';
 import {
   any,
   integer,
   list,
-  ordered,
   orNull,
   orUnknown,
+  ordered,
   repeated,
   sequence,
   shallow,
@@ -79,7 +81,7 @@ function concat(parts: Sequence[]): Value {
   return type?.kind === 'list' ? listValue(type.element, convertAll(items, type.element)) : tupleValue(items);
 }
 
-function elementType(from: Value, index: Value): Type {
+function pickedType(from: Value, index: Value): Type {
   const type = typeOf(from);
   if (type.kind !== 'tuple') return elementTypeOf(from);
   return (index.kind === 'number' && type.elements.at(integer.read(index, 1) % type.elements.length)) || DYNAMIC;
@@ -90,7 +92,7 @@ function flatten(whole: Sequence): Value {
   const unsettled: Value[] = [];
   let marks = 0;
   const visit = (value: Value): void => {
-    const mayNest = value.kind === 'unknown' && ['list', 'set', 'tuple', 'dynamic'].includes(kindOf(value));
+    const mayNest = value.kind === 'unknown' && mayBeSequence(value);
     if (!mayNest && !isSequence(value)) return void items.push(value);
     marks |= value.marks;
     if (isSequence(value) && hasKnownLength(value)) value.items.forEach(visit);
@@ -156,7 +158,7 @@ export const listFunctions: Family = {
   ),
   element: define(
     [shallow(ordered), integer],
-    elementType,
+    pickedType,
     ({ items }, index) => items.at(index % items.length) ?? refuse('an empty list has no element to give', 0),
   ),
   flatten: define([shallow(sequence)], DYNAMIC, flatten),

@@ -1,10 +1,12 @@
+import { appendAt } from '../../maps';
 import { convert } from '../values/convert';
 import { ValueError } from '../values/error';
 import { DYNAMIC, STRING, describeType, listOf, mapOf, objectOf, sameType, tupleOf, type Type } from '../values/types';
 import {
-  kindOf,
+  elementTypeOf,
   isMapping,
   isWhollyKnown,
+  kindOf,
   listValue,
   mapValue,
   objectValue,
@@ -18,12 +20,11 @@ import {
   type Value,
 } from '../values/value';
 import { define, refuse, type Family, type Result } from './define';
-import { elementTypeOf } from './elements';
 import {
   mapping,
-  ordered,
   orNull,
   orUnknown,
+  ordered,
   repeated,
   shallow,
   string,
@@ -96,10 +97,7 @@ function transpose({ entries }: Mapping): Value {
   const owners = new Map<string, Value[]>();
   for (const [key, members] of entries) {
     if (members.kind === 'null') refuse(`the list for ${JSON.stringify(key)} is null`, 0);
-    for (const member of strings.read(members, 0)) {
-      if (!owners.has(member)) owners.set(member, []);
-      owners.get(member)!.push(stringValue(key));
-    }
+    for (const member of strings.read(members, 0)) appendAt(owners, member, stringValue(key));
   }
   const lists = Array.from(owners, ([member, items]) => [member, listValue(STRING, items)] as const);
   return mapValue(listOf(STRING), lists);

@@ -1,3 +1,4 @@
+import { cached } from '../../maps';
 import { STRING, listOf } from '../values/types';
 import { define, refuse, type Family, type Parameter } from './define';
 import { bigInteger, integer, repeated, string } from './parameters';
@@ -16,7 +17,7 @@ const sizeOf = (width: number, length: number): bigint => 1n << BigInt(width - l
 const parsed = new Map<string, Network>();
 
 /** One prefix is usually carved up by many instances. */
-const parseNetwork = (text: string): Network => parsed.get(text) ?? parsed.set(text, readNetwork(text)).get(text)!;
+const parseNetwork = (text: string): Network => cached(parsed, text, readNetwork);
 
 function readNetwork(text: string): Network {
   const invalid = (): never => refuse(`${JSON.stringify(text)} is not a prefix such as 10.0.0.0/16 or fd00::/56`, 0);

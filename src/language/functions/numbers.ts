@@ -1,3 +1,4 @@
+import type { Numeric } from '../values/big-float';
 import { convert } from '../values/convert';
 import {
   add,
@@ -9,7 +10,6 @@ import {
   isInfinite,
   negate,
   toDouble,
-  type Numeric,
 } from '../values/number';
 import { DYNAMIC, NUMBER, listOf } from '../values/types';
 import { listValue, numberValue, type StringValue, type Value } from '../values/value';

@@ -1,4 +1,5 @@
-import { isInteger, toBigInt, type Numeric } from '../values/number';
+import type { Numeric } from '../values/big-float';
+import { isInteger, toBigInt } from '../values/number';
 import { DYNAMIC, NUMBER, STRING, listOf, setOf, type Type } from '../values/types';
 import type { Mapping, NumberValue, Sequence, StringValue, Value } from '../values/value';
 import { refuse, type Parameter } from './define';

@@ -1,26 +1,15 @@
-import { sameValue } from '../values/equal';
-import { BOOL, DYNAMIC, NUMBER, hasDynamic, listOf, sameType } from '../values/types';
+import { countGraphemes } from '../syntax/graphemes';
+import { equality } from '../values/equal';
+import { BOOL, DYNAMIC, NUMBER, listOf } from '../values/types';
 import { isMapping, isSequence, isWhollyKnown, typeOf, unknownFrom, type Sequence, type Value } from '../values/value';
 import { define, refuse, type Family, type Result } from './define';
 import { hasKnownLength } from './elements';
-import { countGraphemes } from '../syntax/graphemes';
-import { any, ordered, orUnknown, sequence, shallow, valueOf } from './parameters';
-
-/** Undefined if that depends on what is not known yet. */
-function equals(a: Value, b: Value): boolean | undefined {
-  if (isWhollyKnown(a) && isWhollyKnown(b)) return sameValue(a, b);
-  if (isSequence(a) && a.kind !== 'set' && b.kind === a.kind) {
-    if (a.items.length !== b.items.length) return false;
-    return a.items.map((item, at) => equals(item, b.items[at]!)).find((equal) => equal !== true);
-  }
-  const [left, right] = [typeOf(a), typeOf(b)];
-  return hasDynamic(left) || hasDynamic(right) || sameType(left, right) ? undefined : false;
-}
+import { any, orUnknown, ordered, sequence, shallow, valueOf } from './parameters';
 
 function contains(within: Sequence, wanted: Value): Result {
   let certain = true;
   for (const item of within.items) {
-    const equal = equals(item, wanted);
+    const equal = equality(item, wanted);
     if (equal) return true;
     certain &&= equal === false;
   }
@@ -28,9 +17,9 @@ function contains(within: Sequence, wanted: Value): Result {
 }
 
 function indexOf(within: Sequence, wanted: Value): Result {
-  const at = within.items.findIndex((item) => equals(item, wanted) !== false);
+  const at = within.items.findIndex((item) => equality(item, wanted) !== false);
   if (at < 0) refuse('the list does not hold this value', 1);
-  return equals(within.items[at]!, wanted) ? at : unknownFrom(NUMBER, [within, wanted]);
+  return equality(within.items[at]!, wanted) ? at : unknownFrom(NUMBER, [within, wanted]);
 }
 
 function length(value: Value): Result {

@@ -1,4 +1,6 @@
 import type { Matcher, RE2JS } from 're2js';
+import { cached } from '../../maps';
+import { messageOf } from '../syntax/diagnostics';
 import { DYNAMIC, STRING, listOf, objectOf, tupleOf, type Type } from '../values/types';
 import { listValue, nullValue, objectValue, stringValue, tupleValue, type Value } from '../values/value';
 import { define, refuse, type Family } from './define';
@@ -13,19 +15,17 @@ interface Pattern {
 
 const compiled = new Map<string, Pattern>();
 
-function compile(source: string, index: number): Pattern {
-  let pattern = compiled.get(source);
-  if (pattern) return pattern;
+const compile = (source: string, index: number): Pattern => cached(compiled, source, () => readPattern(source, index));
+
+function readPattern(source: string, index: number): Pattern {
   const { RE2JS } = require('re2js') as typeof import('re2js');
   try {
     const regex = RE2JS.compile(source);
     const groups = Array.from({ length: regex.groupCount() }, (_, at) => at + 1);
-    pattern = { regex, groups, named: new Map(Object.entries(regex.namedGroups())) };
+    return { regex, groups, named: new Map(Object.entries(regex.namedGroups())) };
   } catch (thrown) {
-    refuse(`the pattern is not valid RE2 syntax (${(thrown as Error).message.replace(/^.*?: /, '')})`, index);
+    refuse(`the pattern is not valid RE2 syntax (${messageOf(thrown).replace(/^.*?: /, '')})`, index);
   }
-  compiled.set(source, pattern);
-  return pattern;
 }
 
 /** Yields the matcher at each match. As in Go, an empty match directly after another match does not count. */

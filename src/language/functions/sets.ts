@@ -1,7 +1,8 @@
 import { DYNAMIC, listOf, setOf, tupleOf, type Type } from '../values/types';
 import {
+  elementTypeOf,
   kindOf,
-  listValue,
+  sequenceValue,
   setValue,
   tupleValue,
   typeOf,
@@ -10,7 +11,7 @@ import {
   type Value,
 } from '../values/value';
 import { define, refuse, type Family } from './define';
-import { commonType, convertAll, elementTypeOf, hasKnownLength, identityOf } from './elements';
+import { commonType, convertAll, hasKnownLength, identityOf } from './elements';
 import { repeated, sequence, set, shallow, whollyKnown } from './parameters';
 
 const LARGEST_PRODUCT = 2 ** 22;
@@ -61,7 +62,11 @@ function product(factors: Sequence[]): Value {
     const items = convertAll(factor.items, types[at]!);
     rows = rows.flatMap((row) => items.map((item) => [...row, item]));
   }
-  return (factors.some(({ kind }) => kind === 'set') ? setValue : listValue)(tupleOf(types), rows.map(tupleValue));
+  return sequenceValue(
+    factors.some(({ kind }) => kind === 'set') ? 'set' : 'list',
+    tupleOf(types),
+    rows.map(tupleValue),
+  );
 }
 
 export const setFunctions: Family = {

@@ -1,3 +1,4 @@
+import { nanosecondsIn, timestamp } from '../values/time';
 import { NUMBER, STRING } from '../values/types';
 import { unknownValue } from '../values/value';
 import { atApply, define, refuse, type Family, type Parameter } from './define';
@@ -12,20 +13,10 @@ interface Time {
 
 const SECOND = 1_000_000_000n;
 const MINUTE = 60n * SECOND;
-const UNITS: Readonly<Record<string, bigint>> = {
-  ns: 1n,
-  us: 1000n,
-  ms: 1_000_000n,
-  s: SECOND,
-  m: MINUTE,
-  h: 60n * MINUTE,
-};
+
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 const DAYS = 'Sunday Monday Tuesday Wednesday Thursday Friday Saturday'.split(' ');
 const RFC_3339 = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.(\d+))?(?:Z|([+-])([01]\d|2[0-3]):([0-5]\d))$/;
-
-const scaled = (whole: string, fraction: string, unit: bigint): bigint =>
-  (BigInt(whole + fraction) * unit) / 10n ** BigInt(fraction.length);
 
 function parseTime(text: string, index: number): Time {
   const [, clock = '', fraction = '', sign, hours = 0, minutes = 0] = RFC_3339.exec(text) ?? [];
@@ -35,20 +26,12 @@ function parseTime(text: string, index: number): Time {
     refuse(`${JSON.stringify(text)} is not an RFC 3339 time such as 2006-01-02T15:04:05Z`, index);
   }
   const offset = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
-  return { instant: BigInt(date.getTime() / 1000 - offset * 60) * SECOND + scaled('0', fraction, SECOND), offset };
+  return { instant: BigInt(date.getTime() / 1000 - offset * 60) * SECOND + nanosecondsIn(`0.${fraction}s`)!, offset };
 }
 
-export function parseDuration(text: string): bigint {
-  const invalid = (): never =>
-    refuse(`${JSON.stringify(text)} is not a duration such as 1h30m (units: h m s ms us ns)`, 1);
-  const terms = text.replace(/^[+-]/, '').replace(/[µμ]/g, 'u');
-  let total = 0n;
-  for (const term of terms === '0' ? [] : terms.split(/(?<=[a-z])(?=[\d.])/)) {
-    const [, whole = '', fraction = '', unit = ''] =
-      /^(?=\.?\d)(\d*)(?:\.(\d*))?([num]?s|m|h)$/.exec(term) ?? invalid();
-    total += scaled(whole, fraction, UNITS[unit]!);
-  }
-  if (text.startsWith('-')) total = -total;
+function parseDuration(text: string): bigint {
+  const total =
+    nanosecondsIn(text) ?? refuse(`${JSON.stringify(text)} is not a duration such as 1h30m (units: h m s ms us ns)`, 1);
   return BigInt.asIntN(64, total) === total ? total : refuse('a duration may be at most 292 years', 1);
 }
 
@@ -109,7 +92,5 @@ export const timeFunctions: Family = {
     formatTime("YYYY-MM-DD'T'hh:mm:ssZ", { instant: instant + parseDuration(duration), offset }),
   ),
   timecmp: define([time, time], NUMBER, (a, b) => Math.sign(Number(a.instant - b.instant))),
-  timestamp: define([], STRING, (host) =>
-    atApply('timestamp', host, () => `${new Date().toISOString().slice(0, 19)}Z`),
-  ),
+  timestamp: define([], STRING, (host) => atApply('timestamp', host, () => timestamp(new Date()))),
 };

@@ -1,3 +1,5 @@
+import { cached } from '../../maps';
+
 export interface SourceFile {
   /** The path as the user knows it: relative to the working directory. */
   readonly name: string;
@@ -62,6 +64,13 @@ export function fail(summary: string, detail: string, range?: Range): never {
   throw new DiagnosticError([error(summary, detail, range)]);
 }
 
+/** Throws all of them, warnings too, if one is an error. */
+export function failOnErrors(diagnostics: readonly Diagnostic[]): void {
+  if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+}
+
+export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));
+
 /** Runs a step and keeps its diagnostics, so that the errors of a run come together. */
 export function collecting<T>(diagnostics: Diagnostic[], step: () => T): T | undefined {
   try {
@@ -77,11 +86,10 @@ const lineStarts = new WeakMap<SourceFile, number[]>();
 
 /** Line and column, both counted from 1. */
 export function positionOf(file: SourceFile, offset: number): { line: number; column: number } {
-  let starts = lineStarts.get(file);
-  if (!starts) {
-    starts = [0, ...Array.from(file.text.matchAll(/\n/g), (match) => match.index + 1)];
-    lineStarts.set(file, starts);
-  }
+  const starts = cached(lineStarts, file, () => [
+    0,
+    ...Array.from(file.text.matchAll(/\n/g), (match) => match.index + 1),
+  ]);
   let [low, high] = [0, starts.length - 1];
   while (low < high) {
     const middle = (low + high + 1) >> 1;

@@ -46,7 +46,7 @@ const withQuotedLabels =
   ];
 
 function* rewritesIn(body: Body, path: string): Generator<[Span, Rewrite]> {
-  const { attributes, blocks } = body.content(() => undefined);
+  const { attributes, blocks } = body.content();
   for (const { name, expression } of attributes)
     yield [expression.range, path === '/variable' && name === 'type' ? asModernType : withoutInterpolation];
   for (const block of blocks) {

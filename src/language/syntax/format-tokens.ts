@@ -77,8 +77,14 @@ export function lexemesOf(file: SourceFile): Lexeme[] {
 }
 
 const DEPTHS: Partial<Record<LexemeKind, number>> = {
-  ...{ '{': 1, '[': 1, '(': 1, '${': 1 },
-  ...{ '}': -1, ']': -1, ')': -1, '~}': -1 },
+  '{': 1,
+  '[': 1,
+  '(': 1,
+  '${': 1,
+  '}': -1,
+  ']': -1,
+  ')': -1,
+  '~}': -1,
 };
 
 /** How many more brackets they open than they close. */

@@ -1,9 +1,9 @@
 // Lays a file out with the same bytes as `terraform fmt`. Line breaks stay where they are.
-import { DiagnosticError, sourceFile, type SourceFile } from './diagnostics';
+import { sourceFile, type SourceFile } from './diagnostics';
 import { modernize } from './format-rewrites';
 import { depthOf, lexemesOf, type Lexeme, type LexemeKind } from './format-tokens';
 import { countGraphemes } from './graphemes';
-import { parseFile } from './parse';
+import { parseBody, parseFile } from './parse';
 
 const kinds = (names: string): ReadonlySet<string | undefined> => new Set(names.split(' '));
 
@@ -88,8 +88,7 @@ function layOut(lexemes: readonly Lexeme[]): string {
 
 /** Throws a DiagnosticError if the file has a syntax error. */
 export function formatSource(file: SourceFile): string {
-  const { body, diagnostics } = parseFile(file);
-  if (diagnostics[0]) throw new DiagnosticError(diagnostics);
+  const body = parseBody(file);
   const lexemes = lexemesOf(file);
   const text = layOut(modernize(lexemes, body));
   // Terraform's rewrites break a few rare expressions of several lines. Such a file is only laid out.

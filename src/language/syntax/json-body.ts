@@ -30,12 +30,12 @@ function propertiesOf(expression: Expression, fault: string): Attribute[] {
     .filter(({ name }) => name !== '//');
 }
 
-function contentOf(properties: readonly Attribute[], labelCount: LabelCount): Content {
+function contentOf(properties: readonly Attribute[], labelCount?: LabelCount): Content {
   const attributes = new Map<string, Attribute>();
   const blocks: Block[][] = [];
   for (const property of properties) {
     const { name, nameRange, expression } = property;
-    const count = labelCount(name);
+    const count = labelCount?.(name);
     const first = attributes.get(name);
     if (first) throw new DiagnosticError([duplicateArgument(first, nameRange)]);
     if (count === undefined) attributes.set(name, property);

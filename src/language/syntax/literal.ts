@@ -4,6 +4,8 @@ function escape(character: string): string {
   return code.length > 4 ? `\\U${code.padStart(8, '0')}` : `\\u${code.padStart(4, '0')}`;
 }
 
-/** A string in quotes, spelt as Terraform writes it into files. */
-export const stringLiteral = (text: string): string =>
-  `"${text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, escape).replace(/[$%](?=\{)/g, '$&$&')}"`;
+/** A string in quotes, spelt as Terraform writes it. It can be pasted back, and holds nothing that cannot be seen. */
+export function stringLiteral(text: string): string {
+  if (/^[ !#-[\]-z]*$/.test(text)) return `"${text}"`;
+  return `"${text.replace(/["\\]|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu, escape).replace(/[$%](?=\{)/g, '$&$&')}"`;
+}

@@ -1,15 +1,18 @@
+import { cached } from '../../maps';
 import { readNativeFile } from './body';
-import { collecting, error, type Diagnostic, type SourceFile } from './diagnostics';
+import { collecting, error, failOnErrors, type Diagnostic, type Range, type SourceFile } from './diagnostics';
 import { readExpression } from './expression';
 import { readJsonFile } from './json-body';
 import { Scanner } from './scanner';
 import { readWholeTemplate } from './template';
 import type { Body, Expression, ExpressionOf } from './tree';
 
+export const emptyBody = (range: Range): Body => ({ range, content: () => ({ attributes: [], blocks: [] }) });
+
 /** The body holds what could be read in spite of the diagnostics. A name that ends in .json means the JSON syntax. */
 export function parseFile(file: SourceFile): { body: Body; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
-  const empty: Body = { range: { file, start: 0, end: 0 }, content: () => ({ attributes: [], blocks: [] }) };
+  const empty = emptyBody({ file, start: 0, end: 0 });
   if (file.name.endsWith('.json'))
     return { body: collecting(diagnostics, () => readJsonFile(file)) ?? empty, diagnostics };
   // Such a file is one line, so a comment at its top would hide every resource, and the plan would destroy them.
@@ -18,6 +21,13 @@ export function parseFile(file: SourceFile): { body: Body; diagnostics: Diagnost
     return { body: empty, diagnostics: [error('Invalid line endings', detail, empty.range)] };
   }
   return { body: readNativeFile(file, diagnostics), diagnostics };
+}
+
+/** For a file that is of no use with an error in it. Throws a DiagnosticError. */
+export function parseBody(file: SourceFile): Body {
+  const { body, diagnostics } = parseFile(file);
+  failOnErrors(diagnostics);
+  return body;
 }
 
 function readWholeExpression(scanner: Scanner): Expression {
@@ -52,6 +62,5 @@ const templates = new WeakMap<JsonString, Expression>();
 /** Throws a DiagnosticError. */
 export function jsonStringAsTemplate(string: JsonString): Expression {
   if (!string.value.includes('{')) return { ...string, kind: 'string' };
-  if (!templates.has(string)) templates.set(string, readWholeTemplate(scannerOf(string)));
-  return templates.get(string)!;
+  return cached(templates, string, () => readWholeTemplate(scannerOf(string)));
 }

@@ -1,5 +1,6 @@
 import { collecting } from './diagnostics';
 import { jsonStringAsTemplate } from './parse';
+import { calleeOf } from './static';
 import type { Expression, Reference, Step } from './tree';
 
 /** The free references, in the order of the source. A JSON string that is no valid template has none. */
@@ -48,7 +49,7 @@ function operandsOf(node: Expression): readonly Expression[] {
     case 'traversal':
       return [node.source, ...keysOf(node.steps)];
     case 'call':
-      return node.name === 'convert' || node.name === 'core::convert' ? node.args.slice(0, 1) : node.args;
+      return calleeOf(node) === 'convert' ? node.args.slice(0, 1) : node.args;
     case 'unary':
       return [node.operand];
     case 'binary':

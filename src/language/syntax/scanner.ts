@@ -3,10 +3,11 @@ import { fail, type Range, type SourceFile } from './diagnostics';
 /** How deep brackets, operators, templates and blocks may nest, so that no walk of the tree overflows the stack. */
 export const MAX_NESTING = 256;
 
+// prettier-ignore
 const SYMBOLS = [
-  ...(['...', '==', '!=', '<=', '>=', '&&', '||', '=>', '::', '<<', '~}'] as const),
-  ...(['{', '}', '[', ']', '(', ')', ',', '.', ':', '?', '=', '!', '<', '>', '+', '-', '*', '/', '%', '"'] as const),
-];
+  '...', '==', '!=', '<=', '>=', '&&', '||', '=>', '::', '<<', '~}',
+  '{', '}', '[', ']', '(', ')', ',', '.', ':', '?', '=', '!', '<', '>', '+', '-', '*', '/', '%', '"',
+] as const;
 type Punctuation = (typeof SYMBOLS)[number];
 export type Token = Punctuation | 'name' | 'number' | 'newline' | 'end' | 'openComment' | 'stray';
 

@@ -1,6 +1,6 @@
 import { jsonStringAsExpression } from './parse';
 import { endOfName } from './scanner';
-import type { Expression } from './tree';
+import type { Content, Expression, ExpressionOf } from './tree';
 
 /** For an argument that is read and not evaluated, where JSON holds the native spelling in a string. May throw. */
 export function asNative(expression: Expression): Expression {
@@ -24,3 +24,16 @@ export function keywordOf(expression: Expression): string | undefined {
   const { value } = expression;
   return value && endOfName(value, 0) === value.length ? value : undefined;
 }
+
+/** The function that a call names. Every built-in one is also known as `core::name`. */
+export const calleeOf = ({ name }: ExpressionOf<'call'>): string => name.replace(/^core::(?=[^:]*$)/, '');
+
+export const literalText = (given: Expression | undefined): string | undefined =>
+  given?.kind === 'string' ? given.value : undefined;
+
+/** The literal strings in a list that is written out. */
+export const literalTexts = (given: Expression | undefined): string[] | undefined =>
+  given?.kind === 'tuple' ? given.items.flatMap((item) => literalText(item) ?? []) : undefined;
+
+export const argumentIn = ({ attributes }: Content, wanted: string): Expression | undefined =>
+  attributes.find(({ name }) => name === wanted)?.expression;

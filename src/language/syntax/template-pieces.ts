@@ -13,7 +13,7 @@ type Content =
 /** A `${ }`, a `%{ }`, or text of one line at most: `~` strips no further than that. */
 export type Piece = Content & { readonly start: number; readonly end: number };
 
-export type Form = 'quoted' | 'whole' | { readonly marker: string };
+type Form = 'quoted' | 'whole' | { readonly marker: string };
 
 const isSpace = (character: string): boolean => /\p{White_Space}/u.test(character);
 

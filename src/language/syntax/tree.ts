@@ -6,7 +6,7 @@ export type LabelCount = (name: string) => number | undefined;
 export interface Body {
   readonly range: Range;
   /** Throws a DiagnosticError if JSON that should be a block has another shape. */
-  content(labelCount: LabelCount): Content;
+  content(labelCount?: LabelCount): Content;
 }
 
 export interface Content {
@@ -28,7 +28,7 @@ export interface Block {
   readonly body: Body;
 }
 
-export type UnaryOperator = '-' | '!';
+type UnaryOperator = '-' | '!';
 export type BinaryOperator = '||' | '&&' | '==' | '!=' | '<' | '<=' | '>' | '>=' | '+' | '-' | '*' | '/' | '%';
 
 interface Node<Kind extends string> {

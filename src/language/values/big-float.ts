@@ -13,7 +13,7 @@ export interface BigFloat {
 /** A JavaScript number for safe integers, -0 and the infinities, and a BigFloat for all others. */
 export type Numeric = number | BigFloat;
 
-export const magnitudeOf = (n: bigint): bigint => (n < 0n ? -n : n);
+const magnitudeOf = (n: bigint): bigint => (n < 0n ? -n : n);
 
 function bitLength(magnitude: bigint): number {
   const hex = magnitude.toString(16);

@@ -3,19 +3,19 @@ import { formatNumber, parseNumber } from './number';
 import { describeType, hasDynamic, sameType, type CollectionType, type ObjectType, type Type } from './types';
 import { convertedType, unify, withoutOptional } from './unify';
 import {
-  kindOf,
   FALSE,
   TRUE,
+  emptyCollection,
   isMapping,
   isSequence,
   isWhollyKnown,
-  listValue,
+  kindOf,
   mapValue,
   mark,
   nullValue,
   numberValue,
   objectValue,
-  setValue,
+  sequenceValue,
   stringValue,
   tupleValue,
   typeOf,
@@ -118,7 +118,7 @@ function toCollection(value: Sequence | Mapping, type: CollectionType): Value | 
       const converted = convertedType(typeOf(value), type) as CollectionType | undefined;
       if (!converted) return undefined;
       if (uncounted) return unknownFrom(converted, [value]);
-      if (type.element.kind === 'dynamic') return collect(converted, [], []);
+      if (type.element.kind === 'dynamic') return emptyCollection(converted);
     }
   }
   const keys = isMapping(value) ? [...value.entries.keys()] : [];
@@ -143,6 +143,6 @@ function toCollection(value: Sequence | Mapping, type: CollectionType): Value | 
 const isUntyped = (value: Value): boolean => value.cachedType?.kind === 'dynamic';
 
 function collect({ kind, element }: CollectionType, keys: readonly string[], items: readonly Value[]): Value {
-  if (kind !== 'map') return (kind === 'list' ? listValue : setValue)(element, items);
+  if (kind !== 'map') return sequenceValue(kind, element, items);
   return mapValue(element, new Map(keys.map((key, index) => [key, items[index]!])));
 }

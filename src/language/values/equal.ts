@@ -1,6 +1,6 @@
 import { compareNumbers } from './number';
-import { sameType } from './types';
-import { isMapping, isSequence, isWhollyKnown, typeOf, type Value } from './value';
+import { hasDynamic, sameType } from './types';
+import { childrenOf, isMapping, isSequence, isWhollyKnown, typeOf, type Value } from './value';
 
 /**
  * Whether two values are certainly the same, in content and type. Marks do not count, any null equals any other,
@@ -26,4 +26,26 @@ export function sameValue(a: Value, b: Value): boolean {
     return true;
   }
   return false;
+}
+
+function rulesOut(unknown: Value, other: Value): boolean {
+  if (unknown.kind !== 'unknown' || !unknown.cannotBe) return false;
+  return other.kind === 'null' || (unknown.cannotBe === 'null or empty' && other.kind === 'string' && !other.value);
+}
+
+/** The answer of `==`, which is undefined when it depends on an unknown. */
+export function equality(a: Value, b: Value): boolean | undefined {
+  if (a.kind === 'unknown' || b.kind === 'unknown') {
+    if (rulesOut(a, b) || rulesOut(b, a)) return false;
+    if (a.kind === b.kind || a.kind === 'null' || b.kind === 'null') return undefined;
+    return hasDynamic(typeOf(a)) || hasDynamic(typeOf(b)) || sameType(typeOf(a), typeOf(b)) ? undefined : false;
+  }
+  if (a.kind === 'null' || b.kind === 'null') return a.kind === b.kind;
+  if (isWhollyKnown(a) && isWhollyKnown(b)) return sameValue(a, b) && sameType(typeOf(a), typeOf(b));
+  if (a.kind !== b.kind) return false;
+  if (a.kind === 'set') return undefined;
+  if (isMapping(a) && isMapping(b) && [...a.entries.keys()].some((key) => !b.entries.has(key))) return false;
+  const [ours, theirs] = [[...childrenOf(a)], [...childrenOf(b)]];
+  const differ = ours.length !== theirs.length || ours.some((child, at) => equality(child, theirs[at]!) === false);
+  return differ ? false : undefined;
 }

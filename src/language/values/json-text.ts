@@ -1,3 +1,4 @@
+import { messageOf } from '../syntax/diagnostics';
 import { ValueError } from './error';
 import { compareNumbers, fromDouble, parseNumber } from './number';
 
@@ -37,7 +38,7 @@ export function parseJson(text: string): Json {
   try {
     json = JSON.parse(text) as Json;
   } catch (thrown) {
-    const offset = /in JSON at position (\d+)/.exec((thrown as Error).message)?.[1];
+    const offset = /in JSON at position (\d+)/.exec(messageOf(thrown))?.[1];
     const place = offset ? ` (line ${text.slice(0, Number(offset)).split('\n').length})` : '';
     throw new ValueError(`the text is not valid JSON${place}`);
   }

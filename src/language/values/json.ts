@@ -1,9 +1,10 @@
+import type { Numeric } from './big-float';
 import { convert } from './convert';
 import { ValueError } from './error';
 import { JsonNumber, isJsonObject, type Json, type JsonObject } from './json-text';
 import { typeFromJson, typeToJson } from './json-type';
-import { formatNumber, fromDouble, isInfinite, parseNumber, type Numeric } from './number';
-import { DYNAMIC, isCollectionType, type Type } from './types';
+import { formatNumber, fromDouble, isInfinite, parseNumber } from './number';
+import { DYNAMIC, childType, type Type } from './types';
 import {
   NULL,
   boolValue,
@@ -18,9 +19,6 @@ import {
   typeOf,
   type Value,
 } from './value';
-
-export { JsonNumber, isJsonObject, parseJson, printJson, type Json, type JsonObject } from './json-text';
-export { typeFromJson, typeToJson };
 
 function numberToJson(n: Numeric): Json {
   if (isInfinite(n)) throw new ValueError('infinity cannot be written as JSON');
@@ -46,16 +44,9 @@ function encode(value: Value, encodeChild: (child: Value, key: string | number) 
 /** Marks are ignored. Throws a ValueError for an unknown or an infinity. */
 export const toJson = (value: Value): Json => encode(value, toJson);
 
-/** The type of a child, where the type has one at that key. */
-export function typeAt(type: Type, key: string | number): Type | undefined {
-  if (isCollectionType(type)) return type.element;
-  if (type.kind === 'tuple') return type.elements[key as number];
-  return type.kind === 'object' ? type.attributes.get(key as string) : undefined;
-}
-
 /** The encoding of Terraform's state: where the type is dynamic, the value is stored together with its own type. */
 export function toTypedJson(value: Value, type: Type): Json {
-  if (type.kind !== 'dynamic') return encode(value, (child, key) => toTypedJson(child, typeAt(type, key) ?? DYNAMIC));
+  if (type.kind !== 'dynamic') return encode(value, (child, key) => toTypedJson(child, childType(type, key)));
   const own = typeOf(value);
   return own.kind === 'dynamic' ? toJson(value) : { value: toTypedJson(value, own), type: typeToJson(own) };
 }
@@ -79,8 +70,7 @@ function decode(json: Json, type: Type, decodeChild: Decode): Value {
     if (number === undefined) throw new ValueError('the number is too large or too small to work with');
     return convert(numberValue(number), type);
   }
-  const child = (each: Json, key: string | number): Value =>
-    decodeAt(key, each, typeAt(type, key) ?? DYNAMIC, decodeChild);
+  const child = (each: Json, key: string | number): Value => decodeAt(key, each, childType(type, key), decodeChild);
   if (Array.isArray(json)) return convert(tupleValue(json.map(child)), type);
   const entries = new Map<string, Value>();
   if (type.kind === 'object') {

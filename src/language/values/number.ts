@@ -1,8 +1,6 @@
 import { rounded, roundedQuotient, shortestDecimal, type BigFloat, type Numeric } from './big-float';
 import { ValueError } from './error';
 
-export type { BigFloat, Numeric };
-
 const MAX_DECIMAL_EXPONENT = 20_000;
 
 /** Undefined for text that is no number, or one too large or too small to work with. */

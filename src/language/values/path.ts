@@ -1,13 +1,15 @@
+import { appendAt } from '../../maps';
 import {
+  EPHEMERAL,
+  SENSITIVE,
   deepMarks,
+  entriesOf,
   isMapping,
   isSequence,
   mapChildren,
   mark,
   type Marks,
   type Value,
-  EPHEMERAL,
-  SENSITIVE,
 } from './value';
 
 /** Attribute names, map keys and list indexes, from the outside in. */
@@ -38,8 +40,8 @@ export function valueAt(value: Value, path: Path): Value | undefined {
 export function markedPaths(value: Value, wanted: Marks = SENSITIVE | EPHEMERAL, path: Path = []): MarkedPath[] {
   if ((deepMarks(value) & wanted) === 0) return [];
   const found: MarkedPath[] = value.marks & wanted ? [{ path, marks: value.marks & wanted }] : [];
-  const children = isMapping(value) ? value.entries : isSequence(value) ? value.items.entries() : [];
-  for (const [key, child] of children) for (const each of markedPaths(child, wanted, [...path, key])) found.push(each);
+  for (const [key, child] of entriesOf(value))
+    for (const each of markedPaths(child, wanted, [...path, key])) found.push(each);
   return found;
 }
 
@@ -51,7 +53,7 @@ export function markPaths(value: Value, paths: readonly MarkedPath[], depth = 0)
   for (const each of paths) {
     const key = each.path[depth];
     if (key === undefined || value.kind === 'set') marks |= each.marks;
-    else if (!byKey.get(String(key))?.push(each)) byKey.set(String(key), [each]);
+    else appendAt(byKey, String(key), each);
   }
   const inner = (child: Value, key: string | number): Value =>
     markPaths(child, byKey.get(String(key)) ?? [], depth + 1);

@@ -1,4 +1,5 @@
-import { compareNumbers, formatNumber, toDouble, type Numeric } from './number';
+import type { Numeric } from './big-float';
+import { compareNumbers, formatNumber, toDouble } from './number';
 import { compareText } from './order';
 import { isWhollyKnown, type Value } from './value';
 

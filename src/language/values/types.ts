@@ -1,11 +1,11 @@
 import { sortedByKey } from './order';
 
-export interface PrimitiveType {
+interface PrimitiveType {
   readonly kind: 'string' | 'number' | 'bool';
 }
 
 /** `any` in a constraint; in a value, a null or unknown whose type is not settled. */
-export interface DynamicType {
+interface DynamicType {
   readonly kind: 'dynamic';
 }
 
@@ -80,4 +80,13 @@ export function hasDynamic(type: Type): boolean {
 export function describeType(type: Type): string {
   if (isCollectionType(type)) return `${type.kind} of ${describeType(type.element)}`;
   return type.kind === 'dynamic' ? 'any type' : type.kind;
+}
+
+/** The type of a list's, set's or map's elements. Of any other type, it is dynamic. */
+export const elementType = (type: Type): Type => (isCollectionType(type) ? type.element : DYNAMIC);
+
+/** The type of the child at a key. It is dynamic if the type does not tell. */
+export function childType(type: Type, key: string | number): Type {
+  if (type.kind === 'tuple') return type.elements[key as number] ?? DYNAMIC;
+  return type.kind === 'object' ? (type.attributes.get(key as string) ?? DYNAMIC) : elementType(type);
 }

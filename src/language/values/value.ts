@@ -1,7 +1,20 @@
-import type { Numeric } from './number';
+import type { Numeric } from './big-float';
 import { sortedByKey } from './order';
 import { distinctInSetOrder } from './set-order';
-import { BOOL, DYNAMIC, NUMBER, STRING, listOf, mapOf, objectOf, setOf, tupleOf, type Type } from './types';
+import {
+  BOOL,
+  DYNAMIC,
+  NUMBER,
+  STRING,
+  elementType,
+  listOf,
+  mapOf,
+  objectOf,
+  setOf,
+  tupleOf,
+  type CollectionType,
+  type Type,
+} from './types';
 
 /** A bit set of the marks below. */
 export type Marks = number;
@@ -32,7 +45,7 @@ interface Common<Kind extends string> {
   cachedType: Type | undefined;
 }
 
-export type NullValue = Common<'null'>;
+type NullValue = Common<'null'>;
 export type UnknownValue = Common<'unknown'> & {
   readonly origin: Origin | undefined;
   /** What the way that it is made rules out. Modules test for these two in `count`. */
@@ -40,7 +53,7 @@ export type UnknownValue = Common<'unknown'> & {
 };
 export type StringValue = Common<'string'> & { readonly value: string };
 export type NumberValue = Common<'number'> & { readonly value: Numeric };
-export type BoolValue = Common<'bool'> & { readonly value: boolean };
+type BoolValue = Common<'bool'> & { readonly value: boolean };
 export type Sequence = Common<'list' | 'set' | 'tuple'> & { readonly items: readonly Value[] };
 /** Entries are sorted by key. */
 export type Mapping = Common<'map' | 'object'> & { readonly entries: ReadonlyMap<string, Value> };
@@ -97,6 +110,12 @@ export function setValue(element: Type, elements: readonly Value[]): Sequence {
   return { kind: 'set', marks: summary & ALL_MARKS, summary, cachedType: setOf(element), items };
 }
 
+/** A tuple has no use for the element type. */
+export function sequenceValue(kind: Sequence['kind'], element: Type, items: readonly Value[]): Sequence {
+  if (kind === 'tuple') return tupleValue(items);
+  return kind === 'set' ? setValue(element, items) : listValue(element, items);
+}
+
 export function objectValue(given: Entries): Mapping {
   const entries = sortedByKey(given);
   return { kind: 'object', marks: 0, summary: summarize(entries.values()), cachedType: undefined, entries };
@@ -107,6 +126,12 @@ export function mapValue(element: Type, given: Entries): Mapping {
   const entries = sortedByKey(given);
   return { kind: 'map', marks: 0, summary: summarize(entries.values()), cachedType: mapOf(element), entries };
 }
+
+export const emptyCollection = ({ kind, element }: CollectionType): Value =>
+  kind === 'map' ? mapValue(element, []) : sequenceValue(kind, element, []);
+
+/** A list, set or map always has its type at hand, so this never works out that of a tuple or object. */
+export const elementTypeOf = (value: Value): Type => elementType(value.cachedType ?? DYNAMIC);
 
 export function typeOf(value: Value): Type {
   return (value.cachedType ??= isMapping(value)
@@ -126,15 +151,24 @@ export function childrenOf(value: Value): Iterable<Value> {
   return isSequence(value) ? value.items : isMapping(value) ? value.entries.values() : [];
 }
 
+/** The children, each with its key or index. */
+export function entriesOf(value: Value): Iterable<readonly [string | number, Value]> {
+  return isSequence(value) ? value.items.entries() : isMapping(value) ? value.entries : [];
+}
+
+/** What a loop goes through: each child, with its key as a value. An element of a set is its own key. */
+export function loopEntries(collection: Sequence | Mapping): (readonly [key: Value, value: Value])[] {
+  if (isMapping(collection)) return Array.from(collection.entries, ([key, value]) => [stringValue(key), value]);
+  return collection.items.map((item, index) => [collection.kind === 'set' ? item : numberValue(index), item]);
+}
+
 /** The same kind of value with each child replaced. In a list, set or map, a child must keep its type. */
 export function mapChildren(value: Value, change: (child: Value, key: string | number) => Value): Value {
   if (!isSequence(value) && !isMapping(value)) return value;
-  const type = value.cachedType;
-  const element = type && 'element' in type ? type.element : DYNAMIC;
+  const element = elementTypeOf(value);
   if (isSequence(value)) {
     const items = value.items.map(change);
-    const rebuild = value.kind === 'set' ? setValue : listValue;
-    return mark(value.kind === 'tuple' ? tupleValue(items) : rebuild(element, items), value.marks);
+    return mark(sequenceValue(value.kind, element, items), value.marks);
   }
   const entries = new Map<string, Value>();
   for (const [key, child] of value.entries) entries.set(key, change(child, key));
@@ -167,6 +201,9 @@ export function unmark<V extends Value>(value: V, marks: Marks = ALL_MARKS): V {
 export function kindOf(value: Value): Type['kind'] {
   return value.kind === 'null' || value.kind === 'unknown' ? typeOf(value).kind : value.kind;
 }
+
+/** Whether it is a sequence, or of a type that may turn out to be one. */
+export const mayBeSequence = (value: Value): boolean => ['list', 'set', 'tuple', 'dynamic'].includes(kindOf(value));
 
 export function unmarkDeep(value: Value): Value {
   return deepMarks(value) ? unmark(mapChildren(value, unmarkDeep)) : value;

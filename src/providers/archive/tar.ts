@@ -30,8 +30,16 @@ function header(kind: '0' | 'x', name: string, prefix: string, mode: number, siz
   // A name that was cut short must not look like a folder's.
   if (name.length > MAX_NAME && name[MAX_NAME - 1] === '/') block[MAX_NAME - 1] = 0;
   const fields = {
-    ...{ mode: octal(mode, 7), owner: octal(0, 7), group: octal(0, 7), size: octal(size, 11), time: octal(0, 11) },
-    ...{ sum: ' '.repeat(8), kind, magic: 'ustar\x0000', devices: kind === '0' ? octal(0, 7).repeat(2) : '', prefix },
+    mode: octal(mode, 7),
+    owner: octal(0, 7),
+    group: octal(0, 7),
+    size: octal(size, 11),
+    time: octal(0, 11),
+    sum: ' '.repeat(8),
+    kind,
+    magic: 'ustar\x0000',
+    devices: kind === '0' ? octal(0, 7).repeat(2) : '',
+    prefix,
   };
   for (const [field, text] of Object.entries(fields)) block.write(text, OFFSETS[field as keyof typeof OFFSETS]);
   block.write(

@@ -1,6 +1,6 @@
 // Writes a zip file with the very bytes that the official provider writes, so that its hash is the same.
+import { crc32 } from 'node:zlib';
 import { Deflater } from '../../compression/deflate';
-import { checksum } from '../../compression/gzip';
 import { ProviderError } from '../provider';
 import type { Entry, Packing } from './entries';
 
@@ -56,7 +56,7 @@ export async function writeZip(entries: readonly Entry[], { mode: chosen, signal
     const contentStart = offset;
     let crc = 0;
     for await (const piece of entry.pieces(signal)) {
-      crc = checksum(piece, crc);
+      crc = crc32(piece, crc);
       deflater.write(piece);
     }
     deflater.end();

@@ -1,10 +1,11 @@
-import { ProviderError, type Problem } from '../provider';
+import { MINUTE, SECOND, millisecondsIn } from '../../language/values/time';
 import type { Occasion } from '../native/provider';
+import { ProviderError, type Problem } from '../provider';
 import { partitionOf } from './arn';
+import { backOff } from './session/back-off';
 import { failedWith, unless, type ErrorPatterns } from './session/errors';
 import type { Command, Service } from './session/service';
 import type { Session } from './session/session';
-import { MINUTE, SECOND, backOff, parseDuration } from './session/time';
 import type { TagSettings } from './tags';
 
 /** What the provider hands to the wrappers, for one call of one type. */
@@ -26,7 +27,7 @@ export interface CallOptions {
   readonly once?: boolean;
 }
 
-export interface WaitOptions {
+interface WaitOptions {
   /** Milliseconds. By default, the operation's timeout. */
   readonly limit?: number;
   /** How many answers running must agree, where reads lag. */
@@ -34,7 +35,7 @@ export interface WaitOptions {
 }
 
 /** About as long as a change takes to reach all of AWS. */
-export const PROPAGATION = 2 * MINUTE;
+const PROPAGATION = 2 * MINUTE;
 
 type Page = Partial<Record<'NextMarker' | 'Marker' | 'NextToken' | 'nextToken', string | undefined>>;
 
@@ -52,7 +53,7 @@ export class Aws {
     const { kind, values } = connected.occasion;
     this.region = (values.region as string | undefined) || connected.session.region;
     const timeout = (values.timeouts as Timeouts | undefined)?.[kind] || timeouts[kind];
-    this.timeout = timeout ? parseDuration(timeout) : PROPAGATION;
+    this.timeout = timeout ? millisecondsIn(timeout) : PROPAGATION;
   }
 
   get partition(): string {

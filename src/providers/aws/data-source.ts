@@ -11,7 +11,7 @@ const common = {
   region: string().optional().computed().identity().check(regionFault),
 };
 
-export interface AwsDataSourceDefinition<F extends Fields> extends Omit<
+interface AwsDataSourceDefinition<F extends Fields> extends Omit<
   DataSourceDefinition<F & typeof common, Aws>,
   'schema'
 > {

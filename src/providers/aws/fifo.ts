@@ -1,5 +1,5 @@
 // The rules that SQS and SNS share for ordered queues and topics.
-import { ProviderError } from '../provider';
+import { refuseArgument } from '../native/validate';
 
 export const fifoNameFault = (name: string): string | undefined =>
   /^[\w-]+(\.fifo)?$/.test(name) ? undefined : 'must be letters, digits, "_" or "-", and may end in ".fifo"';
@@ -10,12 +10,10 @@ export function requireFifoRules(
   isFifo: boolean | undefined,
   values: { readonly name?: string | undefined; readonly content_based_deduplication?: boolean | undefined },
 ): void {
-  function refuse(name: string, phrase: string): never {
-    throw new ProviderError('Invalid argument', `${name} ${phrase}.`, [name]);
-  }
   if (isFifo === undefined) return;
   if (values.name && values.name.endsWith('.fifo') !== isFifo) {
-    refuse('name', `must end in ".fifo" if, and only if, ${switchName} is true`);
+    refuseArgument('name', `must end in ".fifo" if, and only if, ${switchName} is true`);
   }
-  if (values.content_based_deduplication && !isFifo) refuse('content_based_deduplication', `needs ${switchName}`);
+  if (values.content_based_deduplication && !isFifo)
+    refuseArgument('content_based_deduplication', `needs ${switchName}`);
 }

@@ -1,17 +1,15 @@
 import { valueAt } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
 import { provider } from '../native/provider';
-import { ProviderError } from '../provider';
 import * as account from './account';
-import type { Connected } from './context';
-import { regionFault } from './fields';
 import * as cloudformation from './cloudformation';
+import type { Connected } from './context';
 import * as elasticsearch from './elasticsearch';
 import * as iam from './iam';
 import * as kms from './kms';
 import * as lambda from './lambda';
 import * as logs from './logs';
-import { sessionSettings, settingsSchema } from './settings';
+import { SETTINGS_RULES, sessionSettings, settingsSchema } from './settings';
 import * as sns from './sns';
 import * as sqs from './sqs';
 import * as ssm from './ssm';
@@ -23,20 +21,12 @@ export const aws = provider<typeof settingsSchema, Connected>({
   schema: settingsSchema,
   resources: Object.assign({}, ...SERVICES.map((service) => service.resources)),
   dataSources: Object.assign({}, ...SERVICES.map((service) => service.dataSources)),
-  atMostOneOf: [['allowed_account_ids', 'forbidden_account_ids']],
-  needs: [
-    ['access_key', 'secret_key'],
-    ['secret_key', 'access_key'],
-  ],
+  ...SETTINGS_RULES,
   plansWithout: ['default_tags'],
   async connect(config, host, value) {
     const { openSession } = await import('./session/session');
     const session = await openSession(sessionSettings(config), (line) => host.trace(line));
-    const fault = config.skip_region_validation ? undefined : regionFault(session.region);
-    if (fault) {
-      const detail = `The region ${fault}. To use another name, set skip_region_validation.`;
-      throw new ProviderError('Invalid AWS region', detail, ['region']);
-    }
+
     const tagSettings = {
       defaults: valueAt(value, ['default_tags', 0, 'tags']) ?? NULL,
       ignoredKeys: config.ignore_tags?.keys ?? [],

@@ -1,14 +1,15 @@
 // What every AWS resource type shares: id, region, timeouts, tags, made-up names, and the meaning of "not found".
+import { SECOND, durationFault } from '../../language/values/time';
 import type { Draft } from '../native/draft';
 import { block, string, type Fields, type Found, type Planned, type Stored } from '../native/fields';
 import { resource, type Operation, type ResourceDefinition } from '../native/resource';
+import { invalid } from '../native/validate';
 import type { Intent, ResourceType } from '../provider';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
 import { prefixOf, uniqueName, type Naming } from './naming';
 import { AwsError, failedWith, unless } from './session/errors';
 import type { Service } from './session/service';
-import { SECOND, durationFault } from './session/time';
 import { allTags, sortOutTags, tagChanges, tagFields, type Tags } from './tags';
 
 const id = fixed();
@@ -17,7 +18,7 @@ const region = string().optional().computed('fixed').forcesReplacement().check(r
 /** A type's fields with the common ones. `region` exists only in a regional service, and tags only with `tags`. */
 export type WithCommon<F extends Fields> = F & { id: typeof id; region: typeof region } & typeof tagFields;
 
-export interface Tagging<Values> {
+interface Tagging<Values> {
   /** Leave it out if the type's own `read` gives all of the object's tags, as `tags_all`. */
   read?(object: Values, aws: Aws): Promise<Tags>;
   add(object: Values, tags: Tags, aws: Aws): Promise<unknown>;
@@ -33,7 +34,7 @@ type Inherited<F extends Fields> = Omit<
  * "Not found" from `read` means gone, from `delete` done, and from `adopt` absent. After `create` and `update` the
  * object is read, until it shows, for whatever is still unknown. Without `import`, the import ID is the `id`.
  */
-export interface AwsResourceDefinition<F extends Fields, All extends Fields = WithCommon<F>> extends Inherited<All> {
+interface AwsResourceDefinition<F extends Fields, All extends Fields = WithCommon<F>> extends Inherited<All> {
   readonly service: Service;
   /** It may have its own `id`, where that can change. */
   readonly schema: F;
@@ -167,9 +168,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
       const [name, prefix] = nameArguments(definition);
       const texts = values as Texts;
       if (!naming || !texts[name] || !texts[prefix]) return definition.validate?.(values) ?? [];
-      return [
-        { summary: 'Invalid argument', detail: `${prefix} cannot be set together with ${name}.`, path: [prefix] },
-      ];
+      return [invalid([prefix], `cannot be set together with ${name}`)];
     },
     async create(given, connected, operation) {
       const aws = awsFor(connected);

@@ -1,8 +1,8 @@
 // The provider block.
+import { durationFault } from '../../language/values/time';
 import { block, blocks, bool, integer, list, map, number, set, string, type Planned } from '../native/fields';
 import { ENDPOINT_NAMES } from './endpoint-names';
 import type { SessionSettings } from './session/session';
-import { durationFault } from './session/time';
 
 const optionalText = string().optional();
 const optionalTexts = set(string()).optional();
@@ -95,7 +95,16 @@ export function sessionSettings(config: Planned<typeof settingsSchema>): Session
     stsRegion: config.sts_region,
     maxRetries: config.max_retries,
     keepsPace: config.retry_mode === 'standard',
+    skipRegionCheck: config.skip_region_validation,
     skipCredentialsCheck: config.skip_credentials_validation,
     skipMetadataApi: config.skip_metadata_api_check === 'true',
   };
 }
+
+export const SETTINGS_RULES = {
+  atMostOneOf: [['allowed_account_ids', 'forbidden_account_ids']],
+  needs: [
+    ['access_key', 'secret_key'],
+    ['secret_key', 'access_key'],
+  ],
+} as const;

@@ -1,7 +1,15 @@
 // tags, tags_all, default_tags and ignore_tags, for every type.
 import { STRING, mapOf } from '../../language/values/types';
-import { INFERRED, deepMarks, isMapping, mapValue, mark, unknownFrom, unmarkDeep } from '../../language/values/value';
-import type { Value } from '../../language/values/value';
+import {
+  INFERRED,
+  deepMarks,
+  isMapping,
+  mapValue,
+  mark,
+  unknownFrom,
+  unmarkDeep,
+  type Value,
+} from '../../language/values/value';
 import { map, string } from '../native/fields';
 
 export type Tags = Record<string, string>;

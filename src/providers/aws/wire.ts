@@ -1,13 +1,13 @@
 // Between arguments and the members of an API's requests and answers, where the schema has the API's own shape.
+import { timestamp } from '../../language/values/time';
 import type { Fields, Found, Planned } from '../native/fields';
 import { isArgument, type Attribute } from '../schema';
-import { timestamp } from './session/time';
 
 type Members = Record<string, unknown>;
 export type Texts = Partial<Record<string, string>>;
 
 /** For a value that has another form in the API. */
-export interface Codec {
+interface Codec {
   write(value: never): unknown;
   read(member: never): unknown;
 }

@@ -1,10 +1,19 @@
 import { sameValue } from '../../language/values/equal';
+import type { JsonObject } from '../../language/values/json-text';
 import { childAt, type Path } from '../../language/values/path';
 import type { CollectionType } from '../../language/values/types';
-import { childrenOf, isMapping, isSequence, isWhollyKnown, mapChildren } from '../../language/values/value';
-import { mapValue, typeOf, type Value } from '../../language/values/value';
-import type { JsonObject, JudgedEquivalent } from '../provider';
-import type { Attribute, PlainObject, Schema } from '../schema';
+import {
+  childrenOf,
+  isMapping,
+  isSequence,
+  isWhollyKnown,
+  mapChildren,
+  mapValue,
+  typeOf,
+  type Value,
+} from '../../language/values/value';
+import type { JudgedEquivalent } from '../provider';
+import { blocksIn, type Attribute, type PlainObject, type Schema } from '../schema';
 import { toPlainObject } from './plain';
 
 /** One comparison of a resource's new value with its prior one. */
@@ -41,7 +50,7 @@ export function isEmpty(value: Value, attribute: Attribute): boolean {
       const inner = nested.schema.attributes.get(name)!;
       return (inner.computed && !inner.optional) || isEmpty(child, inner);
     });
-  return value.kind === 'object' ? isEmptyBlock(value) : [...childrenOf(value)].every(isEmptyBlock);
+  return blocksIn(value).every(isEmptyBlock);
 }
 
 /** `next`, with the prior value put back wherever the two mean the same. */

@@ -1,8 +1,15 @@
 // The schema builder. A field's TypeScript type rides along, so a resource's functions are typed by its schema.
 import { BOOL, DYNAMIC, NUMBER, STRING, listOf, mapOf, setOf, type Type } from '../../language/values/types';
 import type { Value } from '../../language/values/value';
-import { nestedType, schemaOf } from '../schema';
-import type { Attribute, ChangesWith, Nested, PlainObject, Schema } from '../schema';
+import {
+  nestedType,
+  schemaOf,
+  type Attribute,
+  type ChangesWith,
+  type Nested,
+  type PlainObject,
+  type Schema,
+} from '../schema';
 import { fromPlain, toPlain } from './plain';
 
 /** `always`: has a value when planned. `eventually`: has one once created. `maybe`: may be undefined. */

@@ -1,22 +1,27 @@
 // The pure part of planning a native resource: configuration over the prior value, by the schema's rules.
 import { sameValue } from '../../language/values/equal';
 import { childAt, formatPath, type Path } from '../../language/values/path';
-import { childrenOf, isMapping, isSequence, mapChildren, mapValue, nullValue } from '../../language/values/value';
-import { objectValue, unknownValue, type Value } from '../../language/values/value';
-import type { Attribute, Schema } from '../schema';
+import {
+  childrenOf,
+  isMapping,
+  isSequence,
+  mapChildren,
+  mapValue,
+  nullValue,
+  objectValue,
+  unknownValue,
+  type Value,
+} from '../../language/values/value';
+import { isUnset, type Attribute, type Schema } from '../schema';
 import { keepEquivalent, type Comparison } from './equivalence';
 import { absentValue } from './plain';
 
-export interface Merge {
+interface Merge {
   readonly how: Comparison;
   /** The paths that the last apply recorded as configured. */
   readonly wasConfigured: ReadonlySet<string>;
   /** Takes the paths that are configured now. */
   readonly configured: string[];
-}
-
-function isUnset(value: Value, attribute: Attribute): boolean {
-  return value.kind === 'null' || (Boolean(attribute.nested) && isSequence(value) && value.items.length === 0);
 }
 
 const priorPart = (prior: Value | undefined, key: string | number): Value | undefined => prior && childAt(prior, key);

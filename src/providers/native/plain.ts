@@ -1,15 +1,21 @@
 // Between values and the plain objects that a native provider works with.
 import { fromDouble, toDouble } from '../../language/values/number';
 import { childAt } from '../../language/values/path';
-import { DYNAMIC, type Type } from '../../language/values/types';
-import { boolValue, isMapping, isSequence, listValue, mapValue, normalizeText } from '../../language/values/value';
-import { nullValue, numberValue, objectValue, setValue, stringValue, type Value } from '../../language/values/value';
-import type { Attribute, PlainObject, Schema } from '../schema';
-
-function partType(type: Type, key: string): Type {
-  if (type.kind === 'object') return type.attributes.get(key) ?? DYNAMIC;
-  return 'element' in type ? type.element : DYNAMIC;
-}
+import { childType, elementType } from '../../language/values/types';
+import {
+  boolValue,
+  isMapping,
+  isSequence,
+  mapValue,
+  normalizeText,
+  nullValue,
+  numberValue,
+  objectValue,
+  sequenceValue,
+  stringValue,
+  type Value,
+} from '../../language/values/value';
+import { unsetValue, type Attribute, type PlainObject, type Schema } from '../schema';
 
 /** Null and unknown become `undefined`. */
 export function toPlain(value: Value, { type, nested }: Attribute): unknown {
@@ -17,14 +23,14 @@ export function toPlain(value: Value, { type, nested }: Attribute): unknown {
   if (type.kind === 'dynamic') return value;
   if (nested && value.kind === 'object') return toPlainObject(value, nested.schema);
   if (isSequence(value)) {
-    const element = { type: partType(type, '') };
+    const element = { type: elementType(type) };
     const items = value.items.map((item) => (nested ? toPlainObject(item, nested.schema) : toPlain(item, element)));
     return nested?.maxItems === 1 ? items[0] : items;
   }
   if (isMapping(value)) {
     // A null in a map of tags or variables means that the key is not set.
     const present = [...value.entries].filter(([, child]) => child.kind !== 'null');
-    return Object.fromEntries(present.map(([key, child]) => [key, toPlain(child, { type: partType(type, key) })]));
+    return Object.fromEntries(present.map(([key, child]) => [key, toPlain(child, { type: childType(type, key) })]));
   }
   return value.kind === 'number' ? toDouble(value.value) : value.value;
 }
@@ -38,13 +44,7 @@ export function toPlainObject(value: Value, schema: Schema): PlainObject {
 }
 
 /** What an attribute holds when nothing sets it. */
-export function absentValue(attribute: Attribute): Value {
-  const { type, nested } = attribute;
-  if (attribute.default) return attribute.default;
-  if (nested?.isBlock && type.kind === 'list') return listValue(type.element, []);
-  if (nested?.isBlock && type.kind === 'set') return setValue(type.element, []);
-  return nullValue(type);
-}
+export const absentValue = (attribute: Attribute): Value => attribute.default ?? unsetValue(attribute);
 
 /** Within a block, a key that `plain` leaves out keeps its value in `base`. */
 export function fromPlain(plain: unknown, attribute: Attribute, base?: Value): Value {
@@ -68,7 +68,7 @@ export function fromPlain(plain: unknown, attribute: Attribute, base?: Value): V
           ? fromPlainObject(item as PlainObject, nested.schema, baseAt(index))
           : fromPlain(item, { type: type.element }),
       );
-      return (type.kind === 'list' ? listValue : setValue)(type.element, items);
+      return sequenceValue(type.kind, type.element, items);
     }
     case 'map': {
       const element = { type: type.element };

@@ -16,7 +16,7 @@ export interface Occasion {
 }
 
 /** Gives what a resource type's functions take as their second argument. */
-export type Connection<Context> = (occasion: Occasion) => Context;
+type Connection<Context> = (occasion: Occasion) => Context;
 
 export function contextFor<Context>(call: Call, kind: Occasion['kind'], values: PlainObject): Context {
   return (call.connection as Connection<Context>)({ kind, values, signal: call.signal, warn: call.warn });
@@ -25,7 +25,7 @@ export function contextFor<Context>(call: Call, kind: Occasion['kind'], values: 
 /** Types are given as functions, so that each can be imported on first use. */
 type Catalogue<T> = Readonly<Record<string, () => T | Promise<T>>>;
 
-export interface ProviderDefinition<F extends Fields, Context> extends Rules<keyof F & string> {
+interface ProviderDefinition<F extends Fields, Context> extends Rules<keyof F & string> {
   readonly schema?: F;
   readonly resources?: Catalogue<ResourceType>;
   readonly dataSources?: Catalogue<DataSource>;

@@ -1,21 +1,29 @@
 // Adapts a resource type that is written against plain objects to the engine's contract.
 import { sameValue } from '../../language/values/equal';
 import { fromTypedJson } from '../../language/values/json';
+import type { JsonObject } from '../../language/values/json-text';
 import { childAt, type Path } from '../../language/values/path';
-import { isWhollyKnown, mapChildren, nullValue, objectValue, typeOf, unmarkDeep } from '../../language/values/value';
-import type { Value } from '../../language/values/value';
-import { ProviderError } from '../provider';
-import type {
-  ApplyRequest,
-  Call,
-  Intent,
-  JsonObject,
-  JudgedEquivalent,
-  PlanAnswer,
-  PlanRequest,
-  Problem,
+import {
+  isWhollyKnown,
+  mapChildren,
+  nullValue,
+  objectValue,
+  typeOf,
+  unmarkDeep,
+  type Value,
+} from '../../language/values/value';
+import {
+  ProviderError,
+  type ApplyRequest,
+  type Call,
+  type Intent,
+  type JudgedEquivalent,
+  type PlanAnswer,
+  type PlanRequest,
+  type Problem,
+  type RemoteObject,
+  type ResourceType,
 } from '../provider';
-import type { RemoteObject, ResourceType } from '../provider';
 import type { PlainObject, Schema } from '../schema';
 import { Draft } from './draft';
 import { comparisonFor, keepEquivalentObject } from './equivalence';
@@ -71,7 +79,7 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   adopt?(planned: Planned<F>, context: Context, intent: Intent): Awaitable<Found<F> | 'absent' | undefined>;
   /** Any value may be unknown here, which gives `undefined`. */
   remoteName?(values: Partial<Planned<F>>): string | undefined;
-  parents?(values: Stored<F>): readonly string[];
+  parents?(values: Stored<F>): readonly (string | undefined)[];
   /** When a linked object is replaced or redirected, the argument counts as changed though its text is the same. */
   links?(values: Stored<F>): Readonly<Record<string, string | undefined>>;
 }
@@ -218,7 +226,7 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
       return typeof found === 'object' ? { ...planned, value: fromPlainObject(found, schema, planned.value) } : found;
     },
     remoteName: (value) => definition.remoteName?.(plain(value)),
-    parents: (value) => definition.parents?.(plain(value)) ?? [],
+    parents: (value) => definition.parents?.(plain(value)).filter((name) => name !== undefined) ?? [],
     links: definition.links && ((value) => definition.links!(plain(value))),
   };
 }

@@ -1,7 +1,7 @@
 import { childAt, formatPath, type Path } from '../../language/values/path';
-import { childrenOf, isMapping, isSequence, isWhollyKnown, type Value } from '../../language/values/value';
-import type { Problem } from '../provider';
-import type { Schema } from '../schema';
+import { childrenOf, isMapping, isWhollyKnown, type Value } from '../../language/values/value';
+import { ProviderError, type Problem } from '../provider';
+import { isUnset, type Schema } from '../schema';
 import { isEmpty } from './equivalence';
 
 /** Rules across the top-level arguments of a type. Each inner list is one group of names. */
@@ -12,11 +12,17 @@ export interface Rules<Name extends string = string> {
   readonly needs?: readonly (readonly Name[])[];
 }
 
-const invalid = (path: Path, phrase: string): Problem => ({
+/** `phrase` follows the argument's name, as in "must not be empty". */
+export const invalid = (path: Path, phrase: string): Problem => ({
   summary: 'Invalid argument',
   detail: `${formatPath(path)} ${phrase}.`,
   path,
 });
+
+export function refuseArgument(name: string, phrase: string): never {
+  const { summary, detail, path } = invalid([name], phrase);
+  throw new ProviderError(summary, detail, path);
+}
 
 function problemsOfAttributes(schema: Schema, config: Value, outer: Path, problems: Problem[]): void {
   if (!isMapping(config)) return;
@@ -46,12 +52,7 @@ export function validateConfig(schema: Schema, rules: Rules, config: Value): Pro
   const problems: Problem[] = [];
   problemsOfAttributes(schema, config, [], problems);
   if (!rules.exactlyOneOf && !rules.atMostOneOf && !rules.needs) return problems;
-  const isAbsent = (name: string): boolean => {
-    const value = childAt(config, name)!;
-    return (
-      value.kind === 'null' || Boolean(schema.attributes.get(name)!.nested && isSequence(value) && !value.items[0])
-    );
-  };
+  const isAbsent = (name: string): boolean => isUnset(childAt(config, name)!, schema.attributes.get(name)!);
   // An unknown may yet turn out null, so it is neither absent nor set.
   const isSet = (name: string): boolean => !isAbsent(name) && childAt(config, name)!.kind !== 'unknown';
   for (const names of [...(rules.exactlyOneOf ?? []), ...(rules.atMostOneOf ?? [])]) {

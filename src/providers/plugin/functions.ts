@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_threads';
 import { ValueError } from '../../language/values/error';
 import type { Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { ProviderFunction } from '../provider';
 import type { WorkerSettings } from './function-worker';
 import { pack, unpack } from './packing';
 import { patienceMs, type PluginProcess } from './process';
 import { wireFor, type Answer } from './protocol';
-import { typeIn, type RawFunction, type RawParameter } from './schemas';
+import { typeFromText, type RawFunction, type RawParameter } from './schemas';
 
 function blockingCaller({ address, protocol }: PluginProcess): (request: object) => Answer {
   const { path, encode, decode } = wireFor(protocol, 'call');
@@ -18,10 +19,7 @@ function blockingCaller({ address, protocol }: PluginProcess): (request: object)
   let isHung = false;
   // A function gives the same answer each time, and each expression is evaluated to validate, to plan and to apply.
   const known = new Map<string, Answer>();
-  return (request) => {
-    const bytes = encode(request);
-    const key = bytes.toString('latin1');
-    if (known.has(key)) return known.get(key)!;
+  function ask(bytes: Buffer): Answer {
     (worker ??= new Worker(join(__dirname, 'function-worker.js'), {
       workerData: settings,
       transferList: [port2],
@@ -31,7 +29,11 @@ function blockingCaller({ address, protocol }: PluginProcess): (request: object)
     isHung ||= Atomics.wait(settings.flag, 0, 0, patienceMs()) === 'timed-out';
     const answer = isHung ? 'it gave no answer' : (receiveMessageOnPort(answers)!.message as Uint8Array | string);
     if (typeof answer === 'string') throw new ValueError(`the provider failed: ${answer}`);
-    return known.set(key, decode(answer)).get(key)!;
+    return decode(answer);
+  }
+  return (request) => {
+    const bytes = encode(request);
+    return cached(known, bytes.toString('latin1'), () => ask(bytes));
   };
 }
 
@@ -41,14 +43,14 @@ export function pluginFunctions(
 ): Map<string, ProviderFunction> {
   const call = blockingCaller(plugin);
   const parameterOf = ({ type, takesNull = false }: RawParameter): ProviderFunction['parameters'][number] => ({
-    type: typeIn(type),
+    type: typeFromText(type),
     takesNull,
   });
   const functionOf = (name: string, raw: RawFunction): ProviderFunction => {
     const [parameters, rest, returns] = [
       (raw.parameters ?? []).map(parameterOf),
       raw.rest && parameterOf(raw.rest),
-      typeIn(raw.returns.type),
+      typeFromText(raw.returns.type),
     ];
     function run(args: readonly Value[]): Value {
       const { state, fault } = call({

@@ -1,6 +1,7 @@
 // One of Terraform's provider binaries behind the engine's contract.
-import { isWhollyKnown, type Value } from '../../language/values/value';
 import { childAt, type MarkedPath } from '../../language/values/path';
+import { isWhollyKnown, type Value } from '../../language/values/value';
+import { cached } from '../../maps';
 import type { Mode, Provider } from '../provider';
 import { problemsIn, refuseErrors } from './faults';
 import { pack } from './packing';
@@ -10,9 +11,11 @@ import { ABILITIES, pluginResourceType } from './resource-type';
 import { catalogueOf, type Catalogue, type TypeSchema } from './schemas';
 import { secretDefaultTags } from './tags';
 
-export interface PluginSettings {
+interface PluginSettings {
   readonly binary: string;
   readonly version: string;
+  /** The folder that keeps the schemas of all binaries. */
+  readonly schemaCache: string;
   /** The version of Terraform to tell the plugin. */
   readonly languageVersion: string;
   /** Takes the function that ends all of its processes. */
@@ -20,7 +23,8 @@ export interface PluginSettings {
 }
 
 /** No process is started until a call needs one. Each configuration then has its own. */
-export async function pluginProvider({ binary, version, languageVersion, onStop }: PluginSettings): Promise<Provider> {
+export async function pluginProvider(settings: PluginSettings): Promise<Provider> {
+  const { binary, version, schemaCache, languageVersion, onStop } = settings;
   const processes: Promise<PluginProcess>[] = [];
   const configured = new Map<string, Promise<PluginProcess>>();
   const closers: (() => Promise<void>)[] = [];
@@ -37,7 +41,7 @@ export async function pluginProvider({ binary, version, languageVersion, onStop 
     if (known && !known.capabilities?.schemaOptional) await plugin.call('schemas');
     return plugin;
   }
-  const catalogue = await catalogueOf(binary, () => (processes[0] = start()));
+  const catalogue = await catalogueOf(binary, schemaCache, () => (processes[0] = start()));
   const processAt = (index: number): Promise<PluginProcess> => (processes[index] ??= start(catalogue));
   const anyProcess = (): Promise<PluginProcess> => processAt(0);
   const { provider: schema, names } = catalogue;
@@ -47,10 +51,11 @@ export async function pluginProvider({ binary, version, languageVersion, onStop 
     make: (name: string, found: TypeSchema) => T,
   ): (name: string) => Promise<T | undefined> {
     const made = new Map<string, T | undefined>();
-    return async (name) => {
-      const found = made.has(name) ? undefined : catalogue.typeSchema(mode, name);
-      return (found ? made.set(name, make(name, found)) : made).get(name);
-    };
+    return async (name) =>
+      cached(made, name, () => {
+        const found = catalogue.typeSchema(mode, name);
+        return found && make(name, found);
+      });
   }
 
   async function configure(index: number, config: Value): Promise<PluginProcess> {
@@ -79,7 +84,7 @@ export async function pluginProvider({ binary, version, languageVersion, onStop 
     connect(config) {
       secretTags.push(...secretDefaultTags(config));
       const key = Buffer.from(pack(config, schema.type).msgpack!).toString('latin1');
-      return configured.get(key) ?? configured.set(key, configure(configured.size, config)).get(key)!;
+      return cached(configured, key, () => configure(configured.size, config));
     },
   };
 }

@@ -1,9 +1,11 @@
 // Values as plugins take them: MessagePack, read by the schema's type.
 import { Packr, addExtension } from 'msgpackr/index-no-eval';
-import { fromTypedJson, parseJson, typeAt, typeFromJson, typeToJson } from '../../language/values/json';
-import { formatNumber, fromBigInt, fromDouble, parseNumber } from '../../language/values/number';
 import { convert } from '../../language/values/convert';
-import { DYNAMIC, type Type } from '../../language/values/types';
+import { fromTypedJson } from '../../language/values/json';
+import { parseJson } from '../../language/values/json-text';
+import { typeFromJson, typeToJson } from '../../language/values/json-type';
+import { formatNumber, fromBigInt, fromDouble, parseNumber } from '../../language/values/number';
+import { childType, type Type } from '../../language/values/types';
 import {
   boolValue,
   isMapping,
@@ -12,8 +14,12 @@ import {
   nullValue,
   numberValue,
   objectValue,
+  stringValue,
+  tupleValue,
+  typeOf,
+  unknownValue,
+  type Value,
 } from '../../language/values/value';
-import { stringValue, tupleValue, typeOf, unknownValue, type Value } from '../../language/values/value';
 import type { Packed } from './protocol';
 
 // An unknown is extension 0, which is the library's own way to write `undefined`. Extension 12 is an unknown with hints.
@@ -24,7 +30,7 @@ function toWire(value: Value, type: Type): unknown {
   const own = typeOf(value);
   if (type.kind === 'dynamic' && own.kind !== 'dynamic')
     return [Buffer.from(JSON.stringify(typeToJson(own))), toWire(value, own)];
-  const part = (child: Value, key: string | number): unknown => toWire(child, typeAt(type, key) ?? DYNAMIC);
+  const part = (child: Value, key: string | number): unknown => toWire(child, childType(type, key));
   if (isSequence(value)) return value.items.map(part);
   if (isMapping(value)) return new Map(Array.from(value.entries, ([key, child]) => [key, part(child, key)]));
   // Any number that is not a safe integer travels as text, which keeps all its digits.
@@ -38,7 +44,7 @@ function fromWire(wire: unknown, type: Type): Value {
     const [own, inner] = wire as [Uint8Array, unknown];
     return fromWire(inner, typeFromJson(parseJson(Buffer.from(own).toString())));
   }
-  const part = (child: unknown, key: string | number): Value => fromWire(child, typeAt(type, key) ?? DYNAMIC);
+  const part = (child: unknown, key: string | number): Value => fromWire(child, childType(type, key));
   if (Array.isArray(wire)) return convert(tupleValue(wire.map(part)), type);
   if (wire instanceof Map) {
     const entries = Array.from(

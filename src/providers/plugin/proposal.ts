@@ -1,14 +1,13 @@
 // What the protocol leaves to its client: the value to propose, and the tidying of answers.
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
+import { isCollectionType } from '../../language/values/types';
 import {
   childrenOf,
+  emptyCollection,
   isMapping,
-  listValue,
   mapChildren,
-  mapValue,
   nullValue,
-  setValue,
   type Value,
 } from '../../language/values/value';
 import type { Nested, Schema } from '../schema';
@@ -43,8 +42,8 @@ export function withEmptyBlocks(schema: Schema, value: Value): Value {
     const { nested, type } = schema.attributes.get(name as string)!;
     if (!nested?.isBlock) return part;
     if (type.kind === 'object') return withEmptyBlocks(nested.schema, part);
-    if (part.kind !== 'null' || !('element' in type))
+    if (part.kind !== 'null' || !isCollectionType(type))
       return mapChildren(part, (block) => withEmptyBlocks(nested.schema, block));
-    return { list: listValue, set: setValue, map: mapValue }[type.kind](type.element, []);
+    return emptyCollection(type);
   });
 }

@@ -1,5 +1,6 @@
 // The messages of Terraform's plugin protocols 5 and 6 that we use. The two differ in a few names, and in attributes.
 import { parse, type Root } from 'protobufjs';
+import { cached } from '../../maps';
 
 export type Protocol = 5 | 6;
 
@@ -98,7 +99,7 @@ export interface Steps {
   readonly steps?: readonly { attribute?: string; key?: string; index?: number }[];
 }
 
-export interface Fault {
+interface Fault {
   /** 1 is an error, and 2 a warning. */
   readonly severity?: number;
   readonly summary?: string;
@@ -127,7 +128,7 @@ export interface Wire {
 const roots = new Map<Protocol, Root>();
 
 export function wireFor(protocol: Protocol, method: Method): Wire {
-  const root = roots.get(protocol) ?? roots.set(protocol, parse(definition(protocol)).root).get(protocol)!;
+  const root = cached(roots, protocol, () => parse(definition(protocol)).root);
   const [request, answer, name, olderName = name]: readonly string[] = METHODS[method];
   const [requestType, answerType] = [root.lookupType(request!), root.lookupType(answer!)];
   return {

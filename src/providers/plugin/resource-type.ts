@@ -1,6 +1,7 @@
 // A plugin's resource type behind the engine's contract.
 import { sameValue } from '../../language/values/equal';
-import { fromJson, printJson, toJson } from '../../language/values/json';
+import { fromJson, toJson } from '../../language/values/json';
+import { printJson } from '../../language/values/json-text';
 import { markPaths, valueAt, type MarkedPath } from '../../language/values/path';
 import { NULL, isWhollyKnown, nullValue, unmarkDeep, type Value } from '../../language/values/value';
 import { ProviderError, type Call, type RemoteObject, type ResourceType } from '../provider';

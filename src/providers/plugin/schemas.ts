@@ -11,9 +11,9 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { parseJson, typeFromJson } from '../../language/values/json';
+import { parseJson } from '../../language/values/json-text';
+import { typeFromJson } from '../../language/values/json-type';
 import { DYNAMIC, hasDynamic, objectOf, type Type } from '../../language/values/types';
 import type { Mode } from '../provider';
 import { nestedType, schemaOf, type Attribute, type Nested, type Schema } from '../schema';
@@ -80,11 +80,11 @@ export interface Catalogue extends Omit<Index, 'provider'> {
 
 const NESTINGS = ['single', 'single', 'list', 'set', 'map', 'group'] as const;
 
-export const typeIn = (text: string): Type => typeFromJson(parseJson(text));
+export const typeFromText = (text: string): Type => typeFromJson(parseJson(text));
 
 function schemaFor({ attributes = [], blocks = [] }: RawBlock = {}): Schema {
   const plain = attributes.map(({ name, type, nested: inner, ...flags }): [string, Attribute] => {
-    if (!inner) return [name, { ...flags, type: typeIn(type!) }];
+    if (!inner) return [name, { ...flags, type: typeFromText(type!) }];
     const nested = {
       schema: schemaFor(inner),
       nesting: NESTINGS[inner.nesting]!,
@@ -138,17 +138,16 @@ async function fillCache(folder: string, plugin: PluginProcess): Promise<void> {
   else renameSync(draft, folder);
 }
 
-export async function catalogueOf(binary: string, running: () => Promise<PluginProcess>): Promise<Catalogue> {
+export async function catalogueOf(
+  binary: string,
+  cache: string,
+  running: () => Promise<PluginProcess>,
+): Promise<Catalogue> {
   const { size, mtimeMs } = statSync(binary);
   const key = createHash('sha256')
     .update(`1 ${realpathSync(binary)} ${size} ${mtimeMs}`)
     .digest('hex');
-  const folder = join(
-    process.env.XDG_CACHE_HOME || process.env.LOCALAPPDATA || join(homedir(), '.cache'),
-    'tsiac',
-    'schemas',
-    key,
-  );
+  const folder = join(cache, key);
   if (!existsSync(folder)) await fillCache(folder, await running());
   const read = <T>(name: string): T => JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8')) as T;
   const index = read<Index>('index');
@@ -159,7 +158,7 @@ export async function catalogueOf(binary: string, running: () => Promise<PluginP
       const at = index.names[mode].indexOf(name);
       if (at < 0) return undefined;
       const { version = 0, block, identity } = read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
-      const identityType = objectOf((identity?.attributes ?? []).map((each) => [each.name, typeIn(each.type!)]));
+      const identityType = objectOf((identity?.attributes ?? []).map((each) => [each.name, typeFromText(each.type!)]));
       return {
         schema: withMirroredTags(schemaFor(block)),
         version,

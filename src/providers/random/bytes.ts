@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { string, type Found } from '../native/fields';
-import { atLeast, keptResource, optionalText, refuseImport } from './kept';
+import { importParts, refuseImport } from '../native/import-id';
+import { atLeast, keptResource, optionalText } from './kept';
 
 const prefixed = string().computed().derivedFrom('prefix');
 const idSchema = {
@@ -26,7 +27,7 @@ export const id = keptResource({
   schema: idSchema,
   create: ({ byte_length, prefix }) => asId(randomBytes(byte_length), prefix),
   import(given) {
-    const [, prefix, encoded] = /^(?:(.*),)?([\w-]{2,})$/s.exec(given) ?? refuseImport('B64_URL or PREFIX,B64_URL');
+    const [prefix, encoded] = importParts(given, /^(?:(.*),)?([\w-]{2,})$/s, 'B64_URL or PREFIX,B64_URL');
     return { ...asId(Buffer.from(encoded!, 'base64url'), prefix), prefix: prefix || undefined };
   },
 });

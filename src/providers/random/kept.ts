@@ -1,7 +1,7 @@
 // What the random types share: a value is made once, and kept until an argument changes.
 import { integer, map, string, type Field, type Fields } from '../native/fields';
 import { resource, type ResourceDefinition } from '../native/resource';
-import { ProviderError, type ResourceType } from '../provider';
+import type { ResourceType } from '../provider';
 
 export const optionalText = string().optional().forcesReplacement();
 
@@ -14,8 +14,4 @@ export function keptResource<F extends Fields>(definition: ResourceDefinition<F,
   const schema: F = { ...definition.schema, keepers: map(string()).optional().forcesReplacement() };
   // Older releases of the official provider stored "" for null, and left null keepers out.
   return resource({ ...definition, schema, emptyIsAbsent: true });
-}
-
-export function refuseImport(form: string): never {
-  throw new ProviderError('Invalid import ID', `The ID must be ${form}.`);
 }

@@ -1,6 +1,8 @@
+import type { JsonObject } from '../../language/values/json-text';
 import type { Draft } from '../native/draft';
 import { bool, string, type Found, type Planned } from '../native/fields';
-import { ProviderError, type JsonObject, type Problem } from '../provider';
+import { invalid } from '../native/validate';
+import { ProviderError, type Problem } from '../provider';
 import { drawing, pick, shuffled } from './draw';
 import { atLeast, keptResource, optionalText } from './kept';
 
@@ -28,15 +30,13 @@ type Recipe = Planned<typeof schema>;
 
 function validate(config: Partial<Recipe>): Problem[] {
   const { length = Infinity, min_lower = 0, min_upper = 0, min_numeric = 0, min_special = 0, number, numeric } = config;
-  const invalid = (name: string, phrase: string): Problem[] => [
-    { summary: 'Invalid argument', detail: `${name} ${phrase}.`, path: [name] },
-  ];
+
   if (length < min_lower + min_upper + min_numeric + min_special) {
-    return invalid('length', 'must be at least the sum of min_lower, min_upper, min_numeric and min_special');
+    return [invalid(['length'], 'must be at least the sum of min_lower, min_upper, min_numeric and min_special')];
   }
   return (number ?? numeric) === (numeric ?? number)
     ? []
-    : invalid('number', 'is the old name of numeric: set only one');
+    : [invalid(['number'], 'is the old name of numeric: set only one')];
 }
 
 /** `number` is the old name of `numeric`, and the state holds both. */

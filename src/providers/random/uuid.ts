@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { string } from '../native/fields';
+import { refuseImport } from '../native/import-id';
 import type { ResourceType } from '../provider';
-import { keptResource, refuseImport } from './kept';
+import { keptResource } from './kept';
 
 function uuidResource(generate: () => string): ResourceType {
   const named = (id: string): { id: string; result: string } => ({ id, result: id });

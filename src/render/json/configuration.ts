@@ -3,7 +3,8 @@ import type { BoundBody } from '../../config/bind';
 import type { ModuleNode, Repetition } from '../../config/model';
 import { resourceAt, type Graph, type ProviderDeclaration } from '../../engine/graph/declarations';
 import { literalPath } from '../../engine/plan/sources';
-import { constantScope, evaluate } from '../../language/evaluate/evaluate';
+import { evaluate } from '../../language/evaluate/evaluate';
+import { constantScope } from '../../language/evaluate/scope';
 import { collecting, textOf } from '../../language/syntax/diagnostics';
 import { referencesIn } from '../../language/syntax/references';
 import type { Expression, Reference } from '../../language/syntax/tree';
@@ -93,24 +94,24 @@ function moduleJson(graph: Graph, node: ModuleNode): Document {
     .map(([address, { mode, type, name, repetition, dependsOn }]) => {
       const { provider, provisioners, body, type: implementation } = resourceAt(graph, node.prefix + address)!;
       return {
-        ...{ address, mode, type, name, provider_config_key: providerJson(provider)[0] },
+        address,
+        mode,
+        type,
+        name,
+        provider_config_key: providerJson(provider)[0],
         provisioners:
           provisioners[0] && provisioners.map((each) => ({ type: each.type, expressions: bodyJson(each.body) })),
-        ...{
-          expressions: bodyJson(body),
-          schema_version: implementation?.version ?? 0,
-          ...metaJson(repetition, dependsOn),
-        },
+        expressions: bodyJson(body),
+        schema_version: implementation?.version ?? 0,
+        ...metaJson(repetition, dependsOn),
       };
     });
   return {
     outputs: named(outputs, ({ sensitive, value, dependsOn, description }) => ({
-      ...{
-        sensitive: sensitive || undefined,
-        expression: expressionJson(value),
-        description,
-        ...metaJson(undefined, dependsOn),
-      },
+      sensitive: sensitive || undefined,
+      expression: expressionJson(value),
+      description,
+      ...metaJson(undefined, dependsOn),
     })),
     resources: resourcesJson[0] && resourcesJson,
     module_calls: named(calls, ({ name, source, version, inputs, repetition, dependsOn }) => ({

@@ -2,8 +2,8 @@
 import type { TypeLookup } from '../../engine/inspect';
 import { hasChanges, type Cause, type Change, type Plan } from '../../engine/plan/plan';
 import { formatPath, type Path } from '../../language/values/path';
-import { holdsSensitive, isMapping, isSequence, isWhollyKnown, type Value } from '../../language/values/value';
-import { modulePrefix, type Address } from '../../state/address';
+import { entriesOf, holdsSensitive, isWhollyKnown, type Value } from '../../language/values/value';
+import { formatModule, type Address } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
 import { explainer, waitText } from '../causes';
 import { identityJson, resourceJson, valuesJson } from './state';
@@ -46,14 +46,13 @@ function sidesJson(
 
 const placedJson = (address: Address, provider: string): Record<string, Document> => ({
   ...identityJson(address, provider),
-  module_address: modulePrefix(address.module).slice(0, -1) || undefined,
+  module_address: formatModule(address.module) || undefined,
 });
 
 function unknownOrigins(value: Value | undefined, path: Path = []): [string, string][] {
   if (!value || isWhollyKnown(value)) return [];
   if (value.kind === 'unknown') return value.origin ? [[formatPath(path), value.origin.name]] : [];
-  const parts = isMapping(value) ? [...value.entries] : isSequence(value) ? [...value.items.entries()] : [];
-  return parts.flatMap(([key, part]) => unknownOrigins(part, [...path, key]));
+  return [...entriesOf(value)].flatMap(([key, part]) => unknownOrigins(part, [...path, key]));
 }
 
 function changesJson(plan: Plan): Document[] {

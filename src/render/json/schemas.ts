@@ -1,5 +1,6 @@
 // Providers' schemas in Terraform's JSON. What tsiac refuses is left out.
-import { typeToJson } from '../../language/values/json';
+import { typeToJson } from '../../language/values/json-type';
+import { compareText } from '../../language/values/order';
 import type { DataSource, Provider, ResourceType } from '../../providers/provider';
 import type { Attribute, Nested, Schema } from '../../providers/schema';
 import type { Document } from './values';
@@ -9,7 +10,7 @@ const PLAIN = { description_kind: 'plain' };
 function objectFrom<T>(entries: readonly (readonly [string, T])[], describe: (item: T) => Document): Document {
   if (entries.length === 0) return undefined;
   return Object.fromEntries(
-    entries.toSorted(([a], [b]) => (a < b ? -1 : 1)).map(([name, item]) => [name, describe(item)]),
+    entries.toSorted(([a], [b]) => compareText(a, b)).map(([name, item]) => [name, describe(item)]),
   );
 }
 

@@ -1,7 +1,8 @@
 import { sourceIn } from '../../engine/graph/provider-wiring';
 import type { InspectedObject } from '../../engine/inspect';
 import type { Value } from '../../language/values/value';
-import { modulePrefix, type Address, type ModuleStep } from '../../state/address';
+import { cached } from '../../maps';
+import { formatModule, type Address, type ModuleStep } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
 import { knownJson, outputsJson, sensitiveFlags, type Document } from './values';
 
@@ -32,12 +33,12 @@ export function valuesJson(
 ): Document {
   const modules = new Map<string, ModuleJson>([['', {}]]);
   function moduleAt(path: readonly ModuleStep[]): ModuleJson {
-    const address = modulePrefix(path).slice(0, -1);
-    if (!modules.has(address)) {
-      modules.set(address, { address });
-      (moduleAt(path.slice(0, -1)).child_modules ??= []).push(modules.get(address)!);
-    }
-    return modules.get(address)!;
+    const address = formatModule(path);
+    return cached(modules, address, () => {
+      const module = { address };
+      (moduleAt(path.slice(0, -1)).child_modules ??= []).push(module);
+      return module;
+    });
   }
   for (const [address, json] of resources) (moduleAt(address.module).resources ??= []).push(json);
   const named = outputsJson(outputs);

@@ -3,9 +3,11 @@ import type { Tally } from '../../engine/apply/applying';
 import type { Activity } from '../../engine/events';
 import { isListed, type Change, type Plan } from '../../engine/plan/plan';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
-import { printJson, toJson, typeToJson } from '../../language/values/json';
+import { toJson } from '../../language/values/json';
+import { printJson } from '../../language/values/json-text';
+import { typeToJson } from '../../language/values/json-type';
 import { holdsSensitive, typeOf, type Value } from '../../language/values/value';
-import { addressOf, formatKey, formatName, modulePrefix, parseAddress, type Address } from '../../state/address';
+import { addressOf, formatKey, formatModule, formatName, parseAddress, type Address } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
 import { explainer, waitText } from '../causes';
 import type { Look } from '../look';
@@ -36,7 +38,7 @@ function resourceJson(given: Address, { secrets }: Look): Document {
   );
   return {
     addr: address.text,
-    module: modulePrefix(address.module).slice(0, -1),
+    module: formatModule(address.module),
     resource: formatName(address) + formatKey(address.key),
     implied_provider: address.type.split('_')[0],
     resource_type: address.type,
@@ -131,7 +133,9 @@ export function planMessages(plan: Plan, look: Look): Message[] {
       [name, { sensitive: Boolean(after && holdsSensitive(after)), action: action.replace('-', '') }] as const,
   );
   return [
-    ...[...drift, ...changes, ...waits],
+    ...drift,
+    ...changes,
+    ...waits,
     {
       type: 'change_summary',
       text: summaryLine(plan),

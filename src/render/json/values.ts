@@ -1,5 +1,7 @@
 // Values in Terraform's JSON output: the known parts, and beside them the same shape with flags.
-import { toJson, typeToJson, type Json } from '../../language/values/json';
+import { toJson } from '../../language/values/json';
+import type { Json } from '../../language/values/json-text';
+import { typeToJson } from '../../language/values/json-type';
 import {
   holdsSensitive,
   isMapping,
@@ -38,7 +40,7 @@ export const unknownFlags = (value: Value | undefined): Document => flags(value,
 export const sensitiveFlags = (value: Value | undefined): Document => flags(value, isSensitive);
 
 /** The flag covers inferred secrets too, so that a tool which trusts it does not print them. */
-export function outputJson(value: Value): Document {
+function outputJson(value: Value): Document {
   const sensitive = holdsSensitive(value);
   return isWhollyKnown(value) ? { sensitive, type: typeToJson(typeOf(value)), value: toJson(value) } : { sensitive };
 }

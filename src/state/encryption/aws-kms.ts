@@ -1,11 +1,10 @@
 import { DecryptCommand, GenerateDataKeyCommand } from '@aws-sdk/client-kms';
+import { cached } from '../../maps';
 import { kms } from '../../providers/aws/kms/service';
 import type { Send } from '../../providers/aws/session/sender';
 import { string, type Planned } from '../../providers/native/fields';
 import { AWS_ACCESS, connect, type Trace } from '../aws-access';
 import type { KeyProvider } from './methods';
-
-export { AWS_ACCESS_RULES as KMS_RULES } from '../aws-access';
 
 export const KMS_FIELDS = {
   ...AWS_ACCESS,
@@ -27,16 +26,13 @@ export function kmsKeys(settings: Planned<typeof KMS_FIELDS>, trace: Trace): Key
         meta: { ciphertext_blob: Buffer.from(CiphertextBlob!).toString('base64') },
       };
     },
-    oldKey(meta) {
-      const blob = String(meta.ciphertext_blob);
-      if (!opened.has(blob)) {
-        const answer = send(kms, new DecryptCommand({ KeyId, CiphertextBlob: Buffer.from(blob, 'base64') }));
-        opened.set(
-          blob,
-          answer.then(({ Plaintext }) => Buffer.from(Plaintext!)),
+    oldKey: (meta) =>
+      cached(opened, String(meta.ciphertext_blob), async (blob) => {
+        const { Plaintext } = await send(
+          kms,
+          new DecryptCommand({ KeyId, CiphertextBlob: Buffer.from(blob, 'base64') }),
         );
-      }
-      return opened.get(blob)!;
-    },
+        return Buffer.from(Plaintext!);
+      }),
   };
 }

@@ -1,6 +1,6 @@
 // The aes_gcm and unencrypted methods, in OpenTofu's format.
 import { createCipheriv, createDecipheriv, randomBytes, type CipherGCMTypes } from 'node:crypto';
-import { fail } from '../../language/syntax/diagnostics';
+import { fail, messageOf } from '../../language/syntax/diagnostics';
 import { asItIs, type Cipher, type Envelope, type Seal } from '../cipher';
 
 const VERSION = 'v0';
@@ -80,7 +80,7 @@ export function cipherOf(methods: readonly Method[]): Cipher {
         try {
           return { text: await decrypt(method, envelope), isCurrent: method === first };
         } catch (thrown) {
-          faults += `\n  ${method.name}: ${(thrown as Error).message}`;
+          faults += `\n  ${method.name}: ${messageOf(thrown)}`;
         }
       }
       fail(

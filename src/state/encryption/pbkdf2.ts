@@ -1,5 +1,6 @@
 import { pbkdf2, randomBytes } from 'node:crypto';
 import { promisify } from 'node:util';
+import { cached } from '../../maps';
 import { integer, string, type Planned } from '../../providers/native/fields';
 import type { KeyProvider } from './methods';
 
@@ -31,16 +32,14 @@ function keysFor(
   { iterations, hash_function, key_length }: Omit<Meta, 'salt'>,
 ): Map<string, Promise<Buffer>> {
   const recipe = JSON.stringify([passphrase, iterations, hash_function, key_length]);
-  if (!derived.has(recipe)) derived.set(recipe, new Map());
-  return derived.get(recipe)!;
+  return cached(derived, recipe, () => new Map());
 }
 
 function derive(passphrase: string, meta: Meta): Promise<Buffer> {
   const { salt, iterations, key_length: length, hash_function: hash } = meta;
-  const keys = keysFor(passphrase, meta);
-  if (!keys.has(salt))
-    keys.set(salt, promisify(pbkdf2)(passphrase, Buffer.from(salt, 'base64'), iterations, length, hash));
-  return keys.get(salt)!;
+  return cached(keysFor(passphrase, meta), salt, () =>
+    promisify(pbkdf2)(passphrase, Buffer.from(salt, 'base64'), iterations, length, hash),
+  );
 }
 
 export function pbkdf2Keys(settings: Planned<typeof PBKDF2_FIELDS>): KeyProvider {

@@ -1,13 +1,21 @@
 // The objects of one bucket, changed only on a condition.
-import { DeleteObjectCommand, GetObjectCommand, ListObjectsV2Command, PutObjectCommand } from '@aws-sdk/client-s3';
-import { S3Client, type ObjectCannedACL, type PutObjectCommandInput } from '@aws-sdk/client-s3';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  ListObjectsV2Command,
+  PutObjectCommand,
+  S3Client,
+  type ObjectCannedACL,
+  type PutObjectCommandInput,
+} from '@aws-sdk/client-s3';
+import { SECOND } from '../../language/values/time';
+import { backOff } from '../../providers/aws/session/back-off';
 import { failedWith, unless } from '../../providers/aws/session/errors';
 import type { Send } from '../../providers/aws/session/sender';
 import type { Command, Service } from '../../providers/aws/session/service';
-import { SECOND, backOff } from '../../providers/aws/session/time';
 import type { S3Settings } from './settings';
 
-export interface StoredText {
+interface StoredText {
   readonly text: string;
   readonly etag: string;
 }
@@ -77,7 +85,11 @@ export function openBucket(settings: S3Settings, send: Send): Bucket {
     },
     async put(Key, Body, etag) {
       const command = new PutObjectCommand({
-        ...{ Bucket, Key, Body, ContentType: 'application/json', ...protection },
+        Bucket,
+        Key,
+        Body,
+        ContentType: 'application/json',
+        ...protection,
         ...(etag === undefined ? { IfNoneMatch: '*' } : { IfMatch: etag }),
         ACL: (settings.acl || undefined) as ObjectCannedACL | undefined,
       });

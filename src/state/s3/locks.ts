@@ -2,7 +2,7 @@ import type { LockInfo, Slot } from '../backend';
 import { unreadableLock } from '../lock';
 import type { Bucket } from './bucket';
 
-export type Lock = Pick<Slot, 'tryLock' | 'unlock'>;
+type Lock = Pick<Slot, 'tryLock' | 'unlock'>;
 
 /** Somewhere that holds one text at most. `version` names what was read, so that nothing newer is removed. */
 export interface LockPlace {

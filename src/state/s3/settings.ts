@@ -1,7 +1,8 @@
 // The arguments of backend "s3".
+import { SETTINGS_RULES } from '../../providers/aws/settings';
 import { bool, string, type Planned } from '../../providers/native/fields';
 import type { Rules } from '../../providers/native/validate';
-import { AWS_ACCESS, AWS_ACCESS_RULES } from '../aws-access';
+import { AWS_ACCESS } from '../aws-access';
 
 const text = string().optional();
 const slashFault = (path: string): string | undefined =>
@@ -33,8 +34,8 @@ export const S3_FIELDS = {
 };
 
 export const S3_RULES: Rules = {
-  atMostOneOf: [...AWS_ACCESS_RULES.atMostOneOf!, ['kms_key_id', 'sse_customer_key']],
-  needs: [...AWS_ACCESS_RULES.needs!, ['kms_key_id', 'encrypt'], ['sse_customer_key', 'encrypt']],
+  atMostOneOf: [...SETTINGS_RULES.atMostOneOf, ['kms_key_id', 'sse_customer_key']],
+  needs: [...SETTINGS_RULES.needs, ['kms_key_id', 'encrypt'], ['sse_customer_key', 'encrypt']],
 };
 
 export type S3Settings = Planned<typeof S3_FIELDS>;

@@ -1,6 +1,14 @@
-import { CreateStackCommand, DeleteStackCommand, GetStackPolicyCommand } from '@aws-sdk/client-cloudformation';
-import { GetTemplateCommand, SetStackPolicyCommand } from '@aws-sdk/client-cloudformation';
-import { UpdateStackCommand, type Capability, type Stack, type UpdateStackInput } from '@aws-sdk/client-cloudformation';
+import {
+  CreateStackCommand,
+  DeleteStackCommand,
+  GetStackPolicyCommand,
+  GetTemplateCommand,
+  SetStackPolicyCommand,
+  UpdateStackCommand,
+  type Capability,
+  type Stack,
+  type UpdateStackInput,
+} from '@aws-sdk/client-cloudformation';
 import { integer, map, set, string, type Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
 import { arnFault, remoteNameOf } from '../arn';

@@ -1,8 +1,8 @@
+import { millisecondsIn } from '../../../language/values/time';
 import { remoteNameOf } from '../arn';
 import type { Timeouts } from '../context';
 import { identifier } from '../fields';
 import { awsResource } from '../resource';
-import { parseDuration } from '../session/time';
 import { accessPolicies } from './domain-schema';
 import { configure, describeDomain, domainName, elasticsearch, settle, startChange } from './service';
 
@@ -16,7 +16,7 @@ export const domainPolicy = awsResource({
   timeouts: TIMEOUTS,
   async create(planned, aws, { save }) {
     // To AWS this is an update of the domain, and the update timeout governs it.
-    const limit = parseDuration((planned as { timeouts?: Timeouts }).timeouts?.update || TIMEOUTS.update);
+    const limit = millisecondsIn((planned as { timeouts?: Timeouts }).timeouts?.update || TIMEOUTS.update);
     const id = idFor(planned.domain_name);
     await startChange(planned.domain_name, { AccessPolicies: planned.access_policies }, aws, limit);
     await save({ id });
@@ -43,5 +43,5 @@ export const domainPolicy = awsResource({
     return meaning(access_policies) === meaning(live.AccessPolicies) ? { id: idFor(domain_name) } : undefined;
   },
   remoteName: ({ region, domain_name }) => remoteNameOf('search domain policy', region, domain_name),
-  parents: ({ region, domain_name }) => [domainName(region, domain_name) ?? []].flat(),
+  parents: ({ region, domain_name }) => [domainName(region, domain_name)],
 });

@@ -11,7 +11,11 @@ type Values = Planned<DomainFields>;
 const api = wire(
   domainSchema,
   {
-    ...{ ebs: 'EBS', vpc: 'VPC', https: 'HTTPS', tls: 'TLS', master_user_arn: 'MasterUserARN' },
+    ebs: 'EBS',
+    vpc: 'VPC',
+    https: 'HTTPS',
+    tls: 'TLS',
+    master_user_arn: 'MasterUserARN',
     cluster_config: 'ElasticsearchClusterConfig',
     encrypt_at_rest: 'EncryptionAtRestOptions',
     node_to_node_encryption: 'NodeToNodeEncryptionOptions',

@@ -1,9 +1,14 @@
-import { AddTagsCommand, ListTagsCommand, RemoveTagsCommand } from '@aws-sdk/client-elasticsearch-service';
-import { CreateElasticsearchDomainCommand, GetUpgradeStatusCommand } from '@aws-sdk/client-elasticsearch-service';
-import { DeleteElasticsearchDomainCommand } from '@aws-sdk/client-elasticsearch-service';
-import { DescribeElasticsearchDomainCommand } from '@aws-sdk/client-elasticsearch-service';
-import { DescribeElasticsearchDomainConfigCommand } from '@aws-sdk/client-elasticsearch-service';
-import { UpgradeElasticsearchDomainCommand } from '@aws-sdk/client-elasticsearch-service';
+import {
+  AddTagsCommand,
+  CreateElasticsearchDomainCommand,
+  DeleteElasticsearchDomainCommand,
+  DescribeElasticsearchDomainCommand,
+  DescribeElasticsearchDomainConfigCommand,
+  GetUpgradeStatusCommand,
+  ListTagsCommand,
+  RemoveTagsCommand,
+  UpgradeElasticsearchDomainCommand,
+} from '@aws-sdk/client-elasticsearch-service';
 import { ProviderError } from '../../provider';
 import type { Aws } from '../context';
 import { awsResource, createdSince } from '../resource';

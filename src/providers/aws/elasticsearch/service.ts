@@ -1,6 +1,9 @@
-import { DescribeElasticsearchDomainCommand, ElasticsearchServiceClient } from '@aws-sdk/client-elasticsearch-service';
-import { UpdateElasticsearchDomainConfigCommand } from '@aws-sdk/client-elasticsearch-service';
-import type { ElasticsearchDomainStatus } from '@aws-sdk/client-elasticsearch-service';
+import {
+  DescribeElasticsearchDomainCommand,
+  ElasticsearchServiceClient,
+  UpdateElasticsearchDomainConfigCommand,
+  type ElasticsearchDomainStatus,
+} from '@aws-sdk/client-elasticsearch-service';
 import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import type { Service } from '../session/service';

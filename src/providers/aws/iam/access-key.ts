@@ -1,10 +1,14 @@
 import { createHmac } from 'node:crypto';
-import { CreateAccessKeyCommand, DeleteAccessKeyCommand, UpdateAccessKeyCommand } from '@aws-sdk/client-iam';
-import { GetAccessKeyLastUsedCommand } from '@aws-sdk/client-iam';
+import {
+  CreateAccessKeyCommand,
+  DeleteAccessKeyCommand,
+  GetAccessKeyLastUsedCommand,
+  UpdateAccessKeyCommand,
+} from '@aws-sdk/client-iam';
+import { timestamp } from '../../../language/values/time';
 import { string } from '../../native/fields';
 import { fixed, identifier } from '../fields';
 import { awsResource, createdSince } from '../resource';
-import { timestamp } from '../session/time';
 import { NEW_ENTITY, iam, iamName } from './service';
 import { accessKeysOf } from './user-belongings';
 
@@ -52,5 +56,5 @@ export const accessKey = awsResource({
   // A key that was made is of no use without its secret, so it is reported, never adopted.
   adopt: async ({ user }, aws, intent) =>
     (await accessKeysOf(user, aws)).some((key) => createdSince(key.CreateDate, intent)) ? undefined : 'absent',
-  parents: ({ user }) => [iamName('user', user) ?? []].flat(),
+  parents: ({ user }) => [iamName('user', user)],
 });

@@ -1,8 +1,8 @@
 // The resource types for one policy of a role or of a user.
+import { importParts } from '../../native/import-id';
 import type { ResourceType } from '../../provider';
 import { arnFault, parseArn, remoteNameOf } from '../arn';
 import { identifier } from '../fields';
-import { importParts } from '../ids';
 import { nameFields } from '../naming';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
@@ -39,7 +39,7 @@ export function inlinePolicyType(kind: HolderKind): ResourceType {
       return document === undefined ? 'absent' : { id: `${planned[owner]}:${planned.name}` };
     },
     remoteName: (values) => iamName(`${kind} policy`, values[owner], values.name),
-    parents: (values) => [iamName(kind, values[owner]) ?? []].flat(),
+    parents: (values) => [iamName(kind, values[owner])],
   });
 }
 
@@ -70,9 +70,7 @@ export function attachmentType(kind: HolderKind): ResourceType {
     parents(values) {
       // One of AWS's own policies may share its name with one of the account's.
       const isOwn = parseArn(values.policy_arn)?.account !== 'aws';
-      return [iamName(kind, values[owner]), isOwn && iamName('policy', values.policy_arn)].flatMap(
-        (name) => name || [],
-      );
+      return [iamName(kind, values[owner]), isOwn ? iamName('policy', values.policy_arn) : undefined];
     },
   });
 }

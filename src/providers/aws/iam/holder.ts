@@ -1,11 +1,20 @@
 // Roles and users hold policies through calls that differ only in name.
-import { AttachRolePolicyCommand, AttachUserPolicyCommand } from '@aws-sdk/client-iam';
-import { DeleteRolePolicyCommand, DeleteUserPolicyCommand } from '@aws-sdk/client-iam';
-import { DetachRolePolicyCommand, DetachUserPolicyCommand } from '@aws-sdk/client-iam';
-import { GetRolePolicyCommand, GetUserPolicyCommand } from '@aws-sdk/client-iam';
-import { ListAttachedRolePoliciesCommand, ListAttachedUserPoliciesCommand } from '@aws-sdk/client-iam';
-import { ListRolePoliciesCommand, ListUserPoliciesCommand } from '@aws-sdk/client-iam';
-import { PutRolePolicyCommand, PutUserPolicyCommand } from '@aws-sdk/client-iam';
+import {
+  AttachRolePolicyCommand,
+  AttachUserPolicyCommand,
+  DeleteRolePolicyCommand,
+  DeleteUserPolicyCommand,
+  DetachRolePolicyCommand,
+  DetachUserPolicyCommand,
+  GetRolePolicyCommand,
+  GetUserPolicyCommand,
+  ListAttachedRolePoliciesCommand,
+  ListAttachedUserPoliciesCommand,
+  ListRolePoliciesCommand,
+  ListUserPoliciesCommand,
+  PutRolePolicyCommand,
+  PutUserPolicyCommand,
+} from '@aws-sdk/client-iam';
 import type { Aws } from '../context';
 import { compact } from '../policy/field';
 import { NEW_ENTITY, decodeDocument } from './service';

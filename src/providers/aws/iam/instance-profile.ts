@@ -1,13 +1,19 @@
-import { AddRoleToInstanceProfileCommand, RemoveRoleFromInstanceProfileCommand } from '@aws-sdk/client-iam';
-import { CreateInstanceProfileCommand, DeleteInstanceProfileCommand } from '@aws-sdk/client-iam';
-import { GetInstanceProfileCommand, type InstanceProfile } from '@aws-sdk/client-iam';
-import { TagInstanceProfileCommand, UntagInstanceProfileCommand } from '@aws-sdk/client-iam';
+import {
+  AddRoleToInstanceProfileCommand,
+  CreateInstanceProfileCommand,
+  DeleteInstanceProfileCommand,
+  GetInstanceProfileCommand,
+  RemoveRoleFromInstanceProfileCommand,
+  TagInstanceProfileCommand,
+  UntagInstanceProfileCommand,
+  type InstanceProfile,
+} from '@aws-sdk/client-iam';
+import { timestamp } from '../../../language/values/time';
 import { string } from '../../native/fields';
 import type { Aws } from '../context';
 import { fixed } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource, createdSince } from '../resource';
-import { timestamp } from '../session/time';
 import { fromTagList, toTagList } from '../tags';
 import { iam, iamName, nameFault, path } from './service';
 

@@ -1,13 +1,22 @@
-import { CreatePolicyCommand, DeletePolicyCommand, GetPolicyCommand, TagPolicyCommand } from '@aws-sdk/client-iam';
-import { CreatePolicyVersionCommand, DeletePolicyVersionCommand, GetPolicyVersionCommand } from '@aws-sdk/client-iam';
-import { ListPolicyVersionsCommand, UntagPolicyCommand, type PolicyVersion } from '@aws-sdk/client-iam';
+import {
+  CreatePolicyCommand,
+  CreatePolicyVersionCommand,
+  DeletePolicyCommand,
+  DeletePolicyVersionCommand,
+  GetPolicyCommand,
+  GetPolicyVersionCommand,
+  ListPolicyVersionsCommand,
+  TagPolicyCommand,
+  UntagPolicyCommand,
+  type PolicyVersion,
+} from '@aws-sdk/client-iam';
+import { SECOND } from '../../../language/values/time';
 import { integer, number, type Found } from '../../native/fields';
 import type { Aws } from '../context';
 import { fixed, text } from '../fields';
 import { nameFields } from '../naming';
 import { compact, policy } from '../policy/field';
 import { awsResource, createdSince, type WithCommon } from '../resource';
-import { SECOND } from '../session/time';
 import { fromTagList, toTagList } from '../tags';
 import { decodeDocument, iam, iamName, nameFault, path } from './service';
 

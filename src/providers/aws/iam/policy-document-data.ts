@@ -4,8 +4,16 @@ import { blocks, list, set, string, type Planned } from '../../native/fields';
 import { ProviderError } from '../../provider';
 import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
-import { ShapeError, descending, mergeDocuments, printPolicy, readPolicyText } from '../policy/compose';
-import type { PolicyDocument, Principal, Statement } from '../policy/compose';
+import {
+  ShapeError,
+  descending,
+  mergeDocuments,
+  printPolicy,
+  readPolicyText,
+  type PolicyDocument,
+  type Principal,
+  type Statement,
+} from '../policy/compose';
 
 const texts = set(string()).optional();
 const principals = blocks({ type: string().required(), identifiers: set(string()).required() }, 'set');

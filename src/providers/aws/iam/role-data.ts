@@ -1,6 +1,6 @@
+import { timestamp } from '../../../language/values/time';
 import { list, map, number, object, string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
-import { timestamp } from '../session/time';
 import { fromTagList } from '../tags';
 import { getRole, roleAttributes } from './role';
 import { iam } from './service';

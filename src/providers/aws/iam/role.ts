@@ -1,7 +1,18 @@
-import { CreateRoleCommand, DeleteRoleCommand, GetRoleCommand, UpdateRoleCommand } from '@aws-sdk/client-iam';
-import { DeleteRolePermissionsBoundaryCommand, PutRolePermissionsBoundaryCommand } from '@aws-sdk/client-iam';
-import { ListInstanceProfilesForRoleCommand, RemoveRoleFromInstanceProfileCommand } from '@aws-sdk/client-iam';
-import { TagRoleCommand, UntagRoleCommand, UpdateAssumeRolePolicyCommand, type Role } from '@aws-sdk/client-iam';
+import {
+  CreateRoleCommand,
+  DeleteRoleCommand,
+  DeleteRolePermissionsBoundaryCommand,
+  GetRoleCommand,
+  ListInstanceProfilesForRoleCommand,
+  PutRolePermissionsBoundaryCommand,
+  RemoveRoleFromInstanceProfileCommand,
+  TagRoleCommand,
+  UntagRoleCommand,
+  UpdateAssumeRolePolicyCommand,
+  UpdateRoleCommand,
+  type Role,
+} from '@aws-sdk/client-iam';
+import { timestamp } from '../../../language/values/time';
 import { blocks, integer, set, string, type Found, type Planned } from '../../native/fields';
 import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
@@ -9,7 +20,6 @@ import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
 import { compact, policy } from '../policy/field';
 import { awsResource, createdSince, type WithCommon } from '../resource';
-import { timestamp } from '../session/time';
 import { fromTagList, toTagList } from '../tags';
 import { detachAll, holder, removeAllInline, type Holder } from './holder';
 import { decodeDocument, iam, iamName, nameFault, path } from './service';

@@ -1,8 +1,8 @@
 import { IAMClient } from '@aws-sdk/client-iam';
+import { SECOND } from '../../../language/values/time';
 import { string, type Field } from '../../native/fields';
 import { remoteNameOf } from '../arn';
 import type { Service } from '../session/service';
-import { SECOND } from '../session/time';
 
 export const iam: Service = {
   name: 'iam',

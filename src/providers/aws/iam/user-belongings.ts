@@ -1,10 +1,21 @@
 // What stops a user from being deleted.
-import { DeactivateMFADeviceCommand, DeleteVirtualMFADeviceCommand, ListMFADevicesCommand } from '@aws-sdk/client-iam';
-import { DeleteAccessKeyCommand, DeleteLoginProfileCommand, ListAccessKeysCommand } from '@aws-sdk/client-iam';
-import { DeleteServiceSpecificCredentialCommand, ListServiceSpecificCredentialsCommand } from '@aws-sdk/client-iam';
-import { DeleteSigningCertificateCommand, ListSigningCertificatesCommand } from '@aws-sdk/client-iam';
-import { DeleteSSHPublicKeyCommand, ListSSHPublicKeysCommand } from '@aws-sdk/client-iam';
-import { ListGroupsForUserCommand, RemoveUserFromGroupCommand, type AccessKeyMetadata } from '@aws-sdk/client-iam';
+import {
+  DeactivateMFADeviceCommand,
+  DeleteAccessKeyCommand,
+  DeleteLoginProfileCommand,
+  DeleteSSHPublicKeyCommand,
+  DeleteServiceSpecificCredentialCommand,
+  DeleteSigningCertificateCommand,
+  DeleteVirtualMFADeviceCommand,
+  ListAccessKeysCommand,
+  ListGroupsForUserCommand,
+  ListMFADevicesCommand,
+  ListSSHPublicKeysCommand,
+  ListServiceSpecificCredentialsCommand,
+  ListSigningCertificatesCommand,
+  RemoveUserFromGroupCommand,
+  type AccessKeyMetadata,
+} from '@aws-sdk/client-iam';
 import type { Aws } from '../context';
 import { detachAll, holder, removeAllInline } from './holder';
 

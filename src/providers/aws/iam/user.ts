@@ -1,12 +1,19 @@
-import { CreateUserCommand, DeleteUserCommand, GetUserCommand, UpdateUserCommand } from '@aws-sdk/client-iam';
-import { DeleteUserPermissionsBoundaryCommand, PutUserPermissionsBoundaryCommand } from '@aws-sdk/client-iam';
-import { TagUserCommand, UntagUserCommand } from '@aws-sdk/client-iam';
+import {
+  CreateUserCommand,
+  DeleteUserCommand,
+  DeleteUserPermissionsBoundaryCommand,
+  GetUserCommand,
+  PutUserPermissionsBoundaryCommand,
+  TagUserCommand,
+  UntagUserCommand,
+  UpdateUserCommand,
+} from '@aws-sdk/client-iam';
+import { SECOND } from '../../../language/values/time';
 import { string } from '../../native/fields';
 import { arnFault } from '../arn';
 import { fixed, flag, text } from '../fields';
 import { awsResource, createdSince } from '../resource';
 import { unless } from '../session/errors';
-import { SECOND } from '../session/time';
 import { fromTagList, toTagList } from '../tags';
 import { iam, iamName, nameFault, path } from './service';
 import { FORCED_SWEEPS, leaveGroups } from './user-belongings';

@@ -1,11 +1,16 @@
-import { CreateAliasCommand, DeleteAliasCommand, ListAliasesCommand, UpdateAliasCommand } from '@aws-sdk/client-kms';
-import type { AliasListEntry } from '@aws-sdk/client-kms';
+import {
+  CreateAliasCommand,
+  DeleteAliasCommand,
+  ListAliasesCommand,
+  UpdateAliasCommand,
+  type AliasListEntry,
+} from '@aws-sdk/client-kms';
+import { MINUTE } from '../../../language/values/time';
 import { string } from '../../native/fields';
 import type { Aws } from '../context';
 import { fixed } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource, createdSince } from '../resource';
-import { MINUTE } from '../session/time';
 import { aliasName, keyIdOf, kms, sameKey } from './service';
 
 const NEW_KEY = { retry: { NotFound: true }, retryFor: 3 * MINUTE } as const;

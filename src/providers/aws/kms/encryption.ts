@@ -1,7 +1,7 @@
 import { DecryptCommand, EncryptCommand, type DecryptRequest } from '@aws-sdk/client-kms';
+import { SECOND } from '../../../language/values/time';
 import { map, string, type Field } from '../../native/fields';
 import type { Aws } from '../context';
-import { SECOND } from '../session/time';
 
 const LARGEST = 4096;
 
@@ -12,7 +12,7 @@ export const plaintext = (): Field<string, 'maybe'> =>
 
 export const encryptionContext = (): Field<Record<string, string>, 'maybe'> => map(string()).optional();
 
-export interface Sealing {
+interface Sealing {
   readonly key_id: string;
   readonly context: Record<string, string> | undefined;
 }

@@ -1,11 +1,18 @@
-import { CreateGrantCommand, ListGrantsCommand, RetireGrantCommand, RevokeGrantCommand } from '@aws-sdk/client-kms';
-import { DescribeKeyCommand, type GrantOperation } from '@aws-sdk/client-kms';
+import {
+  CreateGrantCommand,
+  DescribeKeyCommand,
+  ListGrantsCommand,
+  RetireGrantCommand,
+  RevokeGrantCommand,
+  type GrantOperation,
+} from '@aws-sdk/client-kms';
+import { MINUTE } from '../../../language/values/time';
 import { blocks, map, set, string } from '../../native/fields';
+import { importParts } from '../../native/import-id';
+import { invalid } from '../../native/validate';
 import { parseArn, remoteNameOf } from '../arn';
 import { fixed, flag, identifier } from '../fields';
-import { importParts } from '../ids';
 import { awsResource } from '../resource';
-import { MINUTE } from '../session/time';
 import { keyName, kms, sameKey } from './service';
 
 const filled = (context: Record<string, string> | undefined): Record<string, string> | undefined =>
@@ -30,8 +37,8 @@ export const grant = awsResource({
   },
   validate({ constraints = [] }) {
     const given = constraints.flatMap((each) => Object.values(each).filter(filled));
-    const detail = 'A grant takes one constraint: encryption_context_equals or encryption_context_subset.';
-    return given.length > 1 ? [{ summary: 'Invalid argument', detail, path: ['constraints'] }] : [];
+    const phrase = 'takes only one: encryption_context_equals or encryption_context_subset';
+    return given.length > 1 ? [invalid(['constraints'], phrase)] : [];
   },
   async create(planned, aws) {
     const equals = planned.constraints.map((each) => each.encryption_context_equals).find(filled);
@@ -80,5 +87,5 @@ export const grant = awsResource({
     return { key_id, grant_id };
   },
   remoteName: ({ region, grant_id }) => remoteNameOf('grant', region, grant_id),
-  parents: ({ region, key_id }) => [keyName(region, key_id) ?? []].flat(),
+  parents: ({ region, key_id }) => [keyName(region, key_id)],
 });

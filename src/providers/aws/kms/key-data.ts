@@ -1,7 +1,7 @@
 import { DescribeKeyCommand, type MultiRegionKey } from '@aws-sdk/client-kms';
+import { timestamp } from '../../../language/values/time';
 import { bool, list, number, object, string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
-import { timestamp } from '../session/time';
 import { kms } from './service';
 
 const result = string().computed();

@@ -1,8 +1,22 @@
-import { CreateKeyCommand, DescribeKeyCommand, DisableKeyCommand, EnableKeyCommand } from '@aws-sdk/client-kms';
-import { DisableKeyRotationCommand, EnableKeyRotationCommand, GetKeyRotationStatusCommand } from '@aws-sdk/client-kms';
-import { GetKeyPolicyCommand, PutKeyPolicyCommand, ScheduleKeyDeletionCommand } from '@aws-sdk/client-kms';
-import { ListResourceTagsCommand, TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-kms';
-import { UpdateKeyDescriptionCommand, type GetKeyRotationStatusResponse, type KeyMetadata } from '@aws-sdk/client-kms';
+import {
+  CreateKeyCommand,
+  DescribeKeyCommand,
+  DisableKeyCommand,
+  DisableKeyRotationCommand,
+  EnableKeyCommand,
+  EnableKeyRotationCommand,
+  GetKeyPolicyCommand,
+  GetKeyRotationStatusCommand,
+  ListResourceTagsCommand,
+  PutKeyPolicyCommand,
+  ScheduleKeyDeletionCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
+  UpdateKeyDescriptionCommand,
+  type GetKeyRotationStatusResponse,
+  type KeyMetadata,
+} from '@aws-sdk/client-kms';
+import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string, type Planned } from '../../native/fields';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
@@ -10,7 +24,6 @@ import { canonicalPolicy } from '../policy/canonical';
 import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { unless } from '../session/errors';
-import { MINUTE } from '../session/time';
 import type { Tags } from '../tags';
 import { keyIdOf, keyName, kms } from './service';
 

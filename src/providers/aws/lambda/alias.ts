@@ -1,9 +1,9 @@
 import { CreateAliasCommand, DeleteAliasCommand, GetAliasCommand, UpdateAliasCommand } from '@aws-sdk/client-lambda';
 import { block, map, number, string, type Found } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
 import { fixed, identifier, text } from '../fields';
-import { importParts } from '../ids';
 import { awsResource } from '../resource';
 import { BUSY, functionField, nameWithin, parentsOf } from './belonging';
 import { invokeArn, lambda } from './service';

@@ -1,7 +1,7 @@
 // What the types that live in a function share.
+import { importParts } from '../../native/import-id';
 import { parseArn, remoteNameOf } from '../arn';
 import { identifier, text } from '../fields';
-import { importParts } from '../ids';
 import type { ErrorPatterns } from '../session/errors';
 import { functionNameOf, functionRemoteName, withoutAccount } from './service';
 
@@ -41,5 +41,7 @@ export function nameWithin(kind: string, target: Target, ...parts: (string | und
 }
 
 /** The function, and the alias if the qualifier names one. */
-export const parentsOf = (target: Target): string[] =>
-  [functionRemoteName(target.region, target.function_name), nameWithin('alias', target)].flatMap((name) => name ?? []);
+export const parentsOf = (target: Target): (string | undefined)[] => [
+  functionRemoteName(target.region, target.function_name),
+  nameWithin('alias', target),
+];

@@ -1,5 +1,8 @@
-import { DeleteFunctionEventInvokeConfigCommand, GetFunctionEventInvokeConfigCommand } from '@aws-sdk/client-lambda';
-import { PutFunctionEventInvokeConfigCommand } from '@aws-sdk/client-lambda';
+import {
+  DeleteFunctionEventInvokeConfigCommand,
+  GetFunctionEventInvokeConfigCommand,
+  PutFunctionEventInvokeConfigCommand,
+} from '@aws-sdk/client-lambda';
 import { block, integer, string, type Planned } from '../../native/fields';
 import { arnFault } from '../arn';
 import type { Aws } from '../context';

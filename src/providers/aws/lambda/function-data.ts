@@ -7,15 +7,16 @@ import { attributesFrom } from './function-settings';
 import { STREAMING_PATH, invokeArn, lambda } from './service';
 
 /** The results that are attributes of the resource type too. */
+// prettier-ignore
 const SHARED = [
-  ...(['architectures', 'capacity_provider_config', 'code_sha256', 'code_signing_config_arn'] as const),
-  ...(['dead_letter_config', 'description', 'durable_config', 'environment', 'ephemeral_storage'] as const),
-  ...(['file_system_config', 'handler', 'image_uri', 'kms_key_arn', 'last_modified', 'layers'] as const),
-  ...(['logging_config', 'memory_size', 'qualified_arn', 'qualified_invoke_arn', 'role', 'runtime'] as const),
-  ...(['reserved_concurrent_executions', 'response_streaming_invoke_arn', 'signing_job_arn', 'timeout'] as const),
-  ...(['signing_profile_version_arn', 'source_code_hash', 'source_code_size', 'source_kms_key_arn'] as const),
-  ...(['tenancy_config', 'tracing_config', 'version', 'vpc_config'] as const),
-];
+  'architectures', 'capacity_provider_config', 'code_sha256', 'code_signing_config_arn',
+  'dead_letter_config', 'description', 'durable_config', 'environment', 'ephemeral_storage',
+  'file_system_config', 'handler', 'image_uri', 'kms_key_arn', 'last_modified', 'layers',
+  'logging_config', 'memory_size', 'qualified_arn', 'qualified_invoke_arn', 'role', 'runtime',
+  'reserved_concurrent_executions', 'response_streaming_invoke_arn', 'signing_job_arn', 'timeout',
+  'signing_profile_version_arn', 'source_code_hash', 'source_code_size', 'source_kms_key_arn',
+  'tenancy_config', 'tracing_config', 'version', 'vpc_config',
+] as const;
 
 const results = Object.fromEntries(
   SHARED.map((name) => {

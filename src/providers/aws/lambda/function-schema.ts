@@ -3,18 +3,20 @@ import { arnFault } from '../arn';
 import { fixed, flag, identifier, text } from '../fields';
 
 /** What `UpdateFunctionCode` sends. */
+// prettier-ignore
 export const CODE = [
-  ...(['filename', 's3_bucket', 's3_key', 's3_object_version', 'image_uri'] as const),
-  ...(['source_code_hash', 'code_sha256', 'architectures', 'source_kms_key_arn'] as const),
-];
+  'filename', 's3_bucket', 's3_key', 's3_object_version', 'image_uri',
+  'source_code_hash', 'code_sha256', 'architectures', 'source_kms_key_arn',
+] as const;
 
 /** What `UpdateFunctionConfiguration` sends. */
+// prettier-ignore
 export const SETTINGS = [
-  ...(['role', 'handler', 'runtime', 'description', 'timeout', 'memory_size', 'layers', 'kms_key_arn'] as const),
-  ...(['environment', 'vpc_config', 'dead_letter_config', 'tracing_config', 'logging_config', 'snap_start'] as const),
-  ...(['ephemeral_storage', 'file_system_config', 'image_config', 'durable_config'] as const),
-  'capacity_provider_config' as const,
-];
+  'role', 'handler', 'runtime', 'description', 'timeout', 'memory_size', 'layers', 'kms_key_arn',
+  'environment', 'vpc_config', 'dead_letter_config', 'tracing_config', 'logging_config', 'snap_start',
+  'ephemeral_storage', 'file_system_config', 'image_config', 'durable_config',
+  'capacity_provider_config',
+] as const;
 
 const logLevel = string().optional().computed(['log_format']).clearable();
 // They change only when a version is published, which the type's own plan works out.

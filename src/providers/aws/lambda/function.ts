@@ -1,18 +1,25 @@
-import { CreateFunctionCommand, DeleteFunctionCommand, GetFunctionCommand } from '@aws-sdk/client-lambda';
-import { DeleteFunctionCodeSigningConfigCommand, PutFunctionCodeSigningConfigCommand } from '@aws-sdk/client-lambda';
-import { DeleteFunctionConcurrencyCommand, PutFunctionConcurrencyCommand } from '@aws-sdk/client-lambda';
-import { GetFunctionCodeSigningConfigCommand, ListVersionsByFunctionCommand } from '@aws-sdk/client-lambda';
-import { PublishVersionCommand, TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-lambda';
 import {
+  CreateFunctionCommand,
+  DeleteFunctionCodeSigningConfigCommand,
+  DeleteFunctionCommand,
+  DeleteFunctionConcurrencyCommand,
+  GetFunctionCodeSigningConfigCommand,
+  GetFunctionCommand,
+  ListVersionsByFunctionCommand,
+  PublishVersionCommand,
+  PutFunctionCodeSigningConfigCommand,
+  PutFunctionConcurrencyCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
   UpdateFunctionCodeCommand,
   UpdateFunctionConfigurationCommand,
   type Architecture,
 } from '@aws-sdk/client-lambda';
+import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
 import { AwsError, unless } from '../session/errors';
-import { MINUTE } from '../session/time';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
 import { attributesFrom, codeRequest, settingsRequest } from './function-settings';

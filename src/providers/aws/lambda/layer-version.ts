@@ -1,8 +1,14 @@
-import { DeleteLayerVersionCommand, GetLayerVersionCommand, ListLayerVersionsCommand } from '@aws-sdk/client-lambda';
-import { PublishLayerVersionCommand, type Architecture, type Runtime } from '@aws-sdk/client-lambda';
+import {
+  DeleteLayerVersionCommand,
+  GetLayerVersionCommand,
+  ListLayerVersionsCommand,
+  PublishLayerVersionCommand,
+  type Architecture,
+  type Runtime,
+} from '@aws-sdk/client-lambda';
 import { number, set, string } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import { fixed, flag, identifier, text } from '../fields';
-import { importParts } from '../ids';
 import { awsResource, createdSince } from '../resource';
 import { readPackage } from './function-settings';
 import { lambda } from './service';

@@ -89,7 +89,12 @@ export const mappingSchema = {
 export const mappingApi = wire(
   mappingSchema,
   {
-    ...{ kms: 'KMS', db: 'DB', uri: 'URI', uuid: 'UUID', destination_arn: 'Destination', filter: 'Filters' },
+    kms: 'KMS',
+    db: 'DB',
+    uri: 'URI',
+    uuid: 'UUID',
+    destination_arn: 'Destination',
+    filter: 'Filters',
     filter_criteria: 'FilterCriteria',
     access_config: 'AccessConfigs',
     schema_validation_config: 'SchemaValidationConfigs',

@@ -1,13 +1,20 @@
-import { CreateEventSourceMappingCommand, DeleteEventSourceMappingCommand } from '@aws-sdk/client-lambda';
-import { GetEventSourceMappingCommand, ListEventSourceMappingsCommand } from '@aws-sdk/client-lambda';
-import { ListTagsCommand, TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-lambda';
-import { UpdateEventSourceMappingCommand, type UpdateEventSourceMappingRequest } from '@aws-sdk/client-lambda';
+import {
+  CreateEventSourceMappingCommand,
+  DeleteEventSourceMappingCommand,
+  GetEventSourceMappingCommand,
+  ListEventSourceMappingsCommand,
+  ListTagsCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
+  UpdateEventSourceMappingCommand,
+  type UpdateEventSourceMappingRequest,
+} from '@aws-sdk/client-lambda';
+import { MINUTE } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
 import { parseArn } from '../arn';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
 import { AwsError } from '../session/errors';
-import { MINUTE } from '../session/time';
 import { SETTINGS, SOURCE, UPDATABLE, mappingApi as api, mappingSchema } from './mapping-schema';
 import { lambda } from './service';
 

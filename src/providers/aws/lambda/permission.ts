@@ -1,8 +1,8 @@
 import { bool, string } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import { arnFault } from '../arn';
 import { identifier } from '../fields';
-import { importParts, isMadeUpFor } from '../ids';
-import { nameFields } from '../naming';
+import { isMadeUpFor, nameFields } from '../naming';
 import { awsResource } from '../resource';
 import { importTarget, nameWithin, parentsOf, targetFields } from './belonging';
 import { lambda } from './service';

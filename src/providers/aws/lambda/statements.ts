@@ -1,6 +1,10 @@
 // The statements of a function's own policy.
-import { AddPermissionCommand, GetPolicyCommand, RemovePermissionCommand } from '@aws-sdk/client-lambda';
-import type { AddPermissionRequest } from '@aws-sdk/client-lambda';
+import {
+  AddPermissionCommand,
+  GetPolicyCommand,
+  RemovePermissionCommand,
+  type AddPermissionRequest,
+} from '@aws-sdk/client-lambda';
 import type { Aws } from '../context';
 import { BUSY, targetRequest, type Target } from './belonging';
 import { functionRemoteName } from './service';

@@ -1,8 +1,18 @@
-import { AssociateKmsKeyCommand, CreateLogGroupCommand, DeleteLogGroupCommand } from '@aws-sdk/client-cloudwatch-logs';
-import { DeleteRetentionPolicyCommand, DescribeLogGroupsCommand } from '@aws-sdk/client-cloudwatch-logs';
-import { DisassociateKmsKeyCommand, ListTagsForResourceCommand, type LogGroup } from '@aws-sdk/client-cloudwatch-logs';
-import { PutLogGroupDeletionProtectionCommand, PutRetentionPolicyCommand } from '@aws-sdk/client-cloudwatch-logs';
-import { TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-cloudwatch-logs';
+import {
+  AssociateKmsKeyCommand,
+  CreateLogGroupCommand,
+  DeleteLogGroupCommand,
+  DeleteRetentionPolicyCommand,
+  DescribeLogGroupsCommand,
+  DisassociateKmsKeyCommand,
+  ListTagsForResourceCommand,
+  PutLogGroupDeletionProtectionCommand,
+  PutRetentionPolicyCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
+  type LogGroup,
+} from '@aws-sdk/client-cloudwatch-logs';
+import { MINUTE } from '../../../language/values/time';
 import { bool, integer, map, number, string, type Found } from '../../native/fields';
 import { ProviderError } from '../../provider';
 import type { Aws } from '../context';
@@ -10,7 +20,6 @@ import { awsDataSource } from '../data-source';
 import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource, createdSince } from '../resource';
-import { MINUTE } from '../session/time';
 import type { Tags } from '../tags';
 import { groupName, logs } from './service';
 

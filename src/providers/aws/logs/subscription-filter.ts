@@ -1,13 +1,17 @@
 import { crc32 } from 'node:zlib';
-import { DeleteSubscriptionFilterCommand, DescribeSubscriptionFiltersCommand } from '@aws-sdk/client-cloudwatch-logs';
-import { PutSubscriptionFilterCommand, type SubscriptionFilter } from '@aws-sdk/client-cloudwatch-logs';
+import {
+  DeleteSubscriptionFilterCommand,
+  DescribeSubscriptionFiltersCommand,
+  PutSubscriptionFilterCommand,
+  type SubscriptionFilter,
+} from '@aws-sdk/client-cloudwatch-logs';
+import { MINUTE } from '../../../language/values/time';
 import { set, string, type Planned } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import { arnFault, remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
-import { importParts } from '../ids';
 import { awsResource, createdSince } from '../resource';
-import { MINUTE } from '../session/time';
 import { groupName, logs } from './service';
 
 const schema = {
@@ -84,5 +88,5 @@ export const subscriptionFilter = awsResource({
     return createdSince(new Date(live.creationTime!), intent) ? { id: idFor(planned.log_group_name) } : undefined;
   },
   remoteName: ({ region, log_group_name, name }) => remoteNameOf('subscription filter', region, log_group_name, name),
-  parents: ({ region, log_group_name }) => [groupName(region, log_group_name) ?? []].flat(),
+  parents: ({ region, log_group_name }) => [groupName(region, log_group_name)],
 });

@@ -2,16 +2,17 @@
 import { compareText } from '../../../language/values/order';
 import { parseDocument, printDocument, type Members, type Node } from './document';
 
-export interface PolicySetting {
+interface PolicySetting {
   /** Without it, an account's ID and its root ARN differ. */
   readonly partition?: string | undefined;
   /** What the service fills in where a statement names no resource. */
   readonly impliedResource?: string | undefined;
 }
 
+// prettier-ignore
 const READING_ORDER = [
-  ...['Version', 'Id', 'Statement', 'Sid', 'Effect', 'Principal', 'NotPrincipal'],
-  ...['Action', 'NotAction', 'Resource', 'NotResource', 'Condition'],
+  'Version', 'Id', 'Statement', 'Sid', 'Effect', 'Principal', 'NotPrincipal',
+  'Action', 'NotAction', 'Resource', 'NotResource', 'Condition',
 ];
 
 const rank = (key: string): number => (READING_ORDER.includes(key) ? READING_ORDER.indexOf(key) : READING_ORDER.length);

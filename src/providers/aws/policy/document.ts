@@ -1,7 +1,7 @@
 // JSON that loses nothing: a number keeps its digits, and a key that appears twice is refused.
 
 /** A number, `true`, `false` or `null`, as it was written. */
-export interface Literal {
+interface Literal {
   readonly literal: string;
 }
 export type Members = Map<string, Node>;

@@ -1,6 +1,12 @@
 // The SDK's own sources of credentials. Loaded only when no keys were given.
-import { createCredentialChain, fromHttp, fromIni, fromInstanceMetadata } from '@aws-sdk/credential-providers';
-import { fromSSO, fromTokenFile } from '@aws-sdk/credential-providers';
+import {
+  createCredentialChain,
+  fromHttp,
+  fromIni,
+  fromInstanceMetadata,
+  fromSSO,
+  fromTokenFile,
+} from '@aws-sdk/credential-providers';
 import type { CredentialSettings } from './credentials';
 import type { ClientSettings, Credentials } from './service';
 

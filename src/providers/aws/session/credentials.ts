@@ -1,8 +1,8 @@
+import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
 import type { RoleSettings } from './roles';
 import { senderFor, type SenderSettings } from './sender';
 import type { Credentials } from './service';
-import { MINUTE } from './time';
 
 /** In place of the shared credentials and configuration files in the home folder. */
 export interface SharedFiles {

@@ -1,6 +1,6 @@
 import type { Agent } from 'node:https';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
-import { MINUTE, SECOND } from './time';
+import { MINUTE, SECOND } from '../../../language/values/time';
 
 // The sender bounds the calls in flight. A second queue here would count towards the connection timeout.
 const AGENT = { keepAlive: true, maxSockets: Infinity };

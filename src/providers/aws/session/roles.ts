@@ -1,10 +1,11 @@
 import { readFile } from 'node:fs/promises';
 import { AssumeRoleCommand, AssumeRoleWithWebIdentityCommand, type AssumeRoleResponse } from '@aws-sdk/client-sts';
+import { SECOND, millisecondsIn } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
 import { sts } from '../account/service';
+import { toTagList } from '../tags';
 import type { Send } from './sender';
 import type { Credentials } from './service';
-import { SECOND, parseDuration } from './time';
 
 /** Named as in the `assume_role` and `assume_role_with_web_identity` blocks. */
 export interface RoleSettings {
@@ -29,7 +30,7 @@ type SessionRequest = Pick<
 const sessionRequest = (role: RoleSettings): SessionRequest => ({
   RoleArn: role.role_arn,
   RoleSessionName: role.session_name || `tsiac-${Date.now()}`,
-  DurationSeconds: role.duration ? Math.round(parseDuration(role.duration) / SECOND) : undefined,
+  DurationSeconds: role.duration ? Math.round(millisecondsIn(role.duration) / SECOND) : undefined,
   Policy: role.policy || undefined,
   PolicyArns: role.policy_arns?.length ? role.policy_arns.map((arn) => ({ arn })) : undefined,
 });
@@ -42,12 +43,11 @@ const credentialsIn = ({ Credentials: given }: AssumeRoleResponse): Credentials 
 });
 
 export async function assumeRole(role: RoleSettings, send: Send): Promise<Credentials> {
-  const tags = Object.entries(role.tags ?? {}).map(([Key, Value]) => ({ Key, Value }));
   const command = new AssumeRoleCommand({
     ...sessionRequest(role),
     ExternalId: role.external_id || undefined,
     SourceIdentity: role.source_identity || undefined,
-    Tags: tags.length > 0 ? tags : undefined,
+    Tags: toTagList(role.tags),
     TransitiveTagKeys: role.transitive_tag_keys?.length ? role.transitive_tag_keys : undefined,
   });
   return credentialsIn(await send(sts, command));

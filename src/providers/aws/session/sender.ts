@@ -1,10 +1,12 @@
 // Sends one call, and sends it again where that is both safe and likely to help.
 import { isThrottlingError, isTransientError } from '@smithy/core/retry';
+import { SECOND } from '../../../language/values/time';
+import { cached } from '../../../maps';
 import { ProviderError } from '../../provider';
+import { backOff } from './back-off';
 import { AwsError } from './errors';
 import { AdaptiveLimit } from './limit';
 import type { Client, ClientSettings, Command, Service } from './service';
-import { SECOND, backOff } from './time';
 
 export interface SenderSettings extends Omit<ClientSettings, 'endpoint' | 'maxAttempts'> {
   /** By a service's name. Other services follow `AWS_ENDPOINT_URL` and the shared configuration. */
@@ -16,7 +18,7 @@ export interface SenderSettings extends Omit<ClientSettings, 'endpoint' | 'maxAt
   trace(line: string): void;
 }
 
-export interface SendOptions {
+interface SendOptions {
   readonly region?: string | undefined;
   /** Stops the wait between two attempts. */
   readonly signal?: AbortSignal | undefined;
@@ -65,15 +67,13 @@ export function senderFor({
   const channels = new Map<string, Channel>();
 
   function channelTo(service: Service, region: string): Channel {
-    const key = `${service.name} ${region}`;
-    if (!channels.has(key)) {
+    return cached(channels, `${service.name} ${region}`, () => {
       const endpoint = (service.endpointNames ?? [service.name]).map((name) => endpoints[name]).find(Boolean);
       // The SDK refuses to combine these with an endpoint that was given.
       const asGiven = endpoint && { useFipsEndpoint: false, useDualstackEndpoint: false };
       const client = service.client({ ...shared, ...asGiven, region, endpoint, maxAttempts: 1 });
-      channels.set(key, { client, limit: new AdaptiveLimit(), readsInFlight: new Map() });
-    }
-    return channels.get(key)!;
+      return { client, limit: new AdaptiveLimit(), readsInFlight: new Map() };
+    });
   }
 
   async function deliver(
@@ -115,11 +115,6 @@ export function senderFor({
     // A body is a stream, which only one caller can read.
     if (call === 's3:GetObject') return send();
     const key = call + JSON.stringify(command.input);
-    if (!readsInFlight.has(key))
-      readsInFlight.set(
-        key,
-        send().finally(() => readsInFlight.delete(key)),
-      );
-    return readsInFlight.get(key) as Promise<Output>;
+    return cached(readsInFlight, key, () => send().finally(() => readsInFlight.delete(key))) as Promise<Output>;
   };
 }

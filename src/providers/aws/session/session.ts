@@ -2,6 +2,7 @@
 import { NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS, loadConfig } from '@smithy/core/config';
 import { ProviderError } from '../../provider';
 import type { Identity } from '../account/identity';
+import { regionFault } from '../fields';
 import { credentialsFrom, type CredentialSettings, type SharedFiles } from './credentials';
 import { httpHandler } from './http';
 import { senderFor, type Send, type SenderSettings } from './sender';
@@ -10,6 +11,7 @@ export interface SessionSettings
   extends CredentialSettings, Omit<SenderSettings, 'region' | 'profile' | 'credentials' | 'requestHandler' | 'trace'> {
   readonly region?: string | undefined;
   readonly profile?: string | undefined;
+  readonly skipRegionCheck?: boolean | undefined;
   /** Look for credentials only when a call needs them. */
   readonly skipCredentialsCheck?: boolean | undefined;
   readonly allowedAccounts?: readonly string[] | undefined;
@@ -51,6 +53,11 @@ export async function openSession(settings: SessionSettings, trace: (line: strin
   const routing = { endpoints, stsRegion, useFipsEndpoint, useDualstackEndpoint };
   const profile = settings.profile || undefined;
   const region = settings.region || (await defaultRegion(profile, settings.files));
+  const fault = settings.skipRegionCheck ? undefined : regionFault(region);
+  if (fault) {
+    const detail = `The region ${fault}. To use another name, set skip_region_validation.`;
+    throw new ProviderError('Invalid AWS region', detail, ['region']);
+  }
   const transport = { ...routing, region, profile, maxRetries, keepsPace, trace, requestHandler: await httpHandler() };
   const credentials = credentialsFrom(settings, transport);
   if (!settings.skipCredentialsCheck) await credentials();

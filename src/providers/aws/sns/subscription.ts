@@ -1,13 +1,18 @@
-import { GetSubscriptionAttributesCommand, ListSubscriptionsByTopicCommand } from '@aws-sdk/client-sns';
-import { SetSubscriptionAttributesCommand, SubscribeCommand, UnsubscribeCommand } from '@aws-sdk/client-sns';
-import type { Subscription } from '@aws-sdk/client-sns';
+import {
+  GetSubscriptionAttributesCommand,
+  ListSubscriptionsByTopicCommand,
+  SetSubscriptionAttributesCommand,
+  SubscribeCommand,
+  UnsubscribeCommand,
+  type Subscription,
+} from '@aws-sdk/client-sns';
+import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string } from '../../native/fields';
 import { arnFault, parseArn, remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
 import { unless } from '../session/errors';
-import { MINUTE } from '../session/time';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
 import { NEW_PRINCIPAL, deliveryPolicy, sns, topicName } from './service';

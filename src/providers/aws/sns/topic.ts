@@ -1,13 +1,19 @@
-import { CreateTopicCommand, DeleteTopicCommand, GetTopicAttributesCommand } from '@aws-sdk/client-sns';
-import { ListTagsForResourceCommand, SetTopicAttributesCommand } from '@aws-sdk/client-sns';
-import { TagResourceCommand, UntagResourceCommand } from '@aws-sdk/client-sns';
+import {
+  CreateTopicCommand,
+  DeleteTopicCommand,
+  GetTopicAttributesCommand,
+  ListTagsForResourceCommand,
+  SetTopicAttributesCommand,
+  TagResourceCommand,
+  UntagResourceCommand,
+} from '@aws-sdk/client-sns';
 import { integer, string, type Planned } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
-import { importParts, isMadeUpFor } from '../ids';
-import { nameFields } from '../naming';
+import { isMadeUpFor, nameFields } from '../naming';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { fromTagList, toTagList } from '../tags';

@@ -28,5 +28,5 @@ export const queuePolicy = awsResource({
     return notShown(live, { Policy }, aws).length === 0 ? { id } : undefined;
   },
   remoteName: ({ region, queue_url }) => remoteNameOf('queue policy', region, queue_url),
-  parents: ({ region, queue_url }) => [queueName(region, nameInUrl(queue_url)) ?? []].flat(),
+  parents: ({ region, queue_url }) => [queueName(region, nameInUrl(queue_url))],
 });

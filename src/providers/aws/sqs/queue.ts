@@ -1,14 +1,20 @@
-import { CreateQueueCommand, DeleteQueueCommand, GetQueueUrlCommand } from '@aws-sdk/client-sqs';
-import { ListQueueTagsCommand, TagQueueCommand, UntagQueueCommand } from '@aws-sdk/client-sqs';
+import {
+  CreateQueueCommand,
+  DeleteQueueCommand,
+  GetQueueUrlCommand,
+  ListQueueTagsCommand,
+  TagQueueCommand,
+  UntagQueueCommand,
+} from '@aws-sdk/client-sqs';
+import { SECOND } from '../../../language/values/time';
 import { bool, integer, string } from '../../native/fields';
+import { importParts } from '../../native/import-id';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
-import { importParts } from '../ids';
 import { nameFields } from '../naming';
 import { policy } from '../policy/field';
 import { awsResource, createdSince } from '../resource';
 import { unless } from '../session/errors';
-import { SECOND } from '../session/time';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
 import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, queueName, setAttributes, sqs } from './service';

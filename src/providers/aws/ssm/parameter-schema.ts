@@ -1,7 +1,7 @@
 import type { Draft } from '../../native/draft';
 import { bool, integer, number, string } from '../../native/fields';
 import type { Notes } from '../../native/resource';
-import { ProviderError } from '../../provider';
+import { refuseArgument } from '../../native/validate';
 import { fixed, identifier, text } from '../fields';
 
 const VALUE = ['value', 'insecure_value', 'value_wo_version'] as const;
@@ -38,8 +38,7 @@ function planValue(draft: ParameterDraft): void {
   const isAbsent = (name: keyof typeof parameterSchema): boolean => draft.configValue(name).kind === 'null';
   const { prior, config } = draft;
   if (config.type === 'SecureString' && config.insecure_value) {
-    const detail = 'A SecureString cannot have an insecure_value. Use value or value_wo.';
-    throw new ProviderError('Invalid argument', detail, ['insecure_value']);
+    refuseArgument('insecure_value', 'cannot hold a SecureString. Use value or value_wo');
   }
   if (prior && !draft.changed(...VALUE)) return;
   const isWriteOnly = !isAbsent('value_wo');

@@ -1,12 +1,20 @@
-import { AddTagsToResourceCommand, DeleteParameterCommand, DescribeParametersCommand } from '@aws-sdk/client-ssm';
-import { ListTagsForResourceCommand, PutParameterCommand, RemoveTagsFromResourceCommand } from '@aws-sdk/client-ssm';
-import type { ParameterMetadata, ParameterTier, PutParameterRequest } from '@aws-sdk/client-ssm';
+import {
+  AddTagsToResourceCommand,
+  DeleteParameterCommand,
+  DescribeParametersCommand,
+  ListTagsForResourceCommand,
+  PutParameterCommand,
+  RemoveTagsFromResourceCommand,
+  type ParameterMetadata,
+  type ParameterTier,
+  type PutParameterRequest,
+} from '@aws-sdk/client-ssm';
+import { SECOND } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
 import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { awsResource, createdSince } from '../resource';
-import { SECOND } from '../session/time';
 import { fromTagList, toTagList, type Tags } from '../tags';
 import { VERSIONED, parameterSchema, planParameter } from './parameter-schema';
 import { getParameter, ssm } from './service';
