@@ -32,15 +32,16 @@ test('all errors of a run come together, and nothing is changed', async () => {
   const output = await p.refuses('apply', '-auto-approve', '-var=size=many');
   for (const part of [
     '"aws_iam_role"?',
-    '"is_enabled" does not fit',
+    '"is_enabled" is unsuitable',
     'tags = {',
     '"var.size"?',
     '"output"?',
-    'var.size does not fit',
+    'var.size is unsuitable',
     'var.owner has no default',
   ]) {
     expect(output).toContain(part);
   }
+  expect(output.match(/has no attribute "outptu"/g)).toHaveLength(1);
   expect(output).toMatch(/depend on each other: local\.\w+, local\.\w+/);
   expect(p.exists('terraform.tfstate')).toBe(false);
 });

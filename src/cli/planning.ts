@@ -3,7 +3,6 @@ import { lookUpTypes } from '../engine/inspect';
 import type { Plan } from '../engine/plan/plan';
 import { makePlan } from '../engine/plan/planner';
 import type { PlanOptions } from '../engine/plan/planning';
-import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import { fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
@@ -12,7 +11,7 @@ import type { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
 import { refuseTogether } from './exclusive-flags';
 import type { Flags } from './flags';
-import { loadEnvironment, openProject, resolveVariables, type Project } from './project';
+import { loadEnvironment, openProject, resolveVariables, validateProject, type Project } from './project';
 import { supplyProvider } from './provider-supply';
 import type { Terminal } from './terminal';
 
@@ -61,7 +60,7 @@ export async function prepare(invocation: Invocation, isQuiet = false): Promise<
     );
   }
   const environment = await loadEnvironment(project, isQuiet);
-  for (const diagnostic of await validate(environment, true)) diagnostics.push(diagnostic);
+  await validateProject(project, environment, true);
   const variables = await resolveVariables(project, !hasErrors(diagnostics));
   invocation.terminal.check(diagnostics);
   return { project, environment, variables };

@@ -10,6 +10,7 @@ import { selectedWorkspace } from '../config/workspace';
 import type { Event } from '../engine/events';
 import { buildGraph } from '../engine/graph/build';
 import type { SavedPlan, Sources } from '../engine/plan/plan-file';
+import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
 import { renderTemplate } from '../language/evaluate/templates';
@@ -114,6 +115,17 @@ export async function loadEnvironment(project: Project, isQuiet = false): Promis
     signal: terminal.signal,
     parallelism: parallelismOf(flags.parallelism),
   };
+}
+
+/** Adds the faults that evaluation finds, except those that the text alone has shown already, in better words. */
+export async function validateProject(
+  { diagnostics }: Project,
+  environment: Environment,
+  beforePlan: boolean,
+): Promise<void> {
+  const keyOf = ({ summary, range }: Diagnostic): unknown => range && `${summary} ${range.file.name} ${range.start}`;
+  const known = new Set(diagnostics.map(keyOf).filter(Boolean));
+  for (const each of await validate(environment, beforePlan)) if (!known.has(keyOf(each))) diagnostics.push(each);
 }
 
 /** The value of each root variable that `values` lacks. On a terminal, it asks for those that have none. */

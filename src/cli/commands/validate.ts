@@ -1,14 +1,14 @@
 import { diagnose, distinctDiagnostics } from '../../engine/failures';
-import { validate } from '../../engine/validate';
 import { hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
 import { validationJson } from '../../render/json/diagnostics';
 import type { Invocation, Run } from '../catalogue';
-import { loadEnvironment, openProject } from '../project';
+import { loadEnvironment, openProject, validateProject } from '../project';
 
 async function faultsOf(invocation: Invocation): Promise<readonly Diagnostic[]> {
   const project = openProject(invocation);
   const environment = await loadEnvironment(project);
-  return [...project.diagnostics, ...(await validate(environment, false))];
+  await validateProject(project, environment, false);
+  return project.diagnostics;
 }
 
 export const run: Run = async (invocation) => {
