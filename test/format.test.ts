@@ -42,7 +42,7 @@ test('- formats standard input', async () => {
 test('a file with a syntax error is left alone and not quoted, and the others are formatted', async () => {
   const p = project({ 'bad.tfvars': 'password="hunter2" x\n', 'good.tf': 'a=1\n' });
   const { output } = await p.expectExit(2, 'fmt', '.', 'missing');
-  expect(output).toMatch(/on bad.tfvars line 1[^]*Cannot read missing/);
+  expect(output).toMatch(/on bad.tfvars line 1[^]*missing cannot be read/);
   expect(output).not.toContain('hunter2');
   expect([p.read('bad.tfvars'), p.read('good.tf')]).toEqual(['password="hunter2" x\n', 'a = 1\n']);
 });

@@ -8,7 +8,7 @@ import type { Event } from '../../src/engine/events';
 import { buildGraph } from '../../src/engine/graph/build';
 import { makePlan } from '../../src/engine/plan/planner';
 import type { PlanOptions } from '../../src/engine/plan/planning';
-import { constantScope } from '../../src/language/evaluate/evaluate';
+import { constantScope } from '../../src/language/evaluate/scope';
 import { DiagnosticError, hasErrors, sourceFile, type Diagnostic } from '../../src/language/syntax/diagnostics';
 import type { Provider } from '../../src/providers/provider';
 import { nativeProvider } from '../../src/providers/registry';

@@ -1,5 +1,6 @@
 // The pages under docs/providers, which follow from the schemas.
-import { printJson, toJson } from '../../src/language/values/json';
+import { toJson } from '../../src/language/values/json';
+import { printJson } from '../../src/language/values/json-text';
 import type { Type } from '../../src/language/values/types';
 import { numberValue, stringValue } from '../../src/language/values/value';
 import type { Provider } from '../../src/providers/provider';

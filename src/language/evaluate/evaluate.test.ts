@@ -7,7 +7,8 @@ import { fromJson, toJson } from '../values/json';
 import { DYNAMIC, listOf } from '../values/types';
 import { DECLARED, EPHEMERAL, INFERRED, mark, stringValue, unknownValue } from '../values/value';
 import { applySteps } from './access';
-import { constantScope, evaluate, withNames } from './evaluate';
+import { evaluate } from './evaluate';
+import { constantScope, withNames } from './scope';
 import { conform, readTypeConstraint } from './type-constraint';
 
 const origin = { name: 'aws_iam_role.app.arn', fresh: true };
@@ -161,4 +162,16 @@ describe('type constraints', () => {
   ])('%s is refused with advice', (text, advice) => {
     expect(() => readTypeConstraint(parse(text))).toThrow(advice);
   });
+});
+
+test.each(['core::upper("a") == "A"', 'core::try(point.none, true)', 'core::convert(1, string) == "1"'])(
+  '%s calls the built-in function',
+  (text) => {
+    expect(toJson(run(text))).toBe(true);
+  },
+);
+
+// Terraform compares the attributes in a random order, and so answers now false and now unknown.
+test('an object with an unknown part is not one that differs in a known part', () => {
+  expect(toJson(run('contains([{ a = later, b = 1 }], { a = "x", b = 2 })'))).toBe(false);
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { convert } from './convert';
-import { JsonNumber, fromJson, fromTypedJson, parseJson, printJson, toJson, toTypedJson } from './json';
+import { fromJson, fromTypedJson, toJson, toTypedJson } from './json';
+import { JsonNumber, parseJson, printJson } from './json-text';
 import { compareNumbers, divide, formatNumber, fromBigInt, fromDouble, parseNumber, toDouble } from './number';
 import { markPaths, markedPaths } from './path';
 import { DYNAMIC, NUMBER, STRING, listOf, mapOf, objectOf, setOf } from './types';
