@@ -2,33 +2,28 @@
 import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
+import { commanderStartsNothing, oneCore, requiredLibraries, root, shared } from './build-plugins.mjs';
 import { noticesFor } from './notices.mjs';
 
-const root = join(import.meta.dirname, '..');
+const MAIN = 'src/cli/main.ts';
 const API = 'src/providers/public/api.ts';
 
-// Evaluation is synchronous, so its libraries are loaded on first use with require(), from node_modules.
-const requiredPackagesStayOutside = {
-  name: 'required-packages-stay-outside',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ kind, importer, path }) =>
-      kind === 'require-call' && importer.startsWith(join(root, 'src')) ? { path, external: true } : undefined,
-    );
-  },
-};
+/** What every plan loads is what these import. */
+const CORE = ['src/cli/planning.ts', 'src/cli/terminal.ts', 'src/cli/state-access.ts', 'src/cli/views/choose.ts'];
 
-const shared = { absWorkingDir: root, outdir: 'dist', bundle: true, platform: 'node', target: 'node20', write: false };
+const pendingLibraries = new Map();
 
 const { outputFiles, metafile } = await build({
   ...shared,
-  entryPoints: ['src/cli/main.ts', 'src/providers/plugin/function-worker.ts', API],
+  outdir: 'dist',
+  entryPoints: [MAIN, 'src/providers/plugin/function-worker.ts', API],
   entryNames: '[name]-[hash]',
   splitting: true,
   format: 'esm',
   mainFields: ['module', 'main'],
   minifySyntax: true,
   metafile: true,
-  plugins: [requiredPackagesStayOutside],
+  plugins: [requiredLibraries(pendingLibraries), await oneCore(MAIN, CORE), commanderStartsNothing],
   logLevel: 'warning',
 });
 
@@ -56,9 +51,11 @@ const providerEntry = [
   `const api = globalThis[Symbol.for('tsiac/provider')] ?? require('./${basename(apiPath)}');`,
   ...apiNames.map((name) => `exports.${name} = api.${name};`),
 ];
-const notices = noticesFor(root, Object.keys(metafile.inputs));
+const libraries = await Promise.all(pendingLibraries.values());
+const notices = noticesFor(root, [...Object.keys(metafile.inputs), ...libraries.flatMap(({ inputs }) => inputs)]);
 const files = new Map([
   ...chunks,
+  ...libraries.map(({ file, text }) => [file, text]),
   ['NOTICES.txt', notices],
   ['function-worker.js', `require(${chunkOf('function-worker')});`],
   ['provider.js', providerEntry.join('\n')],

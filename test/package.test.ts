@@ -87,7 +87,7 @@ test('installed from its tarball, it runs the ciphertext story and the guide to 
   await followTheProviderGuide(await installAndTellTheStory(copy.path(`tsiac-${manifest.version}.tgz`)));
 });
 
-test('the dependencies are exactly the packages that the source loads with require()', () => {
+test('each of the dependencies is loaded with require(), and so stays out of the bundle', () => {
   const required = (readdirSync(join(REPOSITORY, 'src'), { recursive: true }) as string[])
     .filter((name) => /(?<!\.test)\.ts$/.test(name))
     .flatMap((name) => [
@@ -95,5 +95,5 @@ test('the dependencies are exactly the packages that the source loads with requi
     ])
     .map(([, name]) => name)
     .filter((name) => !/^(node:|\.)/.test(name));
-  expect(Object.keys(manifest.dependencies)).toEqual([...new Set(required)].sort());
+  expect(required).toEqual(expect.arrayContaining(Object.keys(manifest.dependencies)));
 });

@@ -27,7 +27,8 @@ async function main(words: string[]): Promise<number> {
   }
   if (!choice) return 0;
   const { runCommand } = await import('./run');
-  return runCommand(...choice, startFolder);
+  // A user's provider may have left a connection open, and Node's own way out would first collect the garbage.
+  process.exit(await runCommand(...choice, startFolder));
 }
 
 void main(process.argv.slice(2)).then((code) => (process.exitCode = code));

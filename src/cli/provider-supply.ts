@@ -42,8 +42,6 @@ function openUserProvider(source: string): Promise<Provider> | undefined {
   return loading;
 }
 
-export const hasRunUserCode = (): boolean => written.size > 0;
-
 /** TSIAC_OFFICIAL names the providers whose binaries take every type, such as `aws,random`, or is `all`. */
 export function isSwitchedToBinary(source: string): boolean {
   const names = (process.env.TSIAC_OFFICIAL ?? '').split(/\s*,\s*/);

@@ -1,7 +1,7 @@
 import { diagnose } from '../engine/failures';
 import type { CommandSpec } from './catalogue';
 import { STREAM, type Flags } from './flags';
-import { hasRunUserCode, stopProviders } from './provider-supply';
+import { stopProviders } from './provider-supply';
 import { Terminal } from './terminal';
 import { chooseView } from './views/choose';
 
@@ -30,9 +30,6 @@ export async function runCommand(
     return 1;
   } finally {
     process.off('beforeExit', stall);
-    // The timer fires only if that code has left something open, such as a pool of connections.
-    const exitWhenWritten = (): unknown =>
-      process.stdout.write('', () => process.stderr.write('', () => process.exit()));
-    if (hasRunUserCode()) setTimeout(exitWhenWritten, 100).unref();
+    await terminal.flush();
   }
 }

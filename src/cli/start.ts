@@ -1,6 +1,6 @@
 // Loads the bundle's chunks with the bytecode that earlier runs compiled, which is a third of a small plan's time.
 // Node has a cache of its own only from version 22.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { cacheFolder } from './cache-folder';
@@ -11,6 +11,8 @@ declare const MAIN_CHUNK: string;
 // Only what a run has used is compiled, so each command has a cache of its own.
 const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word)) ?? 'help';
 const folder = cacheFolder(`bytecode-${process.version}-${process.arch}`, command);
+
+const KEPT_MS = 7 * 24 * 3600 * 1000;
 
 const loaded = new Map<string, { exports: unknown }>();
 const uncached = new Map<string, Script>();
@@ -40,14 +42,23 @@ function load(name: string): unknown {
   return loaded.get(name)!.exports;
 }
 
-process.on('exit', () => {
-  for (const [name, script] of uncached) {
-    ifPossible((into) => {
-      mkdirSync(into, { recursive: true, mode: 0o700 });
-      writeFileSync(join(into, `${name}.${process.pid}`), script.createCachedData());
-      renameSync(join(into, `${name}.${process.pid}`), join(into, name));
-    });
+/** Other versions of tsiac share the folder, so what is not ours goes only once it is old. */
+function prune(from: string): void {
+  for (const name of readdirSync(from)) {
+    const isOld = (): boolean => Date.now() - statSync(join(from, name)).mtimeMs > KEPT_MS;
+    if (!existsSync(join(__dirname, name)) && isOld()) rmSync(join(from, name));
   }
-});
+}
+
+function store(into: string): void {
+  mkdirSync(into, { recursive: true, mode: 0o700 });
+  for (const [name, script] of uncached) {
+    writeFileSync(join(into, `${name}.${process.pid}`), script.createCachedData());
+    renameSync(join(into, `${name}.${process.pid}`), join(into, name));
+  }
+  prune(into);
+}
+
+process.on('exit', () => uncached.size > 0 && ifPossible(store));
 
 load(MAIN_CHUNK);

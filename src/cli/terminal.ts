@@ -55,6 +55,13 @@ export class Terminal {
     this.give(`${printJson(document as Json, indent)}\n`);
   }
 
+  /** Resolves once all that was printed has left the process. */
+  async flush(): Promise<void> {
+    for (const stream of [process.stdout, process.stderr]) {
+      if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
+    }
+  }
+
   /** Text for people that must stay out of what a program reads. */
   note(text: string): void {
     this.view.note(text);

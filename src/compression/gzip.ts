@@ -1,10 +1,10 @@
-import { crc32 } from 'node:zlib';
 import { Deflater } from './deflate';
 
 const HEADER = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 
 /** A stream of RFC 1952, with the bytes that Go writes by default. */
 export function gzipStream(emit: (bytes: Buffer) => void): Pick<Deflater, 'write' | 'flush' | 'end'> {
+  const { crc32 } = require('node:zlib') as typeof import('node:zlib');
   const deflater = new Deflater(6, emit);
   let [crc, size] = [0, 0];
   emit(Buffer.from(HEADER));
