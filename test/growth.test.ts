@@ -1,5 +1,5 @@
 // Guards growth by counting work: V8's coverage tells how often each block of our code ran.
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, utimesSync } from 'node:fs';
 import { fixture, project, type Project } from './support/project';
 
 const [SMALL, LARGE] = [200, 1600];
@@ -67,8 +67,58 @@ test('a run loads only the SDK clients and libraries that its configuration uses
     const scripts = await coverageOf(project({ 'main.tf': text }), 'validate');
     const sources = scripts.map(({ url }) => readFileSync(new URL(url), 'utf8')).join('');
     const clients = [...sources.matchAll(/com\.amazonaws\.(\w+)/g)].map(([, service]) => service);
-    return [...new Set(clients), ...scripts.flatMap(({ url }) => /node_modules\/([^/]+)/.exec(url)?.[1] ?? [])];
+    return [
+      ...new Set(clients),
+      ...scripts.flatMap(
+        ({ url }) => /\/library-(.+)-\w+\.js$/.exec(url)?.[1] ?? /node_modules\/([^/]+)/.exec(url)?.[1] ?? [],
+      ),
+    ];
   };
   expect(await loadedBy('resource "terraform_data" "a" {}')).toEqual([]);
   expect(await loadedBy('resource "aws_kms_key" "a" {}')).toEqual(['kms']);
+  expect(await loadedBy('locals { a = regex("a", "a") }')).toEqual(['re2js']);
+});
+
+test('what every plan needs is a few chunks', async () => {
+  expect((await coverageOf(project({ 'main.tf': 'resource "terraform_data" "a" {}' }), 'plan')).length).toBeLessThan(
+    16,
+  );
+});
+
+test("a run that fills the bytecode cache clears out another version's old files", async () => {
+  const folder = `cache/tsiac/bytecode-${process.version}-${process.arch}/validate`;
+  const p = project({ [`${folder}/old.js`]: '', [`${folder}/recent.js`]: '' });
+  p.env.XDG_CACHE_HOME = p.path('cache');
+  utimesSync(p.path(`${folder}/old.js`), 0, 0);
+  await p.ok('validate');
+  expect([p.exists(`${folder}/old.js`), p.exists(`${folder}/recent.js`)]).toEqual([false, true]);
+});
+
+test('module instances share a local only while its inputs are the same, and never a uuid', async () => {
+  const p = project({
+    'main.tf': `module "m" {
+        source = "./m"
+        count  = 3
+        name   = ["same", "same", sensitive("same")][count.index]
+        size   = count.index
+      }
+      output "text" { value = join(" ", module.m[*].text) }
+      output "hidden" { value = join(" ", module.m[*].hidden) }
+      output "ids" { value = length(distinct(module.m[*].id)) }`,
+    'm/main.tf': `variable "name" {}
+      variable "size" {}
+      variable "unit" { default = "gb" }
+      locals {
+        unit   = upper(var.unit)
+        text   = "\${var.size}\${local.unit}"
+        hidden = issensitive(var.name)
+        id     = "\${var.unit}\${uuid()}"
+      }
+      output "text" { value = local.text }
+      output "hidden" { value = local.hidden }
+      output "id" { value = local.id }`,
+  });
+  expect((await p.ok('plan')).stdout).toMatch(/"false false true"[^]*"0GB 1GB 2GB"/);
+  await p.apply();
+  expect(await p.output('ids')).toBe('3');
 });

@@ -76,7 +76,7 @@ function expand({ dynamic }: BoundBlock, scope: Scope): { scopes: Scope[]; marks
     const found = collection.kind === 'null' ? 'null' : `a ${collection.kind}`;
     fail('Invalid dynamic for_each', `It takes a list, set or map, and this is ${found}.`, dynamic.forEach.range);
   }
-  return { scopes: loopEntries(collection).map(([key, value]) => scopeFor(key, value)), marks };
+  return { scopes: loopEntries(collection).map(({ key, value }) => scopeFor(key, value)), marks };
 }
 
 function decodeBlocks(name: string, attribute: Attribute, nested: Nested, owner: BoundBody, decoding: Decoding): Value {
@@ -129,7 +129,7 @@ function decodeObject(body: BoundBody, schema: Schema, decoding: Decoding): Valu
     collecting(decoding.diagnostics, () => decodeAttribute(name, attribute, body, decoding)) ??
     nullValue(attribute.type);
   const entries = new Map<string, Value>();
-  for (const name of schema.type.attributes.keys()) entries.set(name, decode(name, schema.attributes.get(name)!));
+  schema.type.attributes.forEach((_, name) => entries.set(name, decode(name, schema.attributes.get(name)!)));
   for (const name of body.arguments.keys()) {
     const attribute = schema.attributes.get(name)!;
     const conceal = attribute.conceals && decode(name, attribute);

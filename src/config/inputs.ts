@@ -54,7 +54,8 @@ export function variableValue(variable: Variable, given: Value | undefined, rang
     );
   }
   const marked = mark(chosen, marksOf(variable));
-  return constraint ? fitting(`var.${name}`, at, () => conform(marked, constraint)) : marked;
+  // A default was made to fit when it was read.
+  return constraint && chosen === given ? fitting(`var.${name}`, at, () => conform(marked, constraint)) : marked;
 }
 
 export function inputValue(variable: Variable, input: Input | undefined): Value {

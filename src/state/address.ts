@@ -66,7 +66,9 @@ export function addressOf(
 
 /** The address of the block that declares an instance: no keys, in modules either. */
 export function declarationOf(address: Address): string {
-  return address.module.map(({ name }) => `module.${name}.`).join('') + formatName(address);
+  let prefix = '';
+  for (const { name } of address.module) prefix += `module.${name}.`;
+  return prefix + formatName(address);
 }
 
 export function formatTarget({ module, resource }: Target): string {
@@ -125,12 +127,17 @@ function compareKeys(a: InstanceKey, b: InstanceKey): number {
 export function compareAddresses(a: Address, b: Address): number {
   if (a.module.length !== b.module.length) return a.module.length - b.module.length;
   for (let depth = 0; a.module !== b.module && depth < a.module.length; depth++) {
-    const [left, right] = [a.module[depth]!, b.module[depth]!];
+    const left = a.module[depth]!;
+    const right = b.module[depth]!;
     const order = compareText(left.name, right.name) || compareKeys(left.key, right.key);
     if (order !== 0) return order;
   }
-  const byName = (left: string, right: string): number => (left === right ? 0 : compareText(left, right));
-  return byName(a.mode, b.mode) || byName(a.type, b.type) || byName(a.name, b.name) || compareKeys(a.key, b.key);
+  return (
+    compareText(a.mode, b.mode) ||
+    compareText(a.type, b.type) ||
+    compareText(a.name, b.name) ||
+    compareKeys(a.key, b.key)
+  );
 }
 
 export function parseAddress(text: string): Address | undefined {

@@ -1,6 +1,6 @@
 // Terraform's state format, version 4.
 import { ValueError } from '../language/values/error';
-import { parseJson, printJson, type Json } from '../language/values/json-text';
+import { isJsonObject, parseJson, printJson, type Json } from '../language/values/json-text';
 import { compareText, sortedByKey } from '../language/values/order';
 import type { Mode } from '../providers/provider';
 import { addressOf, compareAddresses, formatModule, modulePrefix, parseTarget, type InstanceKey } from './address';
@@ -29,8 +29,7 @@ export interface ContentsJson {
   resources?: ResourceJson[] | null;
 }
 
-const isObject = (json: unknown): json is Record<string, unknown> =>
-  typeof json === 'object' && json !== null && !Array.isArray(json);
+const isObject = (json: unknown): json is Record<string, unknown> => isJsonObject(json as Json);
 
 function expect(holds: unknown, fault: string): asserts holds {
   if (!holds) throw new ValueError(fault);

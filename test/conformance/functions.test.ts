@@ -132,3 +132,16 @@ test('setproduct refuses a result that would not fit in memory', () => {
   const thousand = call('range', 1000);
   expect(() => call('setproduct', thousand, thousand, thousand)).toThrow('at most 4194304 combinations');
 });
+
+test('a pattern of one class replaces as the same pattern in a group, which only RE2 is given', () => {
+  const member = fc.constantFrom(...'a-z A-Z 0-9 a z _ . , : @ / \\w \\d \\. \\- \\/'.split(' '), ' ');
+  const pattern = fc
+    .tuple(fc.constantFrom('[', '[^'), fc.array(member, { minLength: 1 }), fc.constantFrom(']', '-]', ']+', '-]+'))
+    .map((parts) => parts.flat().join(''));
+  const text = fc.string({ unit: fc.constantFrom(...'aZ5_-./:@ \nßſ\u212a😀') });
+  const replaced = (given: string, source: string) => call('replace', given, `/${source}/`, '<&>').value;
+  fc.assert(
+    fc.property(text, pattern, (given, source) => replaced(given, source) === replaced(given, `(${source})`)),
+    { numRuns: 2000 },
+  );
+});

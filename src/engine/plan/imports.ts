@@ -29,7 +29,7 @@ function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
   const collection = settled(forEach, scope, 'for_each');
   if (!isMapping(collection) && !isSequence(collection))
     fail('Invalid import', 'Its for_each must be a collection.', forEach.range);
-  return loopEntries(collection).map(([key, value]) => withElement(scope, 'each', key, value));
+  return loopEntries(collection).map(({ key, value }) => withElement(scope, 'each', key, value));
 }
 
 /** Notes the ID for each address that an import block names. */

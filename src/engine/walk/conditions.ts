@@ -20,6 +20,7 @@ function check({ condition, message }: Condition, scope: Scope, summary: string)
 
 /** Throws all that fail, together. */
 export function checkConditions(conditions: readonly Condition[], scope: Scope, summary: string): void {
+  if (conditions.length === 0) return;
   const diagnostics: Diagnostic[] = [];
   for (const condition of conditions) collecting(diagnostics, () => check(condition, scope, summary));
   failOnErrors(diagnostics);

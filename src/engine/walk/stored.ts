@@ -24,6 +24,7 @@ export async function keeperOf(
 ): Promise<{ provider: ProviderDeclaration; type: ResourceType }> {
   const { address } = stored;
   const declaration = resourceAt(walk.graph, declarationOf(address));
+  if (declaration?.type) return { provider: declaration.provider, type: declaration.type as ResourceType };
   const provider = declaration?.provider ?? (await walk.graph.providerAt(stored.provider));
   if (!provider) {
     fail(
@@ -33,8 +34,7 @@ export async function keeperOf(
   }
   for (const keeper of [async () => provider, provider.official]) {
     const candidate = await keeper();
-    const type =
-      (declaration?.type as ResourceType | undefined) ?? (await candidate?.provider?.resourceType(address.type));
+    const type = await candidate?.provider?.resourceType(address.type);
     if (candidate && type) return { provider: candidate, type };
   }
   const { source } = provider;

@@ -14,6 +14,7 @@ import { referentOf } from '../graph/referents';
 import { asWarnings, checkConditions } from './conditions';
 import { MAX_INSTANCES, anyMemberScope, expand, isExpanded, memberScope } from './expansion';
 import { moduleInstance, type ModuleInstance } from './instances';
+import { sharedValue } from './shared-locals';
 import { instancesOf, momentIn, noticeOutputSecrets, noticeSecrets, providerConfig, report, type Walk } from './walk';
 
 const givenName = ({ name }: Variable): string => `var.${name} (given)`;
@@ -91,7 +92,12 @@ function expandCall(
   for (const each of children) all.push(each);
 }
 
-function evaluateIn(walk: Walk, declaration: Declaration, instance: ModuleInstance): unknown {
+function evaluateIn(
+  walk: Walk,
+  declaration: Declaration,
+  instance: ModuleInstance,
+  previous?: ModuleInstance,
+): unknown {
   const { values, scope } = instance;
   switch (declaration.kind) {
     case 'variable':
@@ -102,7 +108,10 @@ function evaluateIn(walk: Walk, declaration: Declaration, instance: ModuleInstan
     case 'validation':
       return checkVariable(declaration.variable, instance);
     case 'local':
-      return values.set(declaration.name, evaluate(declaration.expression, scope));
+      return values.set(
+        declaration.name,
+        sharedValue(declaration, instance, previous) ?? evaluate(declaration.expression, scope),
+      );
     case 'output':
       return values.set(`output.${declaration.output.name}`, outputOf(walk, declaration.output, instance));
     case 'call':
@@ -125,9 +134,11 @@ function evaluateIn(walk: Walk, declaration: Declaration, instance: ModuleInstan
 /** Evaluates a declaration in each instance of its module, and tells whether that succeeded. */
 export function evaluateDeclaration(walk: Walk, declaration: Declaration): boolean {
   let succeeded = true;
-  for (const instance of instancesOf(walk, declaration.node)) {
+  const instances = instancesOf(walk, declaration.node);
+  for (let at = 0; at < instances.length; at++) {
+    const instance = instances[at]!;
     try {
-      evaluateIn(walk, declaration, instance);
+      evaluateIn(walk, declaration, instance, at > 0 ? instances[at - 1] : undefined);
     } catch (thrown) {
       const diagnostics = diagnose(thrown, { address: instance.prefix.slice(0, -1) || undefined });
       const isSoft = declaration.kind === 'check' && walk.moment.phase !== 'validate';

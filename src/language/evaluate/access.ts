@@ -25,7 +25,7 @@ import type { Resolved, Scope } from './scope';
 
 export function evaluateReference(reference: Reference, scope: Scope): Value {
   const { value, used } = resolve(reference, scope);
-  return used >= reference.steps.length ? value : applySteps(value, reference.steps.slice(used), scope);
+  return used >= reference.steps.length ? value : applySteps(value, reference.steps, scope, used);
 }
 
 function resolve(reference: Reference, scope: Scope): Resolved {
@@ -42,9 +42,10 @@ function resolve(reference: Reference, scope: Scope): Resolved {
 }
 
 /** A part carries the marks of all that is around it. */
-export function applySteps(value: Value, steps: readonly Step[], scope: Scope): Value {
+export function applySteps(value: Value, steps: readonly Step[], scope: Scope, from = 0): Value {
   let current = value;
-  for (const step of steps) {
+  for (let at = from; at < steps.length; at++) {
+    const step = steps[at]!;
     let part: Value;
     if (step.kind === 'attribute') part = attributeOf(current, step.name, step.range);
     else if (step.kind === 'index') part = elementOf(current, evaluate(step.key, scope), step.range);
@@ -62,6 +63,8 @@ function unknownPart(whole: Value, key?: Value): Value {
 }
 
 function attributeOf(value: Value, name: string, range: Range): Value {
+  const found = isMapping(value) && value.entries.get(name);
+  if (found) return found;
   const shape = kindOf(value);
   if (value.kind !== 'null' && (shape === 'object' || shape === 'map' || shape === 'dynamic')) {
     return entryOf(value, name, 0, range);

@@ -1,3 +1,4 @@
+import { cached } from '../../maps';
 import { callFunction, functionNames, hasFunction } from '../functions';
 import { ArgumentError, type FunctionHost } from '../functions/define';
 import { DiagnosticError, fail, placeOf, sourceFile } from '../syntax/diagnostics';
@@ -79,13 +80,17 @@ function failCall(call: Call, reason: string, index?: number): never {
   fail('Invalid function argument', `Argument ${index + 1} of ${call.name}() is unsuitable: ${reason}.`, range);
 }
 
+const hosts = new WeakMap<Moment, FunctionHost>();
+
+const hostAt = (moment: Moment): FunctionHost => ({
+  phase: moment.phase,
+  planTime: moment.planTime,
+  renderTemplate: (text, file, variables) => renderTemplate(text, file, variables, moment),
+  readVariables,
+});
+
 function invoke(call: Call, name: string, args: Value[], moment: Moment): Value {
-  const host: FunctionHost = {
-    phase: moment.phase,
-    planTime: moment.planTime,
-    renderTemplate: (text, file, variables) => renderTemplate(text, file, variables, moment),
-    readVariables,
-  };
+  const host = cached(hosts, moment, hostAt);
   try {
     return moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
   } catch (thrown) {

@@ -24,7 +24,7 @@ export function iterate(loop: Loop, scope: Scope, visit: (inner: Scope) => void)
   const names = new Map<string, Value>();
   const inner = withNames(scope, names);
   if (isMapping(collection) || isSequence(collection)) {
-    for (const [key, value] of loopEntries(collection)) {
+    for (const { key, value } of loopEntries(collection)) {
       if (loop.keyName) names.set(loop.keyName, key);
       names.set(loop.valueName, value);
       hidingFaults(collection.marks, () => visit(inner));

@@ -61,7 +61,8 @@ function settled(outcome: Outcome): Value {
 function combine(link: Binary, leftOutcome: Outcome, rightOutcome: Outcome): Value {
   const { operator } = link;
   if (operator === '&&' || operator === '||') return combineLogically(link, leftOutcome, rightOutcome);
-  const [left, right] = [settled(leftOutcome), settled(rightOutcome)];
+  const left = settled(leftOutcome);
+  const right = settled(rightOutcome);
   const marks = deepMarks(left) | deepMarks(right);
   if (operator === '==' || operator === '!=') {
     const equal = equality(left, right);
@@ -70,7 +71,8 @@ function combine(link: Binary, leftOutcome: Outcome, rightOutcome: Outcome): Val
       marks,
     );
   }
-  const [a, b] = [operand(left, NUMBER, operator, link.left), operand(right, NUMBER, operator, link.right)];
+  const a = operand(left, NUMBER, operator, link.left);
+  const b = operand(right, NUMBER, operator, link.right);
   if (a.kind !== 'number' || b.kind !== 'number') return mark(unknownFrom(resultTypeOf(link), [a, b]), marks);
   if (!isArithmetic(operator)) return mark(boolValue(COMPARISONS[operator](compareNumbers(a.value, b.value))), marks);
   const calculate = (): Numeric => ARITHMETIC[operator](a.value, b.value);

@@ -4,7 +4,8 @@ import { decodeBase64, decodeUtf8 } from './encoding';
 import { readBytes } from './files';
 import { integer, repeated, string } from './parameters';
 
-const crypto = (): typeof import('node:crypto') => require('node:crypto') as typeof import('node:crypto');
+let loaded: typeof import('node:crypto') | undefined;
+const crypto = (): typeof import('node:crypto') => (loaded ??= require('node:crypto') as typeof import('node:crypto'));
 
 const NAMESPACES = new Map([
   ['dns', '6ba7b810-9dad-11d1-80b4-00c04fd430c8'],
@@ -16,7 +17,7 @@ const NAMESPACES = new Map([
 /** Such as `sha256` and `filesha256`. */
 function hashes(algorithm: string, encoding: 'hex' | 'base64'): Family {
   const hashOf = (read: (text: string) => string | Buffer): BuiltIn =>
-    define([string], STRING, (text) => crypto().createHash(algorithm).update(read(text)).digest(encoding));
+    define([string], STRING, (text) => crypto().hash(algorithm, read(text), encoding));
   const name = encoding === 'hex' ? algorithm : encoding + algorithm;
   return { [name]: hashOf((text) => text), [`file${name}`]: hashOf(readBytes) };
 }

@@ -77,10 +77,7 @@ export type Returns = Type | ((...args: Value[]) => Type);
 export type BuiltIn = (args: readonly Value[], host: FunctionHost) => Value;
 export type Family = Readonly<Record<string, BuiltIn>>;
 
-function checkCount(parameters: Parameters, given: number): void {
-  const { least, most } = parameters.at(-1)?.repeats ?? { least: 1, most: 1 };
-  const [low, high] = [parameters.length - 1 + least, parameters.length - 1 + most];
-  if (given >= low && given <= high) return;
+function refuseCount(given: number, low: number, high: number): never {
   const [limit, bound] = given < low ? [low, 'at least '] : [high, 'at most '];
   const wanted = `${low === high ? '' : bound}${limit} argument${limit === 1 ? '' : 's'}`;
   refuse(`it takes ${wanted}, not ${given}`, given > high ? high : undefined);
@@ -94,7 +91,7 @@ function admit(parameter: Parameter<unknown>, given: Value, index: number): Valu
     refuse(`${withArticle(choices)} is required, not ${describeType(typeOf(given))}`, index);
   }
   try {
-    return type.kind === 'dynamic' ? given : convert(given, type);
+    return convert(given, type);
   } catch (thrown) {
     if (!(thrown instanceof ValueError)) throw thrown;
     return refuse(deepMarks(given) ? `it cannot be converted to ${describeType(type)}` : reasonOf(thrown), index);
@@ -132,20 +129,37 @@ export function define<const P extends Parameters>(
   returns: Returns,
   run: (...args: [...Arguments<P>, FunctionHost]) => Result,
 ): BuiltIn {
-  const parameterAt = (index: number): Parameter<unknown> => parameters[index] ?? parameters.at(-1)!;
+  // Calls are the hottest path of a plan, so all that follows from the parameters is worked out once.
+  const filled = parameters.map(({ type, kinds, nullable, needs = 'outside', marks = 'deep', read }) => ({
+    type,
+    kinds,
+    nullable,
+    needs,
+    marks,
+    read,
+  }));
+  const last = parameters.length - 1;
+  const repeats = parameters[last]?.repeats;
+  const low = last + (repeats?.least ?? 1);
+  const high = last + (repeats?.most ?? 1);
   return (given, host) => {
-    checkCount(parameters, given.length);
+    if (given.length < low || given.length > high) refuseCount(given.length, low, high);
+    const args: Value[] = [];
     let marks = 0;
     let runs = true;
-    const args = given.map((each, index) => {
-      const parameter = parameterAt(index);
-      const value = admit(parameter, each, index);
-      const { needs = 'outside', marks: depth = 'deep' } = parameter;
-      if (needs === 'everything' ? !isWhollyKnown(value) : needs === 'outside' && value.kind === 'unknown')
+    for (let index = 0; index < given.length; index++) {
+      const parameter = filled[index < last ? index : last]!;
+      const value = admit(parameter, given[index]!, index);
+      const inner = deepMarks(value);
+      if (
+        parameter.needs === 'everything'
+          ? !isWhollyKnown(value)
+          : parameter.needs === 'outside' && value.kind === 'unknown'
+      )
         runs = false;
-      if (depth !== 'own') marks |= depth === 'deep' ? deepMarks(value) : value.marks;
-      return depth === 'deep' ? unmarkDeep(value) : value;
-    });
+      if (inner && parameter.marks !== 'own') marks |= parameter.marks === 'deep' ? inner : value.marks;
+      args.push(inner && parameter.marks === 'deep' ? unmarkDeep(value) : value);
+    }
     try {
       if (!runs) {
         // A function of one fixed type builds its result. The others may hand on a null from their arguments.
@@ -153,9 +167,10 @@ export function define<const P extends Parameters>(
         const type = typeof returns === 'function' ? returns(...args) : returns;
         return mark((isBuilt ? unknownResult : unknownFrom)(type, args), marks);
       }
-      const read: unknown[] = args.map((value, index) => parameterAt(index).read(value, index));
-      if (parameters.at(-1)?.repeats) read.push(read.splice(parameters.length - 1));
-      return mark(toValue(run(...(read as Arguments<P>), host)), marks);
+      const read = args.map((value, index) => filled[index < last ? index : last]!.read(value, index));
+      if (repeats) read.push(read.splice(last));
+      read.push(host);
+      return mark(toValue(run(...(read as [...Arguments<P>, FunctionHost]))), marks);
     } catch (thrown) {
       throw failureOf(thrown, given);
     }

@@ -8,19 +8,21 @@ import { decodeYaml } from './yaml-decode';
 import { encodeYaml } from './yaml-encode';
 
 /** Go escapes what is special in HTML, and the two line separators. */
-const quote = (text: string): string =>
-  JSON.stringify(text).replace(
-    /[<>&\u2028\u2029]/g,
-    (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Not through a JavaScript object, which would put keys that look like numbers first. */
-export function encodeJson(value: Value): string {
-  if (value.kind === 'string') return quote(value.value);
-  if (isSequence(value)) return `[${value.items.map(encodeJson).join()}]`;
+function jsonText(value: Value): string {
+  if (value.kind === 'string') return JSON.stringify(value.value);
+  if (isSequence(value)) return `[${value.items.map(jsonText).join()}]`;
   if (!isMapping(value)) return printJson(toJson(value));
-  return `{${Array.from(value.entries, ([key, each]) => `${quote(key)}:${encodeJson(each)}`).join()}}`;
+  const members: string[] = [];
+  value.entries.forEach((each, key) => members.push(`${JSON.stringify(key)}:${jsonText(each)}`));
+  return `{${members.join()}}`;
 }
+
+export const encodeJson = (value: Value): string => jsonText(value).replace(ESCAPED_BY_GO, escape);
 
 /** An escape for half of a surrogate pair reads as U+FFFD. */
 function decodeJson(text: string): Value {

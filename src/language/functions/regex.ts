@@ -70,10 +70,23 @@ function expand(replacement: string, { groups, named }: Pattern, match: Matcher)
   );
 }
 
+/** One class of ASCII characters, as in `/[^a-z0-9]+/`, which is how modules clean up names. */
+const ONE_CLASS = /^\/(\[\^?(?:a-z|A-Z|0-9|[\w .,:@/]|\\[wd./-])+-?\]\+?)\/$/;
+
+const classes = new Map<string, RegExp | undefined>();
+
+/** JavaScript reads such a pattern as RE2 does, and cannot backtrack in it, so the library need not be loaded. */
+function nativeClass(search: string): RegExp | undefined {
+  const source = ONE_CLASS.exec(search)?.[1];
+  return source === undefined ? undefined : new RegExp(source, 'gu');
+}
+
 function replace(text: string, search: string, replacement: string): string {
   if (search === '') return ['', ...text, ''].join(replacement);
   if (search.length < 2 || !search.startsWith('/') || !search.endsWith('/'))
     return text.split(search).join(replacement);
+  const native = replacement.includes('$') ? undefined : cached(classes, search, nativeClass);
+  if (native) return text.replace(native, replacement);
   const pattern = compile(search.slice(1, -1), 1);
   let [result, done] = ['', 0];
   for (const match of matchesOf(pattern, text)) {

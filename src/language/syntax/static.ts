@@ -26,7 +26,8 @@ export function keywordOf(expression: Expression): string | undefined {
 }
 
 /** The function that a call names. Every built-in one is also known as `core::name`. */
-export const calleeOf = ({ name }: ExpressionOf<'call'>): string => name.replace(/^core::(?=[^:]*$)/, '');
+export const calleeOf = ({ name }: ExpressionOf<'call'>): string =>
+  name.includes(':') ? name.replace(/^core::(?=[^:]*$)/, '') : name;
 
 export const literalText = (given: Expression | undefined): string | undefined =>
   given?.kind === 'string' ? given.value : undefined;

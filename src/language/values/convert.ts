@@ -30,7 +30,8 @@ import {
  * Throws a ValueError that quotes no value, and whose path stops at the first marked one.
  */
 export function convert(value: Value, type: Type): Value {
-  if (type.kind === 'dynamic' || (value.cachedType && sameType(value.cachedType, type))) return value;
+  const own = value.cachedType;
+  if (own === type || type.kind === 'dynamic' || (own && sameType(own, type))) return value;
   const converted = convertUnmarked(value, type);
   if (converted) return mark(converted, value.marks);
   throw new ValueError(`${withArticle(describeType(type))} is required, not ${withArticle(kindOf(value))}`);

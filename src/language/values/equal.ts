@@ -19,11 +19,9 @@ export function sameValue(a: Value, b: Value): boolean {
   if (isMapping(a)) {
     if (b.kind !== a.kind || a.entries.size !== b.entries.size) return false;
     if (a.entries.size === 0) return sameType(typeOf(a), typeOf(b));
-    for (const [key, child] of a.entries) {
-      const other = b.entries.get(key);
-      if (!other || !sameValue(child, other)) return false;
-    }
-    return true;
+    let isSame = true;
+    a.entries.forEach((child, key) => (isSame &&= b.entries.has(key) && sameValue(child, b.entries.get(key)!)));
+    return isSame;
   }
   return false;
 }

@@ -74,9 +74,9 @@ function decode(json: Json, type: Type, decodeChild: Decode): Value {
   if (Array.isArray(json)) return convert(tupleValue(json.map(child)), type);
   const entries = new Map<string, Value>();
   if (type.kind === 'object') {
-    for (const name of type.attributes.keys()) {
-      entries.set(name, child(Object.hasOwn(json, name) ? (json[name] ?? null) : null, name));
-    }
+    type.attributes.forEach((each, name) =>
+      entries.set(name, decodeAt(name, Object.hasOwn(json, name) ? (json[name] ?? null) : null, each, decodeChild)),
+    );
     return objectValue(entries);
   }
   for (const key of Object.keys(json)) entries.set(normalizeText(key), child(json[key] ?? null, key));

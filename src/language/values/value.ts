@@ -69,9 +69,11 @@ export function unknownValue(type: Type = DYNAMIC, origin?: Origin): UnknownValu
   return { kind: 'unknown', marks: 0, summary: HOLDS_UNKNOWN, cachedType: type, origin };
 }
 
+const MAY_COMBINE = /[\u0300-\uffff]/;
+
 /** Text is kept in NFC, so that two spellings of one letter are equal. Keys from outside need the same. */
 export function normalizeText(text: string): string {
-  return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;
+  return MAY_COMBINE.test(text) ? text.normalize('NFC') : text;
 }
 
 export function stringValue(text: string): StringValue {
@@ -88,9 +90,9 @@ export const TRUE: BoolValue = { kind: 'bool', marks: 0, summary: 0, cachedType:
 export const FALSE: BoolValue = { ...TRUE, value: false };
 export const boolValue = (value: boolean): BoolValue => (value ? TRUE : FALSE);
 
-function summarize(values: Iterable<Value>): number {
+function summarize(values: readonly Value[] | ReadonlyMap<string, Value>): number {
   let summary = 0;
-  for (const value of values) summary |= value.summary;
+  values.forEach((value) => (summary |= value.summary));
   return summary;
 }
 
@@ -118,13 +120,13 @@ export function sequenceValue(kind: Sequence['kind'], element: Type, items: read
 
 export function objectValue(given: Entries): Mapping {
   const entries = sortedByKey(given);
-  return { kind: 'object', marks: 0, summary: summarize(entries.values()), cachedType: undefined, entries };
+  return { kind: 'object', marks: 0, summary: summarize(entries), cachedType: undefined, entries };
 }
 
 /** The values must have the element type already. */
 export function mapValue(element: Type, given: Entries): Mapping {
   const entries = sortedByKey(given);
-  return { kind: 'map', marks: 0, summary: summarize(entries.values()), cachedType: mapOf(element), entries };
+  return { kind: 'map', marks: 0, summary: summarize(entries), cachedType: mapOf(element), entries };
 }
 
 export const emptyCollection = ({ kind, element }: CollectionType): Value =>
@@ -156,10 +158,21 @@ export function entriesOf(value: Value): Iterable<readonly [string | number, Val
   return isSequence(value) ? value.items.entries() : isMapping(value) ? value.entries : [];
 }
 
+interface LoopEntry {
+  readonly key: Value;
+  readonly value: Value;
+}
+
 /** What a loop goes through: each child, with its key as a value. An element of a set is its own key. */
-export function loopEntries(collection: Sequence | Mapping): (readonly [key: Value, value: Value])[] {
-  if (isMapping(collection)) return Array.from(collection.entries, ([key, value]) => [stringValue(key), value]);
-  return collection.items.map((item, index) => [collection.kind === 'set' ? item : numberValue(index), item]);
+export function loopEntries(collection: Sequence | Mapping): LoopEntry[] {
+  if (isSequence(collection))
+    return collection.items.map((item, index) => ({
+      key: collection.kind === 'set' ? item : numberValue(index),
+      value: item,
+    }));
+  const entries: LoopEntry[] = [];
+  collection.entries.forEach((value, key) => entries.push({ key: stringValue(key), value }));
+  return entries;
 }
 
 /** The same kind of value with each child replaced. In a list, set or map, a child must keep its type. */
@@ -193,7 +206,7 @@ export function mark<V extends Value>(value: V, marks: Marks): V {
 export function unmark<V extends Value>(value: V, marks: Marks = ALL_MARKS): V {
   if ((value.marks & marks) === 0) return value;
   const kept = value.marks & ~marks;
-  const inner = value.kind === 'unknown' ? HOLDS_UNKNOWN : summarize(childrenOf(value));
+  const inner = value.kind === 'unknown' ? HOLDS_UNKNOWN : summarize([...childrenOf(value)]);
   return { ...value, marks: kept, summary: kept | inner };
 }
 

@@ -93,13 +93,13 @@ export function mergeAttributes(
   merge: Merge,
 ): Map<string, Value> {
   const entries = new Map<string, Value>();
-  for (const name of schema.type.attributes.keys()) {
+  schema.type.attributes.forEach((_, name) => {
     const attribute = schema.attributes.get(name)!;
     entries.set(
       name,
       mergeAttribute(attribute, priorPart(prior, name), childAt(config, name)!, [...path, name], merge),
     );
-  }
+  });
   return entries;
 }
 
@@ -115,7 +115,7 @@ export function forgetOutdated(
   renewed: readonly string[],
 ): boolean {
   const changed = new Set(renewed);
-  for (const [name, value] of planned) if (!sameValue(value, childAt(prior, name)!)) changed.add(name);
+  planned.forEach((value, name) => sameValue(value, childAt(prior, name)!) || changed.add(name));
   if (changed.size === 0) return false;
   for (const [name, attribute] of schema.attributes) {
     const { changesWith } = attribute;

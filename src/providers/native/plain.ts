@@ -38,7 +38,7 @@ export function toPlain(value: Value, { type, nested }: Attribute): unknown {
 export function toPlainObject(value: Value, schema: Schema): PlainObject {
   const plain: Record<string, unknown> = {};
   if (isMapping(value)) {
-    for (const [name, child] of value.entries) plain[name] = toPlain(child, schema.attributes.get(name)!);
+    value.entries.forEach((child, name) => (plain[name] = toPlain(child, schema.attributes.get(name)!)));
   }
   return plain;
 }
