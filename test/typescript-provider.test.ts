@@ -1,12 +1,15 @@
 // Providers that users write. No folder here has tsiac in a node_modules unless it says so, as with a global install.
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, readFileSync, readdirSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { requiring } from './support/blocks';
 import { commitAll } from './support/git';
 import { startNotes } from './support/notes';
 import { REPOSITORY, fixture, project, type Project } from './support/project';
+import { listen } from './support/servers';
 
 const NAMES = '{ provider, resource, string, ProviderError }';
 const DEFINITION = `provider({
@@ -60,11 +63,19 @@ describe('the guide', () => {
     expect(notes.printed + notes.read('terraform.tfstate')).not.toMatch(/(made-up|wrong)-token/);
   });
 
+  test('says why the service cannot be reached', async () => {
+    const server = createServer();
+    const url = `http://127.0.0.1:${await listen(server)}`;
+    await once(server.close(), 'close');
+    const notes = fixture('notes', { TF_VAR_url: url, TF_VAR_token: 'made-up-token' });
+    expect(await notes.refuses('plan')).toContain('fetch failed: ECONNREFUSED (providers/notes/client.ts:');
+  });
+
   test('passes tsc, which finds a wrong attribute name, type or context', () => {
     const notes = fixture('notes');
     installCopyOfTsiac(notes);
     const mistakes = {
-      name: ['note', 'read: ({ id }', 'read: ({ id, titel }', /'titel' does not exist/],
+      name: ['note', 'read({ id }', 'read({ id, titel }', /'titel' does not exist/],
       result: ['note', '({ id }),\n})', '({ id: 1 }),\n})', /'number' is not assignable to type 'string'/],
       fallback: ['note', "default('')", 'default(0)', /'number' is not assignable to parameter of type 'string'/],
       context: ['index', '() => send', '() => 7', /'number' is not assignable/],
@@ -189,16 +200,32 @@ test.each([
   ['a wrong default export', 'export default {};', /default export must be made by provider\(\)/],
   ['no default export', ESM.replace('export default', 'export const toy ='), /default export must be/],
   ['an exception on loading', '\nthrow new Error("not today");', /not today \(toy.ts:2\)/],
-  ['a missing import', 'import "./absent";', /Cannot find module '.\/absent'/],
+  ['a missing import', 'import "./absent";', /Cannot find module '.\/absent'( \(toy.ts:1\))?$/m],
   ['a type that is none', ESM.replace('resource({', '({'), /resources.toy_box must be a function that gives/],
   ['a type without its function', ESM.replace('() => resource', 'resource'), /resources.toy_box must be a function/],
+  ['a misspelt function', ESM.replace('delete()', 'delet()'), /has no "delet", only .*delete/],
+  ['no create', ESM.replace('create(', 'read('), /resource\(\) needs create/],
+  ['a builder that is not called', ESM.replace('string().computed()', 'string'), /schema.id must be a field/],
+  ['a field that nothing sets', ESM.replace('string().computed()', 'string()'), /Nothing sets id/],
+  ['a misspelt name in computed', ESM.replace('computed()', "computed(['nam'])"), /has no "nam", only name/],
+  [
+    'a misspelt name in a rule',
+    ESM.replace('delete() {}', "atMostOneOf: [['name', 'pim']]"),
+    /atMostOneOf has no "pim"/,
+  ],
+  ['a reserved name', ESM.replace('pin:', 'count:'), /keeps the argument name "count"/],
+  [
+    'a connect with no function',
+    ESM.replace('resources:', 'connect: () => ({}), resources:'),
+    /connect must give a function/,
+  ],
   ['an unknown type', ESM.replace('toy_box', 'toy_fox'), /Did you mean "toy_fox"/],
 ])('%s is told without a stack trace', async (_, code, message) => {
   expect(await toy(code).refuses('plan')).toMatch(message);
 });
 
 test.each([
-  ['broken', /toy_box[^]*Cannot read properties of null/],
+  ['broken', /toy_box[^]*Cannot read properties of null.* \(toy.ts:8\)/],
   ['stray', /from a timer/],
   ['silent', /never answered/],
 ])('a failure in a create is told without a stack trace: %s', async (name, message) => {
@@ -211,4 +238,77 @@ test.each([
   [naming('npm:toy@1.0'), 'A version goes in "version"'],
 ])('a bad requirement is refused: %#', async (text, message) => {
   expect(await project({ 'main.tf': text + box() }).refuses('plan')).toContain(message);
+});
+
+describe('an answer that does not fit the schema', () => {
+  const code = (functions: string) => `import * as t from 'tsiac/provider';
+    const made = (field) => field.computed('fixed');
+    const schema = {
+      name: t.string().required(), pin: t.string().optional().sensitive(),
+      id: made(t.string()), size: made(t.number()), on: made(t.bool()), ports: made(t.list(t.number())),
+      keys: made(t.map(t.string().sensitive())), owner: made(t.object({ since: t.string() })),
+      rule: t.blocks({ port: t.number().optional() }),
+    };
+    const functions = { create: () => ({ id: 'a' }), update: () => ({}), delete() {}, ${functions} };
+    export default t.provider({
+      resources: { toy_box: () => t.resource({ schema, ...functions }) },
+      dataSources: { toy_box: () => t.dataSource({ schema, read: () => ({ size: 'hush' }) }) },
+    });`;
+  const instanceIn = (p: Project) => p.state().resources[0].instances[0];
+
+  test('is told by path and never by value, and the new object is kept as tainted with what fits', async () => {
+    const answer = `{ id: 'a', size: NaN, on: 'hush', ports: [1, 'hush'], keys: { hush: {} }, nam: 'hush',
+      owner: { since: new Date() }, rule: [{ prot: 1 }] }`;
+    const p = toy(code(`create: () => (${answer})`));
+    const output = await p.refuses('apply', '-auto-approve');
+    expect(output).toMatch(/Invalid values from the provider's create[^]*toy_box/);
+    for (const line of [
+      'size must be a number, and is NaN.',
+      'on must be a boolean, and is a string.',
+      'ports[1] must be a number, and is a string.',
+      'keys["*"] must be a string, and is an object.',
+      'nam is not in the schema, which has name, pin,',
+      'owner.since must be a string, and is a Date.',
+      'rule[0].prot is not in the schema, which has port.',
+    ])
+      expect(output).toContain(line);
+    expect(output + p.read('terraform.tfstate')).not.toContain('hush');
+    expect(instanceIn(p)).toMatchObject({ status: 'tainted', attributes: { id: 'a', name: 'a', size: null } });
+    p.write('toy.ts', code(''));
+    expect((await p.apply()).stdout).toContain('1 added, 0 changed, 1 destroyed');
+  });
+
+  test.each([
+    ['create() {}', 'The result must be an object, and is nothing', null],
+    ["async create(_, __, { save }) { await save({ id: 'a' }); return null; }", 'and is null', 'a'],
+    ["create: (_, __, { save }) => save({ id: 'a', on: 1 })", 'on must be a boolean', 'a'],
+  ])('never loses the object: %s', async (create, message, id) => {
+    const p = toy(code(create));
+    expect(await p.refuses('apply', '-auto-approve')).toContain(message);
+    expect(instanceIn(p)).toMatchObject({ status: 'tainted', attributes: { id } });
+  });
+
+  test('fails an update, a read, an import and a data source, and the object stays', async () => {
+    const p = toy(code('update: () => ({ size: Infinity }), import: async (id) => id'));
+    await p.apply();
+    p.write('box.tf', box('b'));
+    expect(await p.refuses('apply', '-auto-approve')).toMatch(/provider's update[^]*and is Infinity/);
+    expect(instanceIn(p).status).toBeUndefined();
+    p.write(
+      'more.tf',
+      'data "toy_box" "a" { name = "a" }\nimport {\n to = toy_box.b\n id = "b"\n}\nresource "toy_box" "b" { name = "b" }',
+    );
+    const output = await p.refuses('plan');
+    expect(output).toMatch(/provider's import[^]*must be an object, and is a string/);
+    expect(output).toMatch(/data "toy_box"[^]*size must be a number/);
+    p.remove('more.tf');
+    p.write('toy.ts', code('read: () => null'));
+    expect(await p.refuses('plan')).toMatch(/provider's read[^]*and is null/);
+  });
+
+  test('a sensitive element hides its collection', async () => {
+    const p = toy(code("create: () => ({ id: 'a', keys: { main: 'hush' } })"));
+    await p.apply();
+    expect((await p.ok('show')).stdout).not.toContain('hush');
+  });
 });

@@ -8,6 +8,7 @@ import { parseConstraint } from '../config/versions';
 import { DiagnosticError, fail } from '../language/syntax/diagnostics';
 import { typeIn, type Provider } from '../providers/provider';
 import * as api from '../providers/public/api';
+import { describeException } from '../providers/public/exceptions';
 import { cacheFolder } from './cache-folder';
 
 const API_NAME = 'tsiac/provider';
@@ -61,23 +62,12 @@ async function checked(exported: unknown): Promise<Provider> {
     for (const name of provider.typeNames(mode)) {
       const rule = `${key}.${name} must be a function that gives what ${maker}() made`;
       const type = await typeIn(provider, mode, name).catch((thrown: unknown) => {
-        throw new Error(`${rule}, and calling it failed: ${describe(thrown)}`);
+        throw new Error(`${rule}, and calling it failed: ${describeException(thrown)}`);
       });
       if (!hasMethod(type, method)) throw new Error(`${rule}.`);
     }
   }
   return { ...provider, listsAllTypes: true };
-}
-
-/** The message, and of the stack only the innermost place in the user's own code. */
-function describe(thrown: unknown): string {
-  if (!(thrown instanceof Error)) return String(thrown);
-  const message = thrown.message.replace(/\nRequire stack:[^]*/, '').replace(/\s*\n\s*/g, ' ');
-  const places = [...(thrown.stack ?? '').matchAll(/^\s+at (?:.*? \(|async )?(?:file:\/\/)?(.+:\d+):\d+\)?$/gm)];
-  const place = places
-    .map(([, each]) => each!)
-    .find((each) => !each.startsWith('node:') && !each.startsWith(__dirname) && !each.includes('node_modules'));
-  return `${message}${place ? ` (${place})` : ''}`.replaceAll(process.cwd() + sep, '');
 }
 
 export async function loadUserProvider(naming: Naming, root: ModuleNode): Promise<Provider> {
@@ -86,6 +76,10 @@ export async function loadUserProvider(naming: Naming, root: ModuleNode): Promis
     return await checked(await defaultExportOf(naming));
   } catch (thrown) {
     if (thrown instanceof DiagnosticError) throw thrown;
-    fail('Cannot load a provider', `${naming.code.name}: ${describe(thrown)}`, naming.range);
+    const reason = describeException(thrown)
+      .replace(/\nRequire stack:(\n- .*?(?= \(|$))*/m, '')
+      .replace(/\s*\n\s*/g, ' ')
+      .replaceAll(process.cwd() + sep, '');
+    fail('Cannot load a provider', `${naming.code.name}: ${reason}`, naming.range);
   }
 }

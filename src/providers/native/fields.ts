@@ -148,7 +148,9 @@ export type Found<F extends Fields> = { [Name in keyof F]?: Loose<F[Name]['plain
 export const schemaFrom = (fields: Fields): Schema =>
   schemaOf(Object.entries(fields).map(([name, field]) => [name, field.attribute]));
 
-const field = <T>(type: Type): Field<T, 'maybe'> => new Field({ type });
+/** Only an attribute can be sensitive, so a sensitive part makes the whole so. */
+const field = <T>(type: Type, ...parts: AnyField[]): Field<T, 'maybe'> =>
+  new Field(parts.some(({ attribute }) => attribute.sensitive) ? { type, sensitive: true } : { type });
 
 export const string = (): Field<string, 'maybe'> => field(STRING);
 export const number = (): Field<number, 'maybe'> => field(NUMBER);
@@ -158,13 +160,14 @@ export const bool = (): Field<boolean, 'maybe'> => field(BOOL);
 /** A value of any type. It stays opaque. */
 export const dynamic = (): Field<Value, 'maybe'> => field(DYNAMIC);
 export const list = <E extends AnyField>(element: E): Field<E['plain'][], 'maybe'> =>
-  field(listOf(element.attribute.type));
+  field(listOf(element.attribute.type), element);
 export const set = <E extends AnyField>(element: E): Field<E['plain'][], 'maybe'> =>
-  field(setOf(element.attribute.type));
+  field(setOf(element.attribute.type), element);
 export const map = <E extends AnyField>(element: E): Field<Record<string, E['plain']>, 'maybe'> =>
-  field(mapOf(element.attribute.type));
+  field(mapOf(element.attribute.type), element);
 /** An object type, as in `list(object({...}))`. Its fields give only their types. */
-export const object = <F extends Fields>(fields: F): Field<Planned<F>, 'maybe'> => field(schemaFrom(fields).type);
+export const object = <F extends Fields>(fields: F): Field<Planned<F>, 'maybe'> =>
+  field(schemaFrom(fields).type, ...Object.values(fields));
 
 function blockField<T, P extends Presence>(fields: Fields, nesting: Nested['nesting'], maxItems: number): Field<T, P> {
   const nested: Nested = { schema: schemaFrom(fields), nesting, isBlock: true, minItems: 0, maxItems };

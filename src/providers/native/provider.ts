@@ -25,7 +25,7 @@ export function contextFor<Context>(call: Call, kind: Occasion['kind'], values: 
 /** Types are given as functions, so that each can be imported on first use. */
 type Catalogue<T> = Readonly<Record<string, () => T | Promise<T>>>;
 
-interface ProviderDefinition<F extends Fields, Context> extends Rules<keyof F & string> {
+export interface ProviderDefinition<F extends Fields, Context> extends Rules<keyof F & string> {
   readonly schema?: F;
   readonly resources?: Catalogue<ResourceType>;
   readonly dataSources?: Catalogue<DataSource>;

@@ -59,7 +59,7 @@ export function bool(): Field<boolean, 'maybe'>;
 export function list<E extends AnyField>(element: E): Field<E['plain'][], 'maybe'>;
 export function set<E extends AnyField>(element: E): Field<E['plain'][], 'maybe'>;
 export function map<E extends AnyField>(element: E): Field<Record<string, E['plain']>, 'maybe'>;
-/** An object type, as in `list(object({...}))`. Its fields give only their types. */
+/** An object type, as in `list(object({...}))`. Its fields give their types, and a sensitive one hides it all. */
 export function object<F extends Fields>(fields: F): Field<Planned<F>, 'maybe'>;
 /** At most one block: an object to the provider, and a list in expressions and state. */
 export function block<F extends Fields>(fields: F): Field<Planned<F>, 'maybe'>;
@@ -103,7 +103,7 @@ export function resource<F extends Fields, Context = unknown>(
     readonly schema: F;
     /** Only what was unknown is taken from the result: a value that the plan showed stands. */
     create(planned: Planned<F>, context: Context, operation: Operation<F>): Awaitable<Found<F>>;
-    /** Gives nothing if the object is gone. */
+    /** Gives `undefined` if the object is gone. */
     read?(prior: Stored<F>, context: Context): Awaitable<Found<F> | undefined>;
     /** Without it, an argument that does not force replacement is only recorded. */
     update?(planned: Planned<F>, prior: Stored<F>, context: Context, operation: Operation<F>): Awaitable<Found<F>>;
