@@ -1,9 +1,27 @@
 import { cached } from '../maps';
+import type { ResourceType } from '../providers/provider';
+import { declarationOf } from '../state/address';
+import { resourceAt, type Graph } from './graph/declarations';
+import type { Change } from './plan/plan';
 import { limiter, type Limiter } from './schedule';
 
 /** A name holds within one provider configuration: two accounts may each have a role called "app". */
 export function qualified<Name extends string | undefined>(provider: string, name: Name): Name {
   return (name && `${provider} ${name}`) as Name;
+}
+
+/** The objects that an instance keeps up through its own arguments. One under `ignore_changes` keeps up nothing. */
+export function coveredBy(
+  { address, provider, after, configured }: Change,
+  type: ResourceType,
+  graph: Graph,
+): string[] {
+  return Object.entries(type.covers?.(after!) ?? {}).flatMap(([argument, name]) => {
+    if (name === undefined || !configured?.includes(argument)) return [];
+    const { ignoreChanges } = resourceAt(graph, declarationOf(address))!.resource;
+    const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
+    return isIgnored ? [] : qualified(provider, name);
+  });
 }
 
 /** Keeps a delete from undoing the create of the same remote object under another address. */

@@ -127,6 +127,8 @@ export interface ResourceType extends TypeCommon {
   parents(value: Value): readonly string[];
   /** By argument, the remote name of an object whose replacement or redirection undoes that argument alone. */
   links?(value: Value): Readonly<Record<string, string | undefined>>;
+  /** By argument, the remote name of what it sets, where another type stands for that alone: a queue's policy. */
+  covers?(value: Value): Readonly<Record<string, string | undefined>>;
 }
 
 /** `pure`: follows from its arguments. `stable`: any earlier answer is as good as a new one. `remote`: all others. */

@@ -205,6 +205,17 @@ resource "aws_kms_key" "app" {
   expect(output).toMatch(/rotation_period_in_days += 100 -> 365/);
 });
 
+test('the rotation of a key that stays disabled is refused in the plan, and the remedy works', async () => {
+  const p = configured(`resource "aws_kms_key" "app" {
+    is_enabled          = var.step > 2
+    enable_key_rotation = var.step > 1
+  }`);
+  await p.apply();
+  expect(await p.refuses('plan', '-var=step=2')).toMatch(/enable_key_rotation cannot change[^]*is_enabled = true/);
+  await p.apply('-var=step=3');
+  await p.apply('-var=step=2', '-verify');
+});
+
 test('a user is renamed and moved in place, and its ID and ARN follow', async () => {
   const p = configured(`resource "aws_iam_user" "app" { name = "old" }
     output "names" { value = "\${aws_iam_user.app.id} \${aws_iam_user.app.arn}" }`);

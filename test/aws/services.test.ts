@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
 import { ElasticsearchService } from '@aws-sdk/client-elasticsearch-service';
 import { Lambda } from '@aws-sdk/client-lambda';
+import { SNS } from '@aws-sdk/client-sns';
 import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { useAws } from '../support/aws';
@@ -95,6 +96,57 @@ test('a policy that a sibling owns is updated by it alone, and the resource that
   await p.expectQuiet('-var=step=2');
   const { output } = await p.ok('why', 'aws_elasticsearch_domain_policy.app', '-var=step=2');
   expect(output).toContain('access_policies: same policy, reworded');
+});
+
+test('a topic whose name is taken is warned of, and a refusal to look does not stop a create', async () => {
+  await new SNS(aws.clientSettings).createTopic({ Name: 'taken' });
+  const topic = (name: string) => configured(`resource "aws_sns_topic" "app" { name = "${name}" }`);
+  expect((await topic('taken').apply()).output).toContain('The topic is not new');
+  expect((await topic('free').apply()).output).not.toContain('not new');
+  await aws.set({ faults: [refused('sns:GetTopicAttributes', 'AuthorizationError', 'not authorized')] });
+  expect((await topic('guarded').apply()).output).not.toContain('not new');
+});
+
+describe("a policy's own resource is taken out", () => {
+  const policy = (action: string) =>
+    `jsonencode({ Statement = [{ Effect = "Allow", Principal = "*", Action = "${action}" }] })`;
+  const owners = (own: string, lifecycle = (_: string) => '') => `
+    resource "aws_elasticsearch_domain" "app" {
+      domain_name     = "app"
+      access_policies = ${own}
+      ${lifecycle('access_policies')}
+    }
+    resource "aws_sqs_queue" "app" {
+      policy = ${own}
+      ${lifecycle('policy')}
+    }`;
+  const ignoring = (name: string) => `lifecycle { ignore_changes = [${name}] }`;
+
+  test.each([
+    ['the same policy in the owner stays', owners(policy('app:Old')), 0],
+    ['another policy in the owner takes its place with no gap', owners(policy('app:New')), 1],
+    ['with none in the owner it is cleared', owners('null'), 1],
+    ['with an ignored one in the owner it is cleared', owners(policy('app:Old'), ignoring), 1],
+  ])('%s', async (_, after, writes) => {
+    const p = configured(`${owners('null')}
+      resource "aws_elasticsearch_domain_policy" "app" {
+        domain_name     = aws_elasticsearch_domain.app.domain_name
+        access_policies = ${policy('app:Old')}
+      }
+      resource "aws_sqs_queue_policy" "app" {
+        queue_url = aws_sqs_queue.app.url
+        policy    = ${policy('app:Old')}
+      }`);
+    await p.apply();
+    p.write('main.tf', after);
+    await p.ok('plan', '-out=plan');
+    await aws.calls();
+    await p.ok('apply', 'plan');
+    const calls = await aws.calls();
+    const changes = ['sqs:SetQueueAttributes', 'es:POST /2015-01-01/es/domain/app/config'];
+    expect(changes.map((call) => count(calls, call))).toEqual([writes, writes]);
+    await p.expectQuiet();
+  });
 });
 
 test("a stack's masks and defaults are explained, and a parameter that is set outside or taken out returns to its default", async () => {

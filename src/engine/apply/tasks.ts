@@ -10,7 +10,7 @@ import { diagnose } from '../failures';
 import { dependenciesOf, resourceAt, type Declaration, type ResourceDeclaration } from '../graph/declarations';
 import { unlessNull } from '../plan/outputs';
 import type { Change } from '../plan/plan';
-import { qualified } from '../remote-names';
+import { coveredBy, qualified } from '../remote-names';
 import { asWarnings, checkConditions } from '../walk/conditions';
 import { openEphemeral } from '../walk/ephemeral';
 import {
@@ -119,7 +119,10 @@ async function orderByRemoteName(
       deletes.get(change),
       after && qualified(change.provider, type.remoteName(after)),
     ];
-    if (action === 'no-op' || action === 'update') names.want(name);
+    if (action === 'no-op' || action === 'update') {
+      names.want(name);
+      for (const each of coveredBy(change, type, walk.graph)) names.want(each);
+    }
     for (const old of (write && deleting.get(name ?? '')) || []) {
       if (!createFirst.has(declarationOf(old.address))) follow(write!, deletes.get(old)!, 'configured');
     }

@@ -146,11 +146,23 @@ export async function planManaged(planning: Planning, site: Site): Promise<Chang
   // What is secret now was most likely secret before, even if the state does not say so.
   const before = markPaths(prior.current.marked, markedPaths(after, SENSITIVE));
   const equivalences = prior.equivalences.concat(answer.equivalences);
+  const { configured } = answer.planned;
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
   if (staysInPlace && !broken.names[0] && sameValue(before, after)) {
     keepUnchanged(planning, site, prior, answer.planned, after);
-    return { action: 'no-op', address, provider, recorded, importId, before, after, equivalences, causes: [] };
+    return {
+      action: 'no-op',
+      address,
+      provider,
+      recorded,
+      importId,
+      before,
+      after,
+      equivalences,
+      configured,
+      causes: [],
+    };
   }
   keepRefreshed(planning, prior);
   const difference = { site, scope, config, recorded, before, after };
@@ -166,6 +178,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Chang
       before,
       after,
       equivalences,
+      configured,
       causes,
       renewed: [...broken.names, ...freshArguments(config)],
     };

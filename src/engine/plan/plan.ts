@@ -51,6 +51,8 @@ interface Common {
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
   readonly equivalences?: readonly JudgedEquivalent[] | undefined;
+  /** For an object that stays: the `configured` paths that the provider planned. */
+  readonly configured?: readonly string[] | undefined;
 }
 
 /** For a data source that was read while planning, the action is `no-op`, and `before` is the earlier result. */

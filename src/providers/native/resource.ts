@@ -82,6 +82,8 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   parents?(values: Stored<F>): readonly (string | undefined)[];
   /** When a linked object is replaced or redirected, the argument counts as changed though its text is the same. */
   links?(values: Stored<F>): Readonly<Record<string, string | undefined>>;
+  /** While one of these `clearable` arguments is configured, the delete of the object that it names is not sent. */
+  covers?(values: Partial<Planned<F>>): Readonly<Record<string, string | undefined>>;
 }
 
 type AnyDefinition = ResourceDefinition<Fields, unknown>;
@@ -228,5 +230,6 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
     remoteName: (value) => definition.remoteName?.(plain(value)),
     parents: (value) => definition.parents?.(plain(value)).filter((name) => name !== undefined) ?? [],
     links: definition.links && ((value) => definition.links!(plain(value))),
+    covers: definition.covers && ((value) => definition.covers!(plain(value))),
   };
 }

@@ -16,7 +16,7 @@ import { fromTagList, toTagList } from '../tags';
 import { planDomain } from './domain-plan';
 import { SETTINGS, domainSchema } from './domain-schema';
 import { attributesFrom, settingsRequest } from './domain-settings';
-import { configure, describeDomain, domainName, elasticsearch, isSettled, settle } from './service';
+import { configure, describeDomain, domainName, domainPolicyName, elasticsearch, isSettled, settle } from './service';
 
 async function upgrade(DomainName: string, TargetVersion: string, aws: Aws): Promise<void> {
   await aws.send(new UpgradeElasticsearchDomainCommand({ DomainName, TargetVersion }));
@@ -95,4 +95,6 @@ export const domain = awsResource({
   },
   refusesTakenName: true,
   remoteName: ({ region, domain_name }) => domainName(region, domain_name),
+  covers: ({ region, domain_name, access_policies }) =>
+    access_policies === '' ? {} : { access_policies: domainPolicyName(region, domain_name) },
 });

@@ -49,3 +49,6 @@ export async function configure(name: string, settings: object, aws: Aws): Promi
   await startChange(name, settings, aws);
   await settle(name, aws);
 }
+
+export const domainPolicyName = (region: string | undefined, name: string | undefined): string | undefined =>
+  remoteNameOf('search domain policy', region, name);

@@ -18,6 +18,7 @@ import {
 } from '@aws-sdk/client-kms';
 import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string, type Planned } from '../../native/fields';
+import { refuseArgument } from '../../native/validate';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { canonicalPolicy } from '../policy/canonical';
@@ -25,6 +26,7 @@ import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { unless } from '../session/errors';
 import type { Tags } from '../tags';
+import { namesOf } from '../wire';
 import { keyIdOf, keyName, kms } from './service';
 
 const schema = {
@@ -47,6 +49,8 @@ const schema = {
   xks_key_id: text().forcesReplacement(),
 };
 
+const ROTATION = ['enable_key_rotation', 'rotation_period_in_days'] as const;
+const REPLACING = namesOf(schema).filter((name) => schema[name].attribute.forcesReplacement);
 const DEFAULT_PERIOD = 365;
 const NEW_KEY = { retry: { NotFound: true }, retryFor: 5 * MINUTE } as const;
 const NEW_PRINCIPAL = { MalformedPolicyDocument: /invalid principal/i };
@@ -132,6 +136,18 @@ export const key = awsResource({
     if (losesPeriod && planned.enable_key_rotation) draft.set({ rotation_period_in_days: DEFAULT_PERIOD });
     else if (losesPeriod && !stopsRotating) draft.set({ rotation_period_in_days: prior.rotation_period_in_days });
     if (prior && planned.policy === '') draft.set({ policy: prior.policy });
+    // Enabling the key for a moment would let it be used, and no plan would have shown that.
+    const staysDisabled = prior?.is_enabled === false && planned.is_enabled === false;
+    const rotation = ROTATION.find((name) => draft.changed(name) && draft.isKnown(name));
+    if (
+      staysDisabled &&
+      rotation &&
+      (prior.enable_key_rotation || planned.enable_key_rotation) &&
+      !draft.changed(...REPLACING)
+    ) {
+      const remedy = 'Apply the change with is_enabled = true, and then disable the key again';
+      refuseArgument(rotation, `cannot change while the key is disabled, because KMS refuses that. ${remedy}`);
+    }
   },
   async create(planned, aws, operation) {
     const { custom_key_store_id: store, xks_key_id: externalKey } = planned;
@@ -182,7 +198,9 @@ export const key = awsResource({
     const { id: KeyId } = prior;
     // Rotation cannot be changed on a disabled key: enable first, disable last.
     if (planned.is_enabled) await step(['is_enabled'], () => setEnabled(KeyId, true, aws));
-    await step(['enable_key_rotation', 'rotation_period_in_days'], () => setRotation(KeyId, planned, aws));
+    // KMS has no period for a key that does not rotate.
+    if (prior.enable_key_rotation || planned.enable_key_rotation)
+      await step(ROTATION, () => setRotation(KeyId, planned, aws));
     await step(['description'], async () => {
       const Description = planned.description ?? '';
       await aws.send(new UpdateKeyDescriptionCommand({ KeyId, Description }));

@@ -16,6 +16,7 @@ import { fifoNameFault, requireFifoRules } from '../fifo';
 import { isMadeUpFor, nameFields } from '../naming';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
+import { AwsError } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
@@ -89,6 +90,20 @@ function defaultPolicy(arn: string, owner: string): string {
   return JSON.stringify({ Version: '2008-10-17', Id: '__default_policy_ID', Statement: [statement] });
 }
 
+const arnOf = async (name: string, aws: Aws): Promise<string> =>
+  `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
+
+/** Only a warning hangs on this, so a refusal counts as no: a policy that goes by tags refuses a topic that is not there. */
+async function isTaken(name: string, aws: Aws): Promise<boolean> {
+  try {
+    await aws.send(new GetTopicAttributesCommand({ TopicArn: await arnOf(name, aws) }));
+    return true;
+  } catch (error) {
+    if (error instanceof AwsError) return false;
+    throw error;
+  }
+}
+
 export const topic = awsResource({
   service: sns,
   schema,
@@ -106,11 +121,18 @@ export const topic = awsResource({
     // An empty text leaves the policy to someone else.
     draft.set({ policy: planned.policy === '' ? prior.policy : defaultPolicy(prior.arn, prior.owner) });
   },
-  async create(planned, aws, { save }) {
+  async create(planned, aws, operation) {
+    const existed = !isMadeUpFor(planned.name, operation) && (await isTaken(planned.name, aws));
     const Attributes = planned.fifo_topic ? { FifoTopic: 'true' } : undefined;
     const command = new CreateTopicCommand({ Name: planned.name, Attributes, Tags: toTagList(planned.tags_all) });
     const id = (await aws.send(command)).TopicArn!;
-    await save({ id });
+    await operation.save({ id });
+    if (existed) {
+      const detail =
+        'SNS returned a topic that had this name already. It is now managed here, and a destroy deletes it with its ' +
+        'subscriptions. The next plan shows any setting that it has beyond this configuration.';
+      aws.warn({ summary: 'The topic is not new', detail, path: ['name'] });
+    }
     for (const name of SETTINGS) if (planned[name]) await setAttribute(id, name, planned, aws);
     return { id };
   },
@@ -125,7 +147,7 @@ export const topic = awsResource({
   delete: ({ id }, aws) => aws.send(new DeleteTopicCommand({ TopicArn: id })),
   import: (id) => ({ name: importParts(id, /^arn:[^:]+:sns:[^:]+:\d+:([^:]+)$/, "the topic's ARN")[0] }),
   async adopt({ name }, aws, intent) {
-    const id = `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
+    const id = await arnOf(name, aws);
     await aws.send(new GetTopicAttributesCommand({ TopicArn: id }));
     return isMadeUpFor(name, intent) ? { id } : undefined;
   },

@@ -1,9 +1,17 @@
 import { SetQueueAttributesCommand } from '@aws-sdk/client-sqs';
-import { remoteNameOf } from '../arn';
 import { identifier } from '../fields';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
-import { attributesOf, awaitAttributes, nameInUrl, queueName, setAttributes, notShown, sqs } from './service';
+import {
+  attributesOf,
+  awaitAttributes,
+  nameInUrl,
+  queueName,
+  queuePolicyName,
+  setAttributes,
+  notShown,
+  sqs,
+} from './service';
 
 export const queuePolicy = awsResource({
   service: sqs,
@@ -27,6 +35,6 @@ export const queuePolicy = awsResource({
     if (!live.Policy) return 'absent';
     return notShown(live, { Policy }, aws).length === 0 ? { id } : undefined;
   },
-  remoteName: ({ region, queue_url }) => remoteNameOf('queue policy', region, queue_url),
+  remoteName: ({ region, queue_url }) => queuePolicyName(region, queue_url),
   parents: ({ region, queue_url }) => [queueName(region, nameInUrl(queue_url))],
 });

@@ -17,7 +17,16 @@ import { awsResource, createdSince } from '../resource';
 import { unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
-import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, queueName, setAttributes, sqs } from './service';
+import {
+  attributesOf,
+  awaitAttributes,
+  countAsNumber,
+  nameInUrl,
+  queueName,
+  queuePolicyName,
+  setAttributes,
+  sqs,
+} from './service';
 
 const attributes = {
   fifo_queue: flag().forcesReplacement(),
@@ -114,4 +123,5 @@ export const queue = awsResource({
     return createdSince(new Date(Number(CreatedTimestamp) * SECOND), intent) ? { id } : undefined;
   },
   remoteName: ({ region, name }) => queueName(region, name),
+  covers: ({ region, id, policy }) => (policy === '' ? {} : { policy: queuePolicyName(region, id) }),
 });
