@@ -71,15 +71,18 @@ test('file copies text, files and folders, and paths stay text', async () => {
       file('content = ""', 'empty'),
       file('source = "site/big"', ''),
       file('source = "site"', 'whole'),
+      file('source = "site"', 'new'),
       file('source = "site/"', 'contents'),
     ),
   );
   const big = 'abcdefghi\n'.repeat(300_000);
-  for (const [name, text] of Object.entries({ 'out/.keep': '', 'site/big': big, [`site/in/${odd}`]: 'inner' }))
+  for (const [name, text] of Object.entries({ 'out/whole/.keep': '', 'site/big': big, [`site/in/${odd}`]: 'inner' }))
     p.write(name, text);
   await p.apply();
-  const copies = [odd, 'empty', `whole/site/in/${odd}`, `contents/in/${odd}`].map((name) => p.read(`out/${name}`));
-  expect(copies).toEqual(['héllo', '', 'inner', 'inner']);
+  const copies = [odd, 'empty', `whole/site/in/${odd}`, `new/in/${odd}`, `contents/in/${odd}`].map((name) =>
+    p.read(`out/${name}`),
+  );
+  expect(copies).toEqual(['héllo', '', 'inner', 'inner', 'inner']);
   expect(p.read('out/big') === big).toBe(true);
 });
 
@@ -106,6 +109,13 @@ test("the agent logs in, and a provisioner's connection is merged over the resou
   p.env.SSH_AUTH_SOCK = await startAgent(key);
   expect((await p.apply()).stdout).toContain('(remote-exec): in');
   expect(p.state().resources[0].instances[0].dependencies).toEqual(['terraform_data.port']);
+});
+
+test('agent_identity picks one key from more than the host lets us try, and colour codes are dropped', async () => {
+  const settings = [`agent_identity = "${key.path}"`, 'timeout = ""'];
+  const p = scratch(resource('a', connection(host.port, ...settings), inline("printf '\\\\033[31mred\\\\033[0m'")));
+  p.env.SSH_AUTH_SOCK = await startAgent(...Array.from({ length: 7 }, () => newKey()), key);
+  expect((await p.apply()).stdout).toContain('(remote-exec): red\n');
 });
 
 test('a bastion carries the connection, and both host keys are checked', async () => {
@@ -210,7 +220,6 @@ test('validate refuses by name what it cannot do', async () => {
     'target_platform = "windows"',
     'certificate = "c"',
     'proxy_host = "127.0.0.1"',
-    'agent_identity = "me"',
     'use_ntlm = true',
     'timeout = "soon"',
   ];
@@ -240,5 +249,14 @@ test('a connection must be there, be spelt right, and at destroy refer only to i
   expect(output).toContain('Did you mean "password"?');
   expect(output).toContain('var.absent is not declared');
   expect(output.match(/Invalid reference in a destroy-time provisioner/g)).toHaveLength(2);
+  expect(output).not.toContain(PASSWORD);
+});
+
+test('a connection that no provisioner uses has its names checked, and nothing else', async () => {
+  await scratch(resource('a', 'connection { type = "winrm" }')).ok('validate');
+  const misspelt = `connection { pasword = "${PASSWORD}" }`;
+  const removed = ['removed {', 'from = terraform_data.b', misspelt, '}'].join('\n');
+  const output = await scratch(resource('a', misspelt), removed).refuses('validate');
+  expect(output.match(/Did you mean "password"/g)).toHaveLength(2);
   expect(output).not.toContain(PASSWORD);
 });

@@ -44,10 +44,10 @@ export async function startGate() {
 }
 
 /** Gives the agent's socket. */
-export async function startAgent(key: Key) {
+export async function startAgent(...keys: Key[]) {
   const socket = project().path('agent');
   await startServer('ssh-agent', ['-D', '-a', socket], /SSH_AUTH_SOCK/);
-  execFileSync('ssh-add', ['-q', key.path], { env: { ...process.env, SSH_AUTH_SOCK: socket } });
+  execFileSync('ssh-add', ['-q', ...keys.map(({ path }) => path)], { env: { ...process.env, SSH_AUTH_SOCK: socket } });
   return socket;
 }
 

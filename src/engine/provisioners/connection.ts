@@ -26,9 +26,12 @@ const FIELDS = {
   private_key: string().optional().sensitive(),
   host_key: string().optional(),
   agent: bool().optional(),
+  agent_identity: string().optional(),
   timeout: string()
     .optional()
-    .check((text) => (millisecondsIn(text) > 0 ? undefined : 'must be a duration above zero, such as "30s" or "5m"')),
+    .check((text) =>
+      !text || millisecondsIn(text) > 0 ? undefined : 'must be a duration above zero, such as "30s" or "5m"',
+    ),
   script_path: string().optional(),
   bastion_host: string().optional(),
   bastion_port: integer().optional().between(0, 65535),
@@ -36,7 +39,6 @@ const FIELDS = {
   bastion_password: string().optional().sensitive(),
   bastion_private_key: string().optional().sensitive(),
   bastion_host_key: string().optional(),
-  agent_identity: refused(string(), "each of the agent's keys is tried in turn"),
   certificate: refused(string(), NO_CERTIFICATES),
   bastion_certificate: refused(string(), NO_CERTIFICATES),
   proxy_scheme: refused(string(), NO_PROXY),

@@ -16,6 +16,12 @@ function upload({ send }: Shell, input: Readable, destination: string, name?: st
   return send('The upload', `${intoFolder}cat > ${path}`, input);
 }
 
+const isRemoteFolder = ({ send }: Shell, path: string): Promise<boolean> =>
+  send('The test', `test -d ${remotePath(path)}`).then(
+    () => true,
+    () => false,
+  );
+
 export async function copy({ source, content, destination }: FileSettings, provisioning: Provisioning): Promise<void> {
   if (source === undefined) {
     return withShell(provisioning, (shell) =>
@@ -38,8 +44,11 @@ export async function copy({ source, content, destination }: FileSettings, provi
 
   const from = source.replace(/^~(?=\/|$)/, homedir);
   if (await isFolder(from)) {
-    const to = source.endsWith('/') ? destination : `${destination}/${basename(from)}`;
-    return withShell(provisioning, (shell) => uploadFolder(shell, from, to));
+    return withShell(provisioning, async (shell) => {
+      // As with scp, a destination that is not there becomes the copy.
+      const goesInside = !source.endsWith('/') && (await isRemoteFolder(shell, destination));
+      await uploadFolder(shell, from, goesInside ? `${destination}/${basename(from)}` : destination);
+    });
   }
   return withShell(provisioning, async (shell) => upload(shell, await streamOf(from), destination, basename(from)));
 }

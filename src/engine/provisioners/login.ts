@@ -1,8 +1,9 @@
 // Opens an SSH connection, through a bastion if there is one, and tries again until the timeout.
+import { readFile } from 'node:fs/promises';
 import { createConnection } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
+import type { BaseAgent, Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
 import { millisecondsIn } from '../../language/values/time';
 import type { ConnectionSettings } from './connection';
 import type { Provisioning } from './types';
@@ -41,7 +42,26 @@ function hostKeyOf(text: string, argument: string): ParsedKey {
   return parsed;
 }
 
-function hopTo(prefix: Hop['prefix'], settings: ConnectionSettings, agent: string | undefined): Hop {
+/** `identity` is the path of a key, or its comment. A server allows only a few tries, so that key goes first. */
+async function agentPreferring(socket: string, identity: string): Promise<BaseAgent> {
+  const texts = await Promise.all([identity, `${identity}.pub`].map((path) => readFile(path, 'utf8').catch(() => '')));
+  const named = texts.map((text) => ssh2().utils.parseKey(text));
+  const isPreferred = (key: ParsedKey): boolean =>
+    key.comment.endsWith(identity) ||
+    named.some((each) => !(each instanceof Error) && each?.getPublicSSH().equals(key.getPublicSSH()));
+  const agent = ssh2().createAgent(socket) as BaseAgent<ParsedKey>;
+  const list = agent.getIdentities.bind(agent);
+  agent.getIdentities = (answer) =>
+    list((failed, keys) =>
+      answer(
+        failed,
+        (keys as ParsedKey[] | undefined)?.toSorted((a, b) => Number(isPreferred(b)) - Number(isPreferred(a))),
+      ),
+    );
+  return agent;
+}
+
+function hopTo(prefix: Hop['prefix'], settings: ConnectionSettings, agent: ConnectConfig['agent']): Hop {
   const sourceOf = <Name extends 'port' | 'user' | 'password' | 'private_key'>(name: Name): Name | `bastion_${Name}` =>
     prefix && settings[`bastion_${name}`] ? `bastion_${name}` : name;
   const [password, privateKey] = [settings[sourceOf('password')], settings[sourceOf('private_key')]];
@@ -81,6 +101,12 @@ function logIn(client: Client, { prefix, config, hostKey }: Hop, readyTimeout: n
         if (level === 'agent') return;
         if (hostKey && message.includes('no matching host key format')) refuseKey();
         else if (level === 'client-authentication') reject(new Error(`${machine} accepted none of the credentials`));
+        else if (/too many authentication failures/i.test(message))
+          reject(
+            new Error(
+              `${machine} allows fewer tries than there are keys (name one with agent_identity or private_key)`,
+            ),
+          );
         // A system error's message holds the address, which may be a secret.
         else reject(new Error(`${machine} did not answer (${typeof code === 'string' ? code : message})`));
       })
@@ -136,11 +162,12 @@ async function attempt(hops: readonly Hop[], limit: number, signal: AbortSignal)
 
 /** A new machine may refuse connections, and then credentials, for some time while it starts. */
 export async function connect(settings: ConnectionSettings, { signal, say }: Provisioning): Promise<Login> {
-  const agent = settings.agent === false ? undefined : process.env.SSH_AUTH_SOCK;
-  if (settings.agent && !agent) throw new Error('agent is true, but SSH_AUTH_SOCK is not set. Start an SSH agent.');
+  const socket = settings.agent === false ? undefined : process.env.SSH_AUTH_SOCK;
+  if (settings.agent && !socket) throw new Error('agent is true, but SSH_AUTH_SOCK is not set. Start an SSH agent.');
+  const agent = socket && settings.agent_identity ? await agentPreferring(socket, settings.agent_identity) : socket;
   const prefixes = settings.bastion_host ? (['bastion_', ''] as const) : ([''] as const);
   const hops = prefixes.map((prefix) => hopTo(prefix, settings, agent));
-  const { timeout = '5m' } = settings;
+  const timeout = settings.timeout || '5m';
   const deadline = Date.now() + millisecondsIn(timeout);
   let reason = '';
   for (let pause = 250; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {

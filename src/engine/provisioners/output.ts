@@ -1,6 +1,7 @@
 // What a command prints, and how its failure is told.
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type { Provisioning } from './types';
 
 const LINES_IN_ERROR = 20;
@@ -11,7 +12,9 @@ export function relay(streams: readonly Readable[], { isWithheld, say }: Provisi
   for (const input of streams) {
     if (isWithheld) input.resume();
     else
-      createInterface({ input, crlfDelay: Infinity }).on('line', (line) => {
+      createInterface({ input, crlfDelay: Infinity }).on('line', (printed) => {
+        // On a terminal, programs print colour codes.
+        const line = stripVTControlCharacters(printed);
         if (lines.push(line) > LINES_IN_ERROR) lines.shift();
         say(line);
       });

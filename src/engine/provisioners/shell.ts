@@ -81,7 +81,7 @@ export async function withShell(provisioning: Provisioning, use: (shell: Shell) 
       settings,
       send: (what, command, input = Readable.from([])) => execute(login, provisioning, what, command, {}, input),
       runProgram: (what, command) =>
-        execute(login, provisioning, what, command, { pty: true, agentForward: login.hasAgent }),
+        execute(login, provisioning, what, command, { pty: { term: 'xterm' }, agentForward: login.hasAgent }),
     });
   } finally {
     login.close();

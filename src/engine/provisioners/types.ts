@@ -36,6 +36,8 @@ function provisioner<F extends Fields>(
   return { schema, rules, isRemote, run };
 }
 
+const emptyFault = (path: string): string | undefined => (path ? undefined : 'must not be empty');
+
 const LOCAL_EXEC = {
   command: string().required(),
   interpreter: list(string()).optional(),
@@ -45,19 +47,15 @@ const LOCAL_EXEC = {
 };
 const REMOTE_EXEC = {
   inline: list(string()).optional(),
-  script: string().optional(),
+  script: string().optional().check(emptyFault),
   scripts: list(string())
     .optional()
     .check((paths) => (paths.every(Boolean) ? undefined : 'must hold no null or empty path')),
 };
 const FILE = {
-  source: string()
-    .optional()
-    .check((path) => (path ? undefined : 'must not be empty')),
+  source: string().optional().check(emptyFault),
   content: string().optional(),
-  destination: string()
-    .required()
-    .check((path) => (path ? undefined : 'must not be empty')),
+  destination: string().required().check(emptyFault),
 };
 
 export type LocalExecSettings = Planned<typeof LOCAL_EXEC>;
