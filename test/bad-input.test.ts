@@ -107,3 +107,62 @@ test('validate finds faults in a check, in a message that is not yet shown, and 
   }).refuses('validate');
   for (const part of ['"upper"?', '"lower"?', 'Too small.']) expect(output).toContain(part);
 });
+
+test('validate checks the names in backend and encryption blocks, and asks for no value', async () => {
+  const settings = (text: string) => project({ 'main.tf': `terraform {\n${text}\n}\nvariable "v" {}` });
+  await settings(`backend "s3" {\n bucket = ""\n key = var.v\n}
+    encryption {
+      key_provider "pbkdf2" "a" { passphrase = file("absent") }
+      key_provider "aws_kms" "b" {}
+      state { method = method.aes_gcm.from_the_environment }
+      plan { enforced = true }
+    }`).ok('validate');
+  const output = await settings(`backend "s3" {\n secret_ky = "hush"\n assume_role = { role_arm = var.v }\n}
+    encryption {
+      key_provider "pbkdf2" "a" { passfrase = "hush" }
+      key_provider "openbao" "b" {}
+      method "aes_gcm" "c" { key = key_provider.pbkdf2.a }
+      state {\n fallback { metod = method.aes_gcm.c }\n}
+    }`).refuses('validate');
+  for (const part of ['"secret_key"?', '"role_arn"?', '"passphrase"?', 'not have openbao', '"keys"?', '"method"?'])
+    expect(output).toContain(part);
+  expect(output).not.toContain('hush');
+  expect(await settings('backend "consul" {}').refuses('validate')).toContain('Unsupported backend');
+});
+
+test('depends_on takes whole objects, as in Terraform', async () => {
+  const waiting = (references: string[]) =>
+    project({
+      'main.tf': `resource "terraform_data" "one" {}
+        resource "terraform_data" "many" { count = 1 }
+        module "m" { source = "./m" }
+        locals { l = { x = 0 } }
+        resource "terraform_data" "last" {\n count = 1\n depends_on = [${references.join(', ')}]\n}`,
+      'm/main.tf': 'output "o" { value = { x = 1 } }',
+    });
+  await waiting(['terraform_data.many', 'terraform_data.many[0]', 'module.m.o', 'local.l', 'count.index']).ok(
+    'validate',
+  );
+  const parts = ['one.id', 'one[0]', 'many[0].id', 'many[*]', 'many[local.l.x]'].map(
+    (each) => `terraform_data.${each}`,
+  );
+  const refused = [...parts, 'module.m.o.x', 'local.l.x', 'each.key'];
+  expect((await waiting(refused).refuses('validate')).match(/Invalid depends_on/g)).toHaveLength(refused.length);
+});
+
+test('a check holds one plain data source, which nothing else may use', async () => {
+  const data = (name: string, extra = '') =>
+    `data "terraform_remote_state" "${name}" {\n backend = "local"\n ${extra}\n}`;
+  const assert = 'assert {\n condition = data.terraform_remote_state.a.backend != ""\n error_message = "No."\n}';
+  const p = project({ 'main.tf': `check "own" {\n${data('a')}\n${assert}\n}` });
+  await p.ok('validate');
+  p.write(
+    'more.tf',
+    `check "other" {\n${data('b', 'count = 1')}\n${data('c')}\n${assert}\n}
+    output "o" { value = data.terraform_remote_state.a.backend }`,
+  );
+  const output = await p.refuses('validate');
+  expect(output.match(/Only check "own" can use/g)).toHaveLength(2);
+  expect(output).toContain('It takes no count');
+  expect(output).toContain('A check takes one data source');
+});

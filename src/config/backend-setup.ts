@@ -13,6 +13,7 @@ import { readRecord, writeRecord } from './backend-record';
 import { settingsIn, type Settings } from './backend-settings';
 import {
   DEFAULT_BACKEND,
+  backendTypeOf,
   checkSupported,
   connectBackend,
   isSupported,
@@ -64,7 +65,7 @@ export async function setUpBackend(
   request: SetupRequest,
 ): Promise<Setup> {
   const { backendConfig, reconfigure } = request;
-  const [type, range] = [block?.type === 'cloud' ? 'cloud' : (block?.labels[0] ?? 'local'), block?.header];
+  const [type, range] = [backendTypeOf(block), block?.header];
   checkSupported({ type, range });
   if (!block && backendConfig) {
     fail('No backend to configure', '-backend-config needs a backend block, which may be empty: backend "s3" {}');

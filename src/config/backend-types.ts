@@ -1,12 +1,13 @@
 // From a backend's type and settings to the backend. One that we do not have is refused, never taken for an empty state.
 import { normalize } from 'node:path';
-import { fail, type Range } from '../language/syntax/diagnostics';
+import { fail, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import type { Block } from '../language/syntax/tree';
 import { childAt } from '../language/values/path';
 import { string } from '../providers/native/fields';
 import type { Trace } from '../state/aws-access';
 import type { Backend } from '../state/backend';
 import { STATE_FILE, WORKSPACE_FOLDER, localBackend } from '../state/local-backend';
-import { decodeSettings, type Settings } from './backend-settings';
+import { checkNames, decodeSettings, type Settings } from './backend-settings';
 import { ownData } from './data-folder';
 
 export interface BackendChoice {
@@ -20,11 +21,24 @@ export const DEFAULT_BACKEND: BackendChoice = { type: 'local', settings: new Map
 /** The settings that say where the states are, as opposed to how they are reached. */
 export const LOCATING = ['path', 'workspace_dir', 'bucket', 'key', 'workspace_key_prefix', 'endpoint', 'endpoints'];
 
+const LOCAL_FIELDS = { path: string().optional(), workspace_dir: string().optional() };
+
+export const backendTypeOf = (block: Block | undefined): string =>
+  block?.type === 'cloud' ? 'cloud' : (block?.labels[0] ?? 'local');
+
 export const isSupported = (type: string): boolean => type === 'local' || type === 's3';
 
 export function checkSupported({ type, range }: Pick<BackendChoice, 'type' | 'range'>): void {
   if (isSupported(type)) return;
   fail('Unsupported backend', `tsiac does not have the ${type} backend, only local and s3.`, range);
+}
+
+/** What can be told without variables, -backend-config or a call. */
+export async function checkBackend(block: Block, diagnostics: Diagnostic[]): Promise<void> {
+  const type = backendTypeOf(block);
+  checkSupported({ type, range: block.header });
+  const fields = type === 'local' ? LOCAL_FIELDS : (await import('../state/s3/settings')).S3_FIELDS;
+  checkNames(fields, block.body, `The ${type} backend`, diagnostics);
 }
 
 /** For people, and the same for two choices only if they hold the same states. */
@@ -48,8 +62,7 @@ export async function connectBackend(choice: BackendChoice, trace: Trace, elsewh
   checkSupported(choice);
   const owner = { name: `The ${type} backend`, range, elsewhere };
   if (type === 'local') {
-    const fields = { path: string().optional(), workspace_dir: string().optional() };
-    const { path, workspace_dir: folder } = decodeSettings(fields, {}, settings, owner);
+    const { path, workspace_dir: folder } = decodeSettings(LOCAL_FIELDS, {}, settings, owner);
     return localBackend(path || undefined, folder || undefined);
   }
   const { S3_FIELDS, S3_RULES } = await import('../state/s3/settings');

@@ -1,6 +1,6 @@
 // OpenTofu's encryption block, with TF_ENCRYPTION laid over it.
 import type { Scope } from '../language/evaluate/scope';
-import { fail, failOnErrors, sourceFile, type Diagnostic } from '../language/syntax/diagnostics';
+import { collecting, fail, failOnErrors, sourceFile, type Diagnostic } from '../language/syntax/diagnostics';
 import { parseBody } from '../language/syntax/parse';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Expression } from '../language/syntax/tree';
@@ -9,7 +9,7 @@ import type { Trace } from '../state/aws-access';
 import type { Cipher } from '../state/cipher';
 import { cipherOf, type AesGcm, type Method } from '../state/encryption/methods';
 import { PBKDF2_FIELDS, pbkdf2Keys } from '../state/encryption/pbkdf2';
-import { decodeSettings, settingsIn } from './backend-settings';
+import { checkNames, decodeSettings, settingsIn } from './backend-settings';
 import { BlockReader, referenceOf, type Shape } from './block-reader';
 
 /** What has no cipher is in plain text. */
@@ -23,6 +23,7 @@ export interface Encryption {
 const SHAPE = { blocks: { key_provider: 2, method: 2, state: 0, plan: 0, remote_state_data_sources: 0 } };
 const TARGET = { arguments: ['method'], blocks: { fallback: 0 } };
 const ENFORCEABLE = { ...TARGET, arguments: ['method', 'enforced'] };
+const REMOTE = { blocks: { default: 0 } };
 const ALIAS = { encrypted_metadata_alias: string().optional() };
 
 type Keys = Omit<AesGcm, 'name'>;
@@ -63,7 +64,7 @@ function lookUp<T>(declared: ReadonlyMap<string, T>, expression: Expression, arg
   return declared.get(address) ?? fail('Undeclared reference', detail, expression.range);
 }
 
-async function readKeyProvider(address: string, layers: readonly Block[], scope: Scope, trace: Trace): Promise<Keys> {
+function keyProviderType(layers: readonly Block[]): 'pbkdf2' | 'aws_kms' {
   const { labels, header: range } = layers[0]!;
   if (labels[0] !== 'pbkdf2' && labels[0] !== 'aws_kms') {
     fail('Unsupported key provider', `tsiac does not have ${labels[0]}, only pbkdf2 and aws_kms.`, range);
@@ -72,9 +73,14 @@ async function readKeyProvider(address: string, layers: readonly Block[], scope:
     const chain = read(layer, { arguments: ['chain'], isOpen: true }).attribute('chain');
     if (chain) fail('Unimplemented argument', 'tsiac does not implement chain. Give a passphrase.', chain.nameRange);
   }
+  return labels[0];
+}
+
+async function readKeyProvider(address: string, layers: readonly Block[], scope: Scope, trace: Trace): Promise<Keys> {
+  const type = keyProviderType(layers);
   const settings = new Map(layers.flatMap(({ body }) => [...settingsIn(body, scope)]));
-  const owner = { name: address, range };
-  if (labels[0] === 'pbkdf2') {
+  const owner = { name: address, range: layers[0]!.header };
+  if (type === 'pbkdf2') {
     const decoded = decodeSettings({ ...PBKDF2_FIELDS, ...ALIAS }, {}, settings, owner);
     return { keys: pbkdf2Keys(decoded), metaName: decoded.encrypted_metadata_alias || address };
   }
@@ -84,15 +90,18 @@ async function readKeyProvider(address: string, layers: readonly Block[], scope:
   return { keys: kmsKeys(decoded, trace), metaName: decoded.encrypted_metadata_alias || address };
 }
 
+function readMethodBlock(block: Block): BlockReader {
+  const [type] = block.labels;
+  if (type !== 'aes_gcm' && type !== 'unencrypted') {
+    fail('Unsupported method', `tsiac does not have ${type}, only aes_gcm and unencrypted.`, block.header);
+  }
+  return read(block, { arguments: type === 'aes_gcm' ? ['keys'] : [] });
+}
+
 function readMethod(name: string, layers: readonly Block[], providers: ReadonlyMap<string, Keys>): Method {
   const { labels, header } = layers[0]!;
-  const [type] = labels;
-  if (type !== 'aes_gcm' && type !== 'unencrypted') {
-    fail('Unsupported method', `tsiac does not have ${type}, only aes_gcm and unencrypted.`, header);
-  }
-  const shape = { arguments: type === 'aes_gcm' ? ['keys'] : [] };
-  const keys = layers.flatMap((layer) => read(layer, shape).expression('keys') ?? []).at(-1);
-  if (type === 'unencrypted') return type;
+  const keys = layers.flatMap((layer) => readMethodBlock(layer).expression('keys') ?? []).at(-1);
+  if (labels[0] === 'unencrypted') return labels[0];
   return { name, ...lookUp(providers, keys ?? fail('Missing argument', `${name} needs "keys".`, header), 'keys') };
 }
 
@@ -144,9 +153,27 @@ export async function readEncryption(block: Block | undefined, scope: Scope, tra
     state: readTarget(sources, 'state', methods),
     plan: readTarget(sources, 'plan', methods),
     remoteState: readTarget(
-      remote.map((each) => read(each, { blocks: { default: 0 } })),
+      remote.map((each) => read(each, REMOTE)),
       'default',
       methods,
     ),
   };
+}
+
+/** Checks names alone. What is missing or undeclared may be in TF_ENCRYPTION by the time that it is needed. */
+export async function checkEncryption(block: Block, diagnostics: Diagnostic[]): Promise<void> {
+  const source = new BlockReader(block, SHAPE, diagnostics);
+  function checkTarget(target: Block, shape: Shape): void {
+    const reader = new BlockReader(target, shape, diagnostics);
+    for (const inner of [...reader.blocks('default'), ...reader.blocks('fallback')]) checkTarget(inner, TARGET);
+  }
+  for (const target of [...source.blocks('state'), ...source.blocks('plan')]) checkTarget(target, ENFORCEABLE);
+  for (const remote of source.blocks('remote_state_data_sources')) checkTarget(remote, REMOTE);
+  for (const method of source.blocks('method')) collecting(diagnostics, () => readMethodBlock(method));
+  for (const [address, layers] of layered([source], 'key_provider')) {
+    const type = collecting(diagnostics, () => keyProviderType(layers));
+    if (!type) continue;
+    const fields = type === 'pbkdf2' ? PBKDF2_FIELDS : (await import('../state/encryption/aws-kms')).KMS_FIELDS;
+    checkNames({ ...fields, ...ALIAS }, layers[0]!.body, address, diagnostics);
+  }
 }

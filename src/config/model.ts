@@ -51,13 +51,18 @@ export interface Provisioner {
   readonly type: string;
   readonly range: Range;
   readonly body: Body;
-  /** The `connection` block beside it, and then its own. */
-  readonly connections: readonly Block[];
+  readonly connection: Block | undefined;
   readonly when: 'create' | 'destroy';
   readonly onFailure: 'fail' | 'continue';
 }
 
-export interface Resource extends ResourceName {
+/** A block that may hold provisioners, and the connection that they share. */
+export interface Provisioned {
+  readonly provisioners: readonly Provisioner[];
+  readonly connection: Block | undefined;
+}
+
+export interface Resource extends Provisioned, ResourceName {
   readonly range: Range;
   /** Without the meta-arguments. */
   readonly body: Body;
@@ -70,9 +75,8 @@ export interface Resource extends ResourceName {
   readonly replaceTriggeredBy: readonly Reference[];
   readonly preconditions: readonly Condition[];
   readonly postconditions: readonly Condition[];
-  readonly provisioners: readonly Provisioner[];
-  /** A data source inside a `check` block, whose failure only warns. */
-  readonly inCheck: boolean;
+  /** The `check` block that holds this data source. Only that block sees it, and its failure only warns. */
+  readonly inCheck: string | undefined;
 }
 
 export interface ModuleCall {
@@ -113,10 +117,9 @@ export interface Move {
   readonly range: Range;
 }
 
-export interface Removal {
+export interface Removal extends Provisioned {
   readonly from: Target;
   readonly destroy: boolean;
-  readonly provisioners: readonly Provisioner[];
   readonly range: Range;
 }
 

@@ -82,8 +82,10 @@ function readLocals({ body }: Block, overrides: boolean, { locals }: Module, dia
 
 function readCheck(block: Block, module: Module, diagnostics: Diagnostic[]): void {
   const reader = new BlockReader(block, { blocks: { data: 2, assert: 0 } }, diagnostics);
-  for (const data of reader.blocks('data')) {
-    const resource = readResource(data, diagnostics, true);
+  for (const [index, data] of reader.blocks('data').entries()) {
+    if (index > 0)
+      diagnostics.push(error('Duplicate block', 'A check takes one data source. Move this one out.', data.header));
+    const resource = readResource(data, diagnostics, block.labels[0]);
     declare(module.resources, formatName(resource), resource, diagnostics);
   }
   const check = { name: block.labels[0]!, range: block.header, assertions: reader.conditions('assert') };

@@ -26,7 +26,7 @@ export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | 
   const reader = new BlockReader(block, shape, diagnostics);
   const from = readTarget(reader, 'from');
   const destroy = reader.single('lifecycle', { arguments: ['destroy'] }).flag('destroy') ?? true;
-  const provisioners = readProvisioners(reader);
+  const { provisioners, connection } = readProvisioners(reader);
   const refuse = (detail: string): never => fail('Invalid removed block', detail, block.header);
   return collecting(diagnostics, () => {
     if (!from) return undefined;
@@ -35,7 +35,7 @@ export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | 
     }
     if (from.resource?.mode === 'data') refuse('A data source needs none. Just delete its block.');
     if (provisioners.some(({ when }) => when !== 'destroy')) refuse('Its provisioners need when = destroy.');
-    return { from, destroy, provisioners, range: block.header };
+    return { from, destroy, provisioners, connection, range: block.header };
   });
 }
 

@@ -3,7 +3,7 @@ import { error, type Diagnostic } from '../language/syntax/diagnostics';
 import { keywordOf } from '../language/syntax/static';
 import type { Block } from '../language/syntax/tree';
 import { BlockReader, itemsOf, referenceOf, unquoted } from './block-reader';
-import type { Provisioner, Repetition, Resource } from './model';
+import type { Provisioned, Provisioner, Repetition, Resource } from './model';
 import { pathOf, providerNameOf } from './static-address';
 
 const ARGUMENTS = ['count', 'for_each', 'provider', 'depends_on'];
@@ -18,26 +18,27 @@ export function readRepetition(reader: BlockReader): Repetition | undefined {
   return count ? { kind: 'count', expression: count } : forEach && { kind: 'for_each', expression: forEach.expression };
 }
 
-function connectionIn(reader: BlockReader): Block[] {
+function connectionIn(reader: BlockReader): Block | undefined {
   // Reading it reports a second one.
   reader.single('connection', { isOpen: true });
-  return reader.blocks('connection');
+  return reader.blocks('connection')[0];
 }
 
-export function readProvisioners(owner: BlockReader): Provisioner[] {
-  const shared = connectionIn(owner);
-  return owner.blocks('provisioner').map((block) => {
+export function readProvisioners(owner: BlockReader): Provisioned {
+  const connection = connectionIn(owner);
+  const provisioners = owner.blocks('provisioner').map((block): Provisioner => {
     const shape = { arguments: ['when', 'on_failure'], blocks: { connection: 0 }, isOpen: true };
     const reader = new BlockReader(block, shape, owner.diagnostics);
     return {
       type: block.labels[0]!,
       range: block.header,
       body: reader.rest,
-      connections: [...shared, ...connectionIn(reader)],
+      connection: connectionIn(reader),
       when: reader.keyword('when', ['create', 'destroy']) ?? 'create',
       onFailure: reader.keyword('on_failure', ['fail', 'continue']) ?? 'fail',
     };
   });
+  return { provisioners, connection };
 }
 
 function readIgnoreChanges(lifecycle: BlockReader): Resource['ignoreChanges'] {
@@ -54,12 +55,19 @@ function readIgnoreChanges(lifecycle: BlockReader): Resource['ignoreChanges'] {
   return ignored ?? [];
 }
 
-export function readResource(block: Block, diagnostics: Diagnostic[], inCheck = false): Resource {
+export function readResource(block: Block, diagnostics: Diagnostic[], inCheck?: string): Resource {
   const isManaged = block.type === 'resource';
   const [type, name] = block.labels as [string, string];
   const blocks = { lifecycle: 0, ...(isManaged && { provisioner: 1, connection: 0 }) };
   const reader = new BlockReader(block, { arguments: ARGUMENTS, blocks, isOpen: true }, diagnostics);
   const lifecycle = reader.single('lifecycle', { arguments: isManaged ? LIFECYCLE : [], blocks: CONDITIONS });
+  if (inCheck) {
+    const refused = [reader.attribute('count'), reader.attribute('for_each')].map((each) => each?.nameRange);
+    for (const range of [...refused, reader.blocks('lifecycle')[0]?.header].filter(Boolean)) {
+      const detail = 'It takes no count, for_each or lifecycle. Move the data source out of the check block.';
+      diagnostics.push(error('Invalid data source in a check', detail, range));
+    }
+  }
   return {
     mode: isManaged ? 'managed' : block.type === 'data' ? 'data' : 'ephemeral',
     type,
@@ -75,7 +83,7 @@ export function readResource(block: Block, diagnostics: Diagnostic[], inCheck = 
     replaceTriggeredBy: lifecycle.references('replace_triggered_by'),
     preconditions: lifecycle.conditions('precondition'),
     postconditions: lifecycle.conditions('postcondition'),
-    provisioners: readProvisioners(reader),
+    ...readProvisioners(reader),
     inCheck,
   };
 }

@@ -8,7 +8,12 @@ async function faultsOf(invocation: Invocation): Promise<readonly Diagnostic[]> 
   const project = openProject(invocation);
   const environment = await loadEnvironment(project);
   await validateProject(project, environment, false);
-  return project.diagnostics;
+  const { root, diagnostics } = project;
+  const { backend, encryption } = root.module;
+  const keep = (thrown: unknown): void => void diagnostics.push(...diagnose(thrown));
+  if (backend) await (await import('../../config/backend-types')).checkBackend(backend, diagnostics).catch(keep);
+  if (encryption) await (await import('../../config/encryption')).checkEncryption(encryption, diagnostics).catch(keep);
+  return diagnostics;
 }
 
 export const run: Run = async (invocation) => {

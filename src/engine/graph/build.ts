@@ -47,7 +47,7 @@ async function declareResource(
     const detail = `${resource.type} has no argument "${first}" to ignore.${didYouMean(first, attributes.keys())}`;
     diagnostics.push(error('Unsupported argument', detail, ignored.range));
   }
-  const provisioners = bindProvisioners(resource.provisioners, diagnostics);
+  const provisioners = bindProvisioners(resource, diagnostics);
   return {
     kind: 'resource',
     id: node.prefix + name,
@@ -120,11 +120,11 @@ export async function buildGraph(root: ModuleNode, supply: ProviderSupply, diagn
   }
   for (const [id, declaration] of wiring.declarations) all.set(id, declaration);
   for (const node of nodes) {
-    for (const { from: target, destroy, provisioners, range } of node.module.removals) {
+    for (const { from: target, destroy, range, ...provisioned } of node.module.removals) {
       const from = node.prefix + formatTarget(target);
       if (all.has(from))
         diagnostics.push(error('Removed object still declared', `Delete the block of ${from} too.`, range));
-      const bound = bindProvisioners(provisioners, diagnostics);
+      const bound = bindProvisioners(provisioned, diagnostics);
       for (const provisioner of bound) checkDestroyReferences(provisioner, node, diagnostics);
       removals.push({ from, node, destroy, provisioners: bound });
     }

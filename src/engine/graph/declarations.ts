@@ -33,7 +33,7 @@ export interface ProviderDeclaration extends Declared<'provider'> {
   official(): Promise<ProviderDeclaration | undefined>;
 }
 
-export type BoundProvisioner = Omit<Provisioner, 'body' | 'connections'> & {
+export type BoundProvisioner = Omit<Provisioner, 'body' | 'connection'> & {
   readonly body: BoundBody;
   readonly connection: BoundBody | undefined;
 };

@@ -1,7 +1,7 @@
 // What each declaration depends on, found in its references.
 import type { Edge, Graph as Digraph } from '@dagrejs/graphlib';
 import { referencesInBody } from '../../config/bind';
-import type { Condition, ModuleNode } from '../../config/model';
+import type { Condition, ModuleNode, Repetition } from '../../config/model';
 import { literalKey, targetOf } from '../../config/static-address';
 import { collecting, error, fail, warning, type Diagnostic } from '../../language/syntax/diagnostics';
 import { referencesIn } from '../../language/syntax/references';
@@ -9,7 +9,7 @@ import { didYouMean } from '../../language/syntax/suggest';
 import type { Expression, Reference } from '../../language/syntax/tree';
 import { addressOf, declarationOf } from '../../state/address';
 import type { BoundProvisioner, Declaration, ResourceDeclaration } from './declarations';
-import { nameOfStep, referentOf, stepsIntoInstance } from './referents';
+import { nameOfStep, referentOf, stepsIntoInstance, type Referent } from './referents';
 
 export const validationId = (variableId: string): string => `${variableId} (validation)`;
 export const completionId = (callId: string): string => `${callId} (all of it)`;
@@ -67,6 +67,38 @@ function takesWholeModule({ steps }: Reference, output: string | undefined): boo
   return output === undefined || key?.kind === 'splat' || (key?.kind === 'index' && literalKey(key.key) === undefined);
 }
 
+/** depends_on names whole objects: a resource, a module, one instance or output of those, or a named value. */
+function checkWhole(
+  reference: Reference,
+  { kind, name, used }: Referent,
+  { module }: ModuleNode,
+  repetition: Repetition | undefined,
+): void {
+  const refuse = (detail: string): never => fail('Invalid depends_on', detail, reference.range);
+  if (kind === 'symbol') {
+    // Terraform lets the block's own key pass, though it orders nothing.
+    const ownKey = repetition && { count: 'count.index', for_each: 'each.key' }[repetition.kind];
+    if (`${name}.${nameOfStep(reference.steps[0])}` === ownKey) return;
+    refuse(`${name} is nothing to wait for. Name a resource or a module.`);
+  }
+  const rest = reference.steps.slice(used);
+  if (rest.some((step) => step.kind === 'splat' || (step.kind === 'index' && literalKey(step.key) === undefined)))
+    refuse(`A key here must be a literal number or string. Write ${name} to wait for all of it.`);
+  const isKeyed = (kind === 'resource' || kind === 'module') && rest[0]?.kind === 'index';
+  if (isKeyed && kind === 'resource' && !module.resources.get(name)!.repetition)
+    refuse(`${name} has neither count nor for_each. Leave the key out.`);
+  const [part, deeper] = rest.slice(Number(isKeyed));
+  if (kind === 'module' && part?.kind === 'attribute' ? deeper : part)
+    refuse(`It takes a whole object, and not a part of one. Write ${name}.`);
+}
+
+function checkInScope(reference: Reference, { name, resource, node }: ResourceDeclaration, user: Declaration): void {
+  if (!resource.inCheck || (user.kind === 'check' && user.node === node && user.check.name === resource.inCheck))
+    return;
+  const detail = `Only check "${resource.inCheck}" can use ${name}. Move the data source out of that block.`;
+  fail('Data source of a check', detail, reference.range);
+}
+
 /** `preferred` takes each edge that only orders: no value travels along it, so it can give way to a cycle. */
 export function addEdges(
   declaration: Declaration,
@@ -85,7 +117,10 @@ export function addEdges(
     // A variable's own validation may read it, and any other, before they are validated.
     if (kind === 'variable' && declaration.kind !== 'validation') dependOn(validationId(target.id));
     dependOn(target.id);
-    if (target.kind === 'resource') checkAttribute(reference, used, target);
+    if (target.kind === 'resource') {
+      checkInScope(reference, target, declaration);
+      checkAttribute(reference, used, target);
+    }
     if (target.kind === 'call' && takesWholeModule(reference, output))
       preferred.push({ v: id, w: completionId(target.id) });
     for (const each of target.kind === 'call' ? target.child.module.outputs.values() : []) {
@@ -98,11 +133,14 @@ export function addEdges(
   function use(references: readonly Reference[], from = node): void {
     for (const reference of references) collecting(diagnostics, () => follow(reference, from));
   }
-  function waitFor(references: readonly Reference[]): void {
+  function waitFor(references: readonly Reference[], repetition?: Repetition): void {
     for (const reference of references) {
-      const referent = collecting(diagnostics, () => referentOf(reference, node));
-      if (referent?.kind === 'module' && !referent.output) dependOn(completionId(node.prefix + referent.name));
-      else if (referent) use([reference]);
+      collecting(diagnostics, () => {
+        const referent = referentOf(reference, node);
+        checkWhole(reference, referent, node, repetition);
+        if (referent.kind === 'module' && !referent.output) dependOn(completionId(node.prefix + referent.name));
+        else follow(reference, node);
+      });
     }
   }
   function addResourceEdges({ resource, body, provider, provisioners }: ResourceDeclaration): void {
@@ -110,7 +148,7 @@ export function addEdges(
     dependOn(provider.id);
     use([...referencesInBody(body), ...within(repetition?.expression, preventDestroy, ...replaceTriggeredBy)]);
     use(withinConditions(preconditions));
-    waitFor(resource.dependsOn);
+    waitFor(resource.dependsOn, repetition);
     const isOther = (reference: Reference): boolean =>
       `${reference.root}.${nameOfStep(reference.steps[0])}` !== `${resource.type}.${resource.name}`;
     use(withinConditions(postconditions));
@@ -154,7 +192,7 @@ export function addEdges(
       return waitFor(declaration.output.dependsOn);
     case 'call':
       use(within(declaration.call.repetition?.expression));
-      return waitFor(declaration.call.dependsOn);
+      return waitFor(declaration.call.dependsOn, declaration.call.repetition);
     case 'completion':
       return dependOn(declaration.child.prefix.slice(0, -1));
     case 'check':

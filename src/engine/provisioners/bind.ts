@@ -1,5 +1,5 @@
 import { bindBody, type BoundBody } from '../../config/bind';
-import type { Provisioner } from '../../config/model';
+import type { Provisioned } from '../../config/model';
 import { hideLiterals } from '../../config/tree';
 import { collecting, error, type Diagnostic } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
@@ -8,23 +8,20 @@ import type { BoundProvisioner } from '../graph/declarations';
 import { CONNECTION_SCHEMA } from './connection';
 import { PROVISIONERS } from './types';
 
-/** A later block wins, argument by argument. */
-function bindConnection(blocks: readonly Block[], diagnostics: Diagnostic[]): BoundBody | undefined {
-  const bodies = blocks.map(({ body, header }) => {
-    // A misspelt argument may be a password, and its error quotes the line.
-    for (const { name, expression } of collecting([], () => body.content())?.attributes ?? []) {
-      if (!CONNECTION_SCHEMA.attributes.has(name)) hideLiterals(expression);
-    }
-    return bindBody(body, header, CONNECTION_SCHEMA, 'connection', diagnostics);
-  });
-  const last = bodies.at(-1);
-  return last && { ...last, arguments: new Map(bodies.flatMap((body) => [...body.arguments])) };
+function bindConnection({ body, header }: Block, diagnostics: Diagnostic[]): BoundBody {
+  // A misspelt argument may be a password, and its error quotes the line.
+  for (const { name, expression } of collecting([], () => body.content())?.attributes ?? []) {
+    if (!CONNECTION_SCHEMA.attributes.has(name)) hideLiterals(expression);
+  }
+  return bindBody(body, header, CONNECTION_SCHEMA, 'connection', diagnostics);
 }
 
-export function bindProvisioners(provisioners: readonly Provisioner[], diagnostics: Diagnostic[]): BoundProvisioner[] {
-  return provisioners.flatMap(({ connections, ...provisioner }) => {
+export function bindProvisioners(owner: Provisioned, diagnostics: Diagnostic[]): BoundProvisioner[] {
+  const shared = owner.connection && bindConnection(owner.connection, diagnostics);
+  return owner.provisioners.flatMap((provisioner) => {
     const { type, body, range } = provisioner;
-    const connection = bindConnection(connections, diagnostics);
+    const own = provisioner.connection && bindConnection(provisioner.connection, diagnostics);
+    const connection = own ? { ...own, arguments: new Map([...(shared?.arguments ?? []), ...own.arguments]) } : shared;
     const found = PROVISIONERS.get(type);
     if (!found) {
       const names = [...PROVISIONERS.keys()];
