@@ -12,7 +12,16 @@ import { checkConditions } from './walk/conditions';
 import { anyMemberScope, expand, withSelf } from './walk/expansion';
 import { unsupportedType } from './walk/sites';
 import { evaluateDeclaration } from './walk/values';
-import { attempt, instancesOf, providerConfig, raise, startWalk, type Environment, type Walk } from './walk/walk';
+import {
+  attempt,
+  instancesOf,
+  noticeSecrets,
+  providerConfig,
+  raise,
+  startWalk,
+  type Environment,
+  type Walk,
+} from './walk/walk';
 
 const isRepeated = ({ caller }: ModuleNode): boolean =>
   Boolean(caller && (caller.call.repetition ?? isRepeated(caller.parent)));
@@ -42,6 +51,7 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration, be
   if (!isCertain) return;
   collecting(diagnostics, () => checkConditions(resource.preconditions, scope, 'A precondition failed'));
   if (config && !declaration.isMalformed) {
+    noticeSecrets(walk, markBySchema(type.schema, config));
     await attempt(walk, { body }, `Cannot validate ${id}`, async () =>
       raise(walk, await type.validate(config), { body }),
     );
