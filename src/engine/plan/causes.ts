@@ -10,8 +10,10 @@ import {
   isSequence,
   isWhollyKnown,
   originOf,
+  typeOf,
   type Value,
 } from '../../language/values/value';
+import { isEmpty } from '../../providers/native/equivalence';
 import { isArgument } from '../../providers/schema';
 import { departure } from '../apply/as-planned';
 import type { Site } from '../walk/sites';
@@ -34,6 +36,15 @@ function narrow(before: Value | undefined, after: Value | undefined, path: Path)
     : narrow(childAt(before, only), childAt(after, only), [...path, only]);
 }
 
+/** Older provider binaries store null at a create, and an empty value in its place at the next read. */
+function isOnlyFilledIn(was: Value, is: Value | undefined): boolean {
+  if (!is || sameValue(was, is)) return is !== undefined;
+  if (was.kind === 'null') return isEmpty(is, { type: typeOf(is) });
+  const parts = [...entriesOf(was)];
+  const isAlike = parts.length > 0 && parts.length === [...entriesOf(is)].length;
+  return isAlike && parts.every(([key, part]) => isOnlyFilledIn(part, childAt(is, key)));
+}
+
 interface Difference {
   readonly site: Site;
   readonly scope: Scope;
@@ -51,7 +62,7 @@ function causesOfAttribute(planning: Planning, difference: Difference, name: str
     Value,
     Value,
   ];
-  const causes: Cause[] = sameValue(was, is) ? [] : [{ kind: 'drift', path: narrow(was, is, [name]) }];
+  const causes: Cause[] = isOnlyFilledIn(was, is) ? [] : [{ kind: 'drift', path: narrow(was, is, [name]) }];
   // What the provider will compute anew is no edit.
   const isAsItWas = isWhollyKnown(childAt(config, name)!) && !departure(will, was);
   if (causes[0] && isAsItWas) return causes;
