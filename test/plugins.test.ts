@@ -1,14 +1,17 @@
 import { chmodSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { text as textOf } from 'node:stream/consumers';
 import { PLATFORM } from '../src/config/plugins/installed';
-import { requiring } from './support/blocks';
+import { call, requiring, terraformData } from './support/blocks';
 import { installed } from './support/installed';
 import { project } from './support/project';
+import { listen } from './support/servers';
 import { until } from './support/waiting';
 
 const DEMO_BINARY = `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'support/plugin-v6.js')}"\n`;
 
-/** A filesystem mirror with the official tls, time and local providers. */
+/** A filesystem mirror with the official tls, time and local providers, and with restapi, which speaks protocol 6. */
 let mirror: string;
 beforeAll(() => void (mirror = installed('provider-binaries')));
 
@@ -63,6 +66,29 @@ describe('the official binaries', () => {
     expect(output).toContain('Did you mean "time_static"?');
   });
 
+  test('do not echo a secret in their errors, however short it is', async () => {
+    const key = (name: string, text: string) =>
+      `resource "tls_private_key" "${name}" { algorithm = sensitive("${text}") }\n`;
+    const p = await withOfficial(key('a', 'long enough') + key('b', 'k3y'));
+    const output = (await p.refuses('plan')).replaceAll(/^.*resource "tls.*$/gm, '');
+    expect(output).toMatch(/got: "\(sensitive value\)"[^]*Its message is withheld/);
+    expect(output).not.toMatch(/k3y|long enough/);
+  });
+
+  test('describe their types and functions in providers schema', async () => {
+    const p = await withOfficial('resource "tls_private_key" "a" { algorithm = "RSA" }\nresource "time_static" "a" {}');
+    const { provider_schemas: schemas } = JSON.parse((await p.ok('providers', 'schema', '-json')).stdout);
+    const [time, tls] = ['time', 'tls'].map((name) => schemas[`registry.terraform.io/hashicorp/${name}`]);
+    expect(tls.ephemeral_resource_schemas.tls_private_key.block).toMatchObject({
+      description: expect.any(String),
+      attributes: { algorithm: { description: expect.stringContaining('RSA'), description_kind: 'plain' } },
+    });
+    expect(time.functions.rfc3339_parse).toMatchObject({
+      summary: expect.any(String),
+      parameters: [{ name: 'timestamp', type: 'string' }],
+    });
+  });
+
   test('take the types that a built-in provider lacks, or with a switch all of them, on one state', async () => {
     const file = 'resource "local_file" "a" {\n filename = "a.txt"\n content = "text"\n}\n';
     const command = (count: number) =>
@@ -79,10 +105,33 @@ describe('the official binaries', () => {
   });
 });
 
+test('a real provider on protocol 6 creates, updates and deletes', async () => {
+  let stored = '';
+  const port = await listen(
+    createServer(async (request, response) => {
+      if (request.method !== 'GET') stored = await textOf(request);
+      response.writeHead(stored || request.method === 'DELETE' ? 200 : 404).end(stored);
+    }),
+  );
+  const p = await withOfficial(`provider "restapi" { uri = "http://127.0.0.1:${port}" }
+    variable "size" { default = 1 }
+    resource "restapi_object" "a" {
+      path = "/things"
+      data = jsonencode({ id = "a", size = var.size })
+    }`);
+  await p.apply('-verify');
+  expect((await p.apply('-var=size=2')).stdout).toContain('1 changed');
+  expect(JSON.parse(stored)).toEqual({ id: 'a', size: '2' });
+  await p.destroy();
+  expect(stored).toBe('');
+});
+
 describe('a plugin on protocol 6', () => {
   const thing = (label: string, name: string, rest = '') =>
     `resource "demo_thing" "${label}" {\n name = "${name}"\n ${rest}\n}\n`;
   const REQUIRED = requiring('demo', 'example.com/team/demo');
+
+  const meta = (name: string, body: string) => `terraform {\n provider_meta "${name}" { ${body} }\n}\n`;
 
   async function withDemo(text: string, env = {}) {
     const binary = `terraform.d/plugins/example.com/team/demo/1.0.0/${PLATFORM}/terraform-provider-demo`;
@@ -133,6 +182,69 @@ describe('a plugin on protocol 6', () => {
     expect(p.read('saved') + p.read('terraform.tfstate') + p.printed).not.toContain('PRIVATE KEY');
     p.write('bad.tf', 'resource "terraform_data" "a" { input = ephemeral.tls_private_key.a.algorithm }');
     expect(await p.refuses('validate')).toContain('Ephemeral value not allowed');
+  });
+
+  test('replaces an object for a write-only argument, if it asks for that', async () => {
+    const p = await withDemo(thing('a', 'a', 'key_wo = "old"'));
+    await p.apply('-verify');
+    p.edit('main.tf', '"old"', '"new"');
+    expect(await p.changes()).toEqual(['demo_thing.a:delete-create']);
+  });
+
+  test("gets a module's provider_meta with that module's calls alone", async () => {
+    const p = await withDemo(meta('demo', 'label = "root"') + thing('a', 'a') + 'data "demo_nothing" "a" {}\n');
+    const labels = () => [...new Set(p.read('labels').trim().split('\n'))].sort();
+    await p.apply('-verify');
+    const calls = ['ApplyResourceChange', 'PlanResourceChange', 'ReadDataSource', 'ReadResource'];
+    expect(labels()).toEqual(calls.map((name) => `${name} root`));
+    p.remove('labels');
+    p.write('m/main.tf', REQUIRED + thing('b', 'b'));
+    p.write('call.tf', call('m'));
+    await p.ok('plan', '-target=module.m');
+    expect(labels()).toEqual(['PlanResourceChange undefined']);
+
+    const faulty = [meta('demo', 'lable = "x"'), meta('null', ''), meta('dem', ''), meta('dem', '')];
+    p.write('m/meta.tf', `${faulty.slice(0, 3).join('')}resource "null_resource" "a" {}`);
+    const output = await p.refuses('validate');
+    expect(output).toMatch(/meta.tf line 2[^]*no argument "lable". Did you mean "label"/);
+    expect(output).toContain('hashicorp/null takes none');
+    expect(output).toContain('uses no provider "dem"');
+    p.write('m/meta.tf', faulty.join(''));
+    expect(await p.refuses('validate')).toContain('Duplicate provider_meta');
+  });
+
+  test('takes over an object of another type, or says that it cannot', async () => {
+    const p = await withDemo('resource "null_resource" "a" { triggers = { name = "a" } }\n' + thing('b', 'b'));
+    p.write('other.tf', terraformData('a'));
+    await p.apply();
+    const move = (from: string, to: string) => `moved {\n from = ${from}\n to = ${to}\n}\n`;
+    p.write('other.tf', move('terraform_data.a', 'demo_thing.c') + thing('c', 'c'));
+    expect(await p.refuses('plan')).toMatch(/other.tf line 1[^]*removed block[^]*not from that type/);
+    p.write('other.tf', `${move('terraform_data.a', 'random_pet.c')}resource "random_pet" "c" {}`);
+    expect(await p.refuses('plan')).toContain('random_pet takes over no objects of other types');
+
+    p.write('other.tf', terraformData('a'));
+    p.write('main.tf', REQUIRED + move('null_resource.a', 'demo_thing.a') + thing('a', 'a') + thing('b', 'b'));
+    expect((await p.ok('plan', '-out=saved')).stdout).toContain('(moved from null_resource.a)');
+    expect((await p.ok('apply', '-verify', 'saved')).stdout).toContain('0 added, 0 changed, 0 destroyed');
+    expect(p.state().resources[0]).toMatchObject({
+      provider: 'provider["example.com/team/demo"]',
+      instances: [{ schema_version: 1, attributes: { name: 'a' }, private: btoa('moved') }],
+    });
+  });
+
+  test('has its say before a delete, and gets its private data back', async () => {
+    const p = await withDemo(thing('a', 'a') + thing('b', 'guarded'));
+    await p.apply();
+    expect(await p.refuses('plan', '-destroy')).toMatch(/Error[^]*demo_thing.b[^]*think twice/);
+    expect((await p.destroy('-target=demo_thing.a')).stderr).toMatch(/Warning[^]*think twice/);
+    expect(p.read('private')).toBe('doomed');
+    await p.apply('-replace=demo_thing.b');
+  });
+
+  test('is heard when it warns about its settings', async () => {
+    const p = await withDemo(thing('a', 'a'), { DEMO_WARNS: '1' });
+    expect((await p.ok('plan')).stderr).toMatch(/Warning[^]*old endpoint/);
   });
 
   test('that fails halfway leaves its object tainted', async () => {

@@ -126,7 +126,9 @@ export interface Removal extends Provisioned {
 export interface Import {
   /** Its keys may be expressions. */
   readonly to: Reference;
-  readonly id: Expression;
+  /** The argument that names the object, and its value. */
+  readonly by: 'id' | 'identity';
+  readonly name: Expression;
   readonly forEach: Expression | undefined;
   readonly provider: ProviderName | undefined;
   readonly range: Range;
@@ -152,6 +154,8 @@ export interface Module {
   /** By `name`, or `name.alias`. */
   readonly providers: Map<string, ProviderBlock>;
   readonly requiredProviders: Map<string, RequiredProvider>;
+  /** The `provider_meta` blocks, by the provider's local name. */
+  readonly providerMetas: Map<string, Block>;
   readonly checks: Map<string, Check>;
   readonly moves: Move[];
   readonly removals: Removal[];

@@ -143,6 +143,7 @@ export function readModule(directory: string, files: readonly SourceFile[], diag
     calls: new Map(),
     providers: new Map(),
     requiredProviders: new Map(),
+    providerMetas: new Map(),
     checks: new Map(),
     moves: [],
     removals: [],

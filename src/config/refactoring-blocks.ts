@@ -40,14 +40,28 @@ export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | 
 }
 
 export function readImport(block: Block, diagnostics: Diagnostic[]): Import | undefined {
-  const reader = new BlockReader(block, { arguments: ['to', 'id', 'for_each', 'provider'] }, diagnostics);
+  const reader = new BlockReader(block, { arguments: ['to', 'id', 'identity', 'for_each', 'provider'] }, diagnostics);
   reader.required('to');
-  const id = reader.required('id');
+  const [id, identity] = [reader.expression('id'), reader.expression('identity')];
+  const name = id ?? identity;
+  if (!name) diagnostics.push(error('Missing argument', 'This import block needs "id" or "identity".', block.header));
+  if (id && identity)
+    diagnostics.push(error('Invalid import', 'id and identity exclude each other. Keep one.', identity.range));
   const to = reader.read('to', (expression) => {
     const reference = referenceOf(expression, 'to');
     const isResource = targetOf(reference, () => 0).resource?.mode === 'managed';
     return isResource ? reference : fail('Invalid import', 'to must be the address of a resource.', expression.range);
   });
   const provider = reader.read('provider', providerNameOf);
-  return to && { to, id, forEach: reader.expression('for_each'), provider, range: block.header };
+  return (
+    to &&
+    name && {
+      to,
+      by: id ? 'id' : 'identity',
+      name,
+      forEach: reader.expression('for_each'),
+      provider,
+      range: block.header,
+    }
+  );
 }

@@ -108,6 +108,12 @@ export function readSettings(
         diagnostics.push(error(`Duplicate ${field}`, 'A module takes one.', each.header));
       module[field] = each;
     }
+    for (const meta of reader.blocks('provider_meta')) {
+      const name = meta.labels[0]!;
+      if (module.providerMetas.has(name) && !overrides)
+        diagnostics.push(error('Duplicate provider_meta', `A module takes one for "${name}".`, meta.header));
+      module.providerMetas.set(name, meta);
+    }
     for (const { body } of reader.blocks('required_providers')) {
       const { attributes, blocks: nested } = body.content();
       for (const { type, header } of nested) {

@@ -9,7 +9,7 @@ import { resourceAt } from './graph/declarations';
 import { importObject } from './plan/imports';
 import { evaluateFromState } from './walk/from-state';
 import { expandResource, typeAt } from './walk/sites';
-import { callTo, type Environment } from './walk/walk';
+import { callTo, callerOf, type Environment } from './walk/walk';
 
 export async function importOne(
   environment: Environment,
@@ -35,7 +35,7 @@ export async function importOne(
       `The configuration has no instance ${address.text}. Check its key.`,
       declaration.range,
     );
-  const subject = { address: address.text, body: declaration.body };
+  const subject = callerOf(address.text, declaration);
   try {
     const call = await callTo(walk, declaration.provider, subject);
     return (await importObject(walk, declaration, typeAt<ResourceType>({ declaration }), address, { id }, call)).stored;

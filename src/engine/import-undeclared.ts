@@ -81,7 +81,7 @@ export async function describeImports(
         const declaration = resourceAt(walk.graph, address.text)!;
         const type = typeAt<ResourceType>({ declaration: { ...declaration, range: block.range } });
         evaluateImport({ walk, imports }, block);
-        const call = await callTo(walk, declaration.provider, subject);
+        const call = await callTo(walk, declaration.provider, { ...subject, meta: declaration.meta });
         const { current } = await importObject(walk, declaration, type, address, imports.get(address.text)!, call);
         const config = await configFor(type, current!.object, current!.marked, call);
         found.set(address.text, { ...config, address, provider: block.provider, schema: type.schema });

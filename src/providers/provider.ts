@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
-import type { Schema } from './schema';
+import type { Documented, Schema } from './schema';
 
 export type Mode = 'managed' | 'data' | 'ephemeral';
 
@@ -48,6 +48,8 @@ export interface Call {
   readonly connection: unknown;
   /** Asks a call to stop waiting. A request that has been sent should still be heard out. */
   readonly signal: AbortSignal;
+  /** The `provider_meta` block of the module that the call is made for. */
+  readonly meta?: Value | undefined;
   warn(problem: Problem): void;
 }
 
@@ -89,6 +91,22 @@ export interface ApplyRequest extends PlanRequest {
   save(object: RemoteObject): Promise<void>;
 }
 
+/** An object as the state holds it under another type. */
+export interface MoveRequest extends Pick<RemoteObject, 'private' | 'identity'> {
+  /** The source address of that type's provider. */
+  readonly source: string;
+  readonly type: string;
+  readonly version: number;
+  readonly attributes: JsonObject;
+}
+
+/** The attributes that name one object of a type, as an import block may give them. */
+export interface IdentityType {
+  readonly schema: Schema;
+  readonly version: number;
+  import(identity: Value, call: Call): Promise<RemoteObject>;
+}
+
 interface TypeCommon {
   readonly schema: Schema;
   readonly version: number;
@@ -113,10 +131,15 @@ export interface ResourceType extends TypeCommon {
     call: Call,
   ): Promise<{ current: RemoteObject; equivalences: readonly JudgedEquivalent[] } | undefined>;
   plan(request: PlanRequest, call: Call): Promise<PlanAnswer>;
+  /** For a type that wants a say before a delete that is no part of a replacement. Gives the object to delete. */
+  readonly planDelete?: ((prior: RemoteObject, call: Call) => Promise<RemoteObject>) | undefined;
   /** Gives the new object, or nothing after a delete. */
   apply(request: ApplyRequest, call: Call): Promise<RemoteObject | undefined>;
   /** Gives just enough for a refresh to find the object. */
   readonly import: ((id: string, call: Call) => Promise<RemoteObject>) | undefined;
+  readonly identity?: IdentityType | undefined;
+  /** Takes over an object of another type, or refuses it. */
+  readonly move?: ((request: MoveRequest, call: Call) => Promise<RemoteObject>) | undefined;
   /** After a create that was never answered: the object if it is provably ours, or `absent` if provably not made. */
   adopt(planned: RemoteObject, intent: Intent, call: Call): Promise<RemoteObject | 'absent' | undefined>;
   /** Equal for two instances that stand for one remote object. Nothing while that cannot be told. */
@@ -151,9 +174,16 @@ export interface ProviderHost {
   trace(line: string): void;
 }
 
-export interface ProviderFunction {
-  readonly parameters: readonly { readonly type: Type; readonly takesNull: boolean }[];
-  readonly rest: ProviderFunction['parameters'][number] | undefined;
+export interface FunctionParameter extends Documented {
+  readonly name?: string;
+  readonly type: Type;
+  readonly takesNull?: boolean;
+}
+
+export interface ProviderFunction extends Documented {
+  readonly summary?: string;
+  readonly parameters: readonly FunctionParameter[];
+  readonly rest: FunctionParameter | undefined;
   readonly returns: Type;
   /** The arguments are known, and of the parameters' types. Throws a ValueError. */
   run(args: readonly Value[]): Value;
@@ -161,6 +191,8 @@ export interface ProviderFunction {
 
 export interface Provider {
   readonly schema: Schema;
+  /** What a `provider_meta` block may hold. Absent if it takes none. */
+  readonly metaSchema?: Schema | undefined;
   /** Set for one of Terraform's provider binaries. */
   readonly binaryVersion?: string;
   /** True if a type that it does not list exists nowhere, so that naming one is a mistake. */
@@ -174,7 +206,7 @@ export interface Provider {
   validate(config: Value): readonly Problem[] | Promise<readonly Problem[]>;
   /** False while something that it cannot plan without, such as the region, is unknown. */
   canConnect(config: Value): boolean;
-  connect(config: Value, host: ProviderHost): Promise<unknown>;
+  connect(config: Value, host: ProviderHost, warn: Call['warn']): Promise<unknown>;
 }
 
 export async function typeIn(

@@ -1,8 +1,16 @@
 import { isCollectionType, listOf, mapOf, objectOf, setOf, type ObjectType, type Type } from '../language/values/types';
 import { childrenOf, emptyCollection, nullValue, type Value } from '../language/values/value';
 
+/** What a binary says about a block or an attribute. */
+export interface Documented {
+  readonly description?: string;
+  readonly isMarkdown?: boolean;
+  readonly deprecated?: boolean;
+  readonly deprecationMessage?: string;
+}
+
 /** The arguments and results of a resource type, a provider or a nested block. */
-export interface Schema {
+export interface Schema extends Documented {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly type: ObjectType;
   /** The attributes that are sensitive or nested, and those with something to check: most have neither. */
@@ -37,7 +45,7 @@ interface Equivalence {
   readonly canonical?: (text: string, resource: PlainObject) => string;
 }
 
-export interface Attribute {
+export interface Attribute extends Documented {
   readonly type: Type;
   readonly nested?: Nested;
   readonly required?: boolean;

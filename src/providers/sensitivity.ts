@@ -10,6 +10,9 @@ import {
 } from '../language/values/value';
 import type { Schema } from './schema';
 
+/** A shorter secret is not masked in free text: it would match ordinary words, and give itself away by what it masked. */
+export const SHORTEST_MASKED = 6;
+
 function declaredBySchema(schema: Schema, value: Value, path: Path, found: MarkedPath[]): void {
   if (!isMapping(value)) return;
   for (const [name, { sensitive, nested }] of schema.markable) {

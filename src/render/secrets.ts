@@ -2,11 +2,9 @@ import { stringLiteral } from '../language/syntax/literal';
 import { formatNumber } from '../language/values/number';
 import { childrenOf, deepMarks, type Value } from '../language/values/value';
 import { cached } from '../maps';
+import { SHORTEST_MASKED } from '../providers/sensitivity';
 
 export const HIDDEN = '(sensitive value)';
-
-/** Anything shorter would match ordinary words, and give itself away by what it masked. */
-const SHORTEST = 6;
 
 /** The last net: masks known secrets in text that has no marks, such as an error that AWS echoes. */
 export class Secrets {
@@ -26,11 +24,11 @@ export class Secrets {
     const text = value.kind === 'string' ? value.value : value.kind === 'number' ? formatNumber(value.value) : '';
     // A key or certificate may be echoed line by line.
     const lines = text.split(/\r?\n/).filter((line) => /^\S{16,}$/.test(line));
-    if (text.length < SHORTEST || this.texts.has(text)) return;
+    if (text.length < SHORTEST_MASKED || this.texts.has(text)) return;
     const quoted = [stringLiteral(text), JSON.stringify(text)].map((each) => each.slice(1, -1));
     for (const form of [text, text.trim(), ...quoted, encodeURIComponent(Buffer.from(text).toString()), ...lines]) {
-      if (form.length < SHORTEST) continue;
-      const start = form.slice(0, SHORTEST);
+      if (form.length < SHORTEST_MASKED) continue;
+      const start = form.slice(0, SHORTEST_MASKED);
       this.texts.add(form);
       cached(this.lengthsByStart, start, () => new Set()).add(form.length);
     }
@@ -42,8 +40,8 @@ export class Secrets {
     let masked = '';
     // Secrets may overlap, so one mask stands for each unbroken run of them.
     let hiddenUntil = 0;
-    for (let at = 0; at + SHORTEST <= text.length; at++) {
-      for (const length of this.lengthsByStart.get(text.slice(at, at + SHORTEST)) ?? []) {
+    for (let at = 0; at + SHORTEST_MASKED <= text.length; at++) {
+      for (const length of this.lengthsByStart.get(text.slice(at, at + SHORTEST_MASKED)) ?? []) {
         if (!this.texts.has(text.slice(at, at + length))) continue;
         if (at >= hiddenUntil) masked += text.slice(hiddenUntil, at) + HIDDEN;
         hiddenUntil = Math.max(hiddenUntil, at + length);

@@ -1,5 +1,5 @@
 // A provider that speaks plugin protocol 6, with nested attributes, and that fails on request: by its resource's name.
-const { writeFileSync } = require('node:fs');
+const { appendFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const grpc = require('@grpc/grpc-js');
 const { Packr } = require('msgpackr');
@@ -16,14 +16,20 @@ const { root } = parse(`syntax = "proto3";
   message Schema { int64 version = 1; Block block = 2; }
   message Raw { bytes json = 1; }
   message Empty {}
-  message GetProviderSchemaOut { Schema provider = 1; map<string, Schema> resources = 2; }
+  message Capabilities { bool planDestroy = 1; bool move = 3; }
+  message GetProviderSchemaOut { Schema provider = 1; map<string, Schema> resources = 2; map<string, Schema> data = 3; Schema meta = 5; Capabilities capabilities = 6; }
+  message ConfigureProviderOut { repeated Diagnostic diagnostics = 1; }
+  message ReadDataSourceIn { Value state = 2; Value meta = 3; }
+  message ReadDataSourceOut { Value state = 1; }
+  message MoveResourceStateIn { string provider = 1; string type = 2; Raw raw = 4; }
+  message MoveResourceStateOut { Value state = 1; repeated Diagnostic diagnostics = 2; bytes private = 3; }
   message UpgradeResourceStateIn { int64 version = 2; Raw raw = 3; }
   message UpgradeResourceStateOut { Value state = 1; }
-  message ReadResourceIn { Value state = 2; bytes private = 3; }
+  message ReadResourceIn { Value state = 2; bytes private = 3; Value meta = 4; }
   message ReadResourceOut { Value state = 1; bytes private = 3; }
-  message PlanResourceChangeIn { Value prior = 2; Value proposed = 3; bytes private = 5; }
-  message PlanResourceChangeOut { Value state = 1; repeated Path replace = 2; bytes private = 3; }
-  message ApplyResourceChangeIn { Value planned = 3; Value config = 4; }
+  message PlanResourceChangeIn { Value prior = 2; Value proposed = 3; Value config = 4; bytes private = 5; Value meta = 6; }
+  message PlanResourceChangeOut { Value state = 1; repeated Path replace = 2; bytes private = 3; repeated Diagnostic diagnostics = 4; }
+  message ApplyResourceChangeIn { Value planned = 3; Value config = 4; bytes private = 5; Value meta = 6; }
   message ApplyResourceChangeOut { Value state = 1; bytes private = 2; repeated Diagnostic diagnostics = 3; }`);
 
 const packr = new Packr({ useRecords: false, variableMapSize: true });
@@ -46,25 +52,44 @@ const handlers = {
   GetProviderSchema: () => ({
     provider: { block: {} },
     resources: { demo_thing: { version: 1, block: { attributes } } },
+    data: { demo_nothing: { block: {} } },
+    meta: { block: { attributes: [typed('label', 'string', { optional: true })] } },
+    capabilities: { planDestroy: true, move: true },
   }),
   ValidateProviderConfig: () => ({}),
   ValidateResourceConfig: () => ({}),
-  ConfigureProvider: () => ({}),
+  ValidateDataResourceConfig: () => ({}),
+  ReadDataSource: (request) => request,
+  ConfigureProvider: () => ({ diagnostics: process.env.DEMO_WARNS ? [{ severity: 2, summary: 'old endpoint' }] : [] }),
   StopProvider: () => ({}),
   UpgradeResourceState({ raw }) {
     const { title, ...thing } = JSON.parse(String(raw.json).replace(/\d{16,}/g, '"$&"'));
     return { state: pack({ name: title, ...thing }) };
   },
   ReadResource: (request) => request,
-  PlanResourceChange({ proposed, private: kept }) {
-    const thing = unpack(proposed);
+  MoveResourceState({ provider, type, raw }) {
+    if (`${provider} ${type}` !== 'registry.terraform.io/hashicorp/null null_resource')
+      return { diagnostics: [{ severity: 1, summary: 'not from that type' }] };
+    const { triggers } = JSON.parse(raw.json);
     return {
-      state: pack(thing && withNotes({ ...thing, id: thing.id ?? undefined })),
-      replace: [{ steps: [{ name: 'name' }] }],
+      state: pack({ id: 'taken', name: triggers.name, key_wo: null, rules: null }),
+      private: Buffer.from('moved'),
+    };
+  },
+  PlanResourceChange({ prior, proposed, config, private: kept }) {
+    const thing = unpack(proposed);
+    if (!thing) {
+      const severity = unpack(prior).name === 'guarded' ? 1 : 2;
+      return { private: Buffer.from('doomed'), diagnostics: [{ severity, summary: 'think twice' }] };
+    }
+    return {
+      state: pack(withNotes({ ...thing, id: thing.id ?? undefined })),
+      replace: ['name', ...(unpack(config).key_wo === 'new' ? ['key_wo'] : [])].map((name) => ({ steps: [{ name }] })),
       private: kept,
     };
   },
-  async ApplyResourceChange({ planned, config }) {
+  async ApplyResourceChange({ planned, config, private: kept }) {
+    writeFileSync('private', Buffer.from(kept));
     writeFileSync('received', unpack(config)?.key_wo ?? '');
     const thing = unpack(planned);
     writeFileSync('plugin.pid', String(process.pid));
@@ -85,7 +110,10 @@ const handlers = {
 const server = new grpc.Server();
 for (const [name, handle] of Object.entries(handlers)) {
   const [request, answer] = ['In', 'Out'].map((end) => root.lookup(name + end) ?? root.lookup('Empty'));
-  const serve = async (call, done) => done(null, await handle(call.request));
+  const serve = async ({ request: given }, done) => {
+    if (given.meta) appendFileSync('labels', `${name} ${unpack(given.meta)?.label}\n`);
+    done(null, await handle(given));
+  };
   server.register(
     `/tfplugin6.Provider/${name}`,
     serve,

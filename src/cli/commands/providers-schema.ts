@@ -16,7 +16,8 @@ export const run: Run = async (invocation) => {
   const sources = new Set(modulesUnder(project.root).flatMap((node) => [...providersNeededBy(node).keys()]));
   const schemas: Record<string, Document> = {};
   for (const source of [...sources].sort()) {
-    const provider = await supplyProvider(source);
+    // With the binary installed, all of its types and arguments can be used.
+    const provider = (await supplyProvider(source, true)) ?? (await supplyProvider(source));
     if (provider) schemas[source] = await providerSchemaJson(provider);
     else terminal.tell([warning('No schema', `tsiac does not have ${source}, so it is left out.`)]);
   }

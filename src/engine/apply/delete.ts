@@ -12,7 +12,7 @@ import { memberScope, withSelf } from '../walk/expansion';
 import { moduleInstance } from '../walk/instances';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore } from '../walk/stored';
-import { callTo, momentIn, type Walk } from '../walk/walk';
+import { callTo, callerOf, momentIn, type Walk } from '../walk/walk';
 import type { Applying } from './applying';
 
 /** A tainted object was never set up, so it is not torn down either. */
@@ -39,8 +39,9 @@ export async function deleteObject({ walk, store, names, deposed, tally }: Apply
     return void tally.forgotten++;
   }
   const { provider, type } = await keeperOf(walk, stored);
-  const { object: prior } = await restore(walk, stored, type);
-  const call = await callTo(walk, provider, { address: subject });
+  const { object } = await restore(walk, stored, type);
+  const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
+  const prior = change.action === 'delete' && type.planDelete ? await type.planDelete(object, call) : object;
   const name = qualified(provider.id, type.remoteName(prior.value));
   const intent = { token: crypto.randomUUID(), time: Date.now() };
   await announced(walk, { subject, action: 'delete' }, idOf(change.before), async () => {

@@ -4,6 +4,7 @@ import { bindBody } from '../../config/bind';
 import { modulesUnder, type ModuleNode, type Resource } from '../../config/model';
 import { error, type Diagnostic } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
+import type { Value } from '../../language/values/value';
 import { typeIn } from '../../providers/provider';
 import { formatTarget } from '../../state/address';
 import { bindProvisioners } from '../provisioners/bind';
@@ -19,6 +20,7 @@ import {
 import { addEdges, checkDestroyReferences, completionId, validationId } from './edges';
 import { nearestResources } from './nearest';
 import { loadProviderFunctions } from './provider-functions';
+import { providerMetasOf } from './provider-meta';
 import { ProviderWiring, type ProviderSupply } from './provider-wiring';
 import { checkVersions, unimplementedIn } from './routing';
 
@@ -27,6 +29,7 @@ async function declareResource(
   resource: Resource,
   node: ModuleNode,
   wiring: ProviderWiring,
+  metaFor: (provider: ProviderDeclaration) => Value | undefined,
   diagnostics: Diagnostic[],
 ): Promise<ResourceDeclaration> {
   const { range, mode, ignoreChanges } = resource;
@@ -58,6 +61,7 @@ async function declareResource(
     provider,
     type,
     body,
+    meta: metaFor(provider),
     provisioners,
     isMalformed: found.length > 0,
     delegatedFor: official && unimplemented,
@@ -114,8 +118,9 @@ export async function buildGraph(root: ModuleNode, supply: ProviderSupply, diagn
   for (const node of nodes) await wiring.declareBlocks(node);
   for (const node of nodes) {
     for (const declaration of plainDeclarations(node)) all.set(declaration.id, declaration);
+    const metaFor = providerMetasOf(node, diagnostics);
     for (const [name, resource] of node.module.resources) {
-      all.set(node.prefix + name, await declareResource(name, resource, node, wiring, diagnostics));
+      all.set(node.prefix + name, await declareResource(name, resource, node, wiring, metaFor, diagnostics));
     }
   }
   for (const [id, declaration] of wiring.declarations) all.set(id, declaration);

@@ -13,6 +13,7 @@ import type {
 import type { BuiltIn } from '../../language/functions/define';
 import type { Range } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
+import type { Value } from '../../language/values/value';
 import type { DataSource, Provider, ResourceType } from '../../providers/provider';
 
 interface Declared<Kind extends string> {
@@ -46,6 +47,8 @@ export interface ResourceDeclaration extends Declared<'resource'> {
   /** Absent if the provider does not have the type. That matters only once there is an instance. */
   readonly type: ResourceType | DataSource | undefined;
   readonly body: BoundBody;
+  /** Its module's `provider_meta` for its provider. */
+  readonly meta: Value | undefined;
   readonly provisioners: readonly BoundProvisioner[];
   /** Its body does not fit the schema, which a provider would only say again. */
   readonly isMalformed: boolean;

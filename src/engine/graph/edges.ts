@@ -198,9 +198,9 @@ export function addEdges(
     case 'check':
       return use(withinConditions(declaration.check.assertions));
     case 'import': {
-      const { to, id: importId, forEach, range } = declaration.block;
+      const { to, name, forEach, range } = declaration.block;
       const keys = to.steps.map((step) => (step.kind === 'index' ? step.key : undefined));
-      use(within(importId, forEach, ...keys));
+      use(within(name, forEach, ...keys));
       const { module, resource } = targetOf(to, () => undefined);
       const target = declarationOf(addressOf(module, resource!, undefined));
       if (all.has(target)) edges.setEdge(target, id);

@@ -3,11 +3,11 @@ import type { ModuleNode } from '../../config/model';
 import { define, type BuiltIn, type Parameter } from '../../language/functions/define';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import type { ProviderFunction } from '../../providers/provider';
+import type { FunctionParameter, ProviderFunction } from '../../providers/provider';
 import { sourceOf, type ProviderSupply } from './provider-wiring';
 
 function wrapped({ parameters, rest, returns, run }: ProviderFunction): BuiltIn {
-  const parameterOf = ({ type, takesNull }: ProviderFunction['parameters'][number]): Parameter<Value> => ({
+  const parameterOf = ({ type, takesNull = false }: FunctionParameter): Parameter<Value> => ({
     type,
     nullable: takesNull,
     needs: 'everything',

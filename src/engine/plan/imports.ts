@@ -3,19 +3,30 @@ import { targetOf } from '../../config/static-address';
 import { evaluate } from '../../language/evaluate/evaluate';
 import { fitting } from '../../language/evaluate/faults';
 import { withElement, type Scope } from '../../language/evaluate/scope';
-import { fail, type Range } from '../../language/syntax/diagnostics';
+import { fail } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import { convert } from '../../language/values/convert';
+import { toJson } from '../../language/values/json';
 import { toDouble } from '../../language/values/number';
 import { STRING } from '../../language/values/types';
-import { isMapping, isSequence, loopEntries, stringValue, type Value } from '../../language/values/value';
+import {
+  NULL,
+  deepMarks,
+  isMapping,
+  isSequence,
+  isWhollyKnown,
+  loopEntries,
+  objectValue,
+  stringValue,
+  type Value,
+} from '../../language/values/value';
 import type { Call, ResourceType } from '../../providers/provider';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
 import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { markAnswer, typeAt, type Site } from '../walk/sites';
 import type { Walk } from '../walk/walk';
-import type { Planning } from './planning';
+import type { ImportRequest, Planning } from './planning';
 import { announced, type Prior } from './refresh';
 
 function settled(expression: Expression, scope: Scope, what: string): Value {
@@ -32,9 +43,36 @@ function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
   return loopEntries(collection).map(({ key, value }) => withElement(scope, 'each', key, value));
 }
 
-/** Notes the ID for each address that an import block names. */
+function requestById(expression: Expression, scope: Scope): ImportRequest {
+  const id = fitting('id', expression.range, () => convert(settled(expression, scope, 'id'), STRING));
+  return { id: String(toJson(id)) };
+}
+
+function requestByIdentity(expression: Expression, scope: Scope, declaration: ResourceDeclaration): ImportRequest {
+  const [{ range }, { type }] = [expression, declaration.resource];
+  const schema = typeAt<ResourceType>({ declaration }).identity?.schema;
+  if (!schema) fail('Invalid import', `${type} has no identity. Import it by id.`, range);
+  const given = settled(expression, scope, 'identity');
+  if (!isWhollyKnown(given) || deepMarks(given))
+    fail('Invalid import', 'All of its identity must be known while planning, and not secret.', range);
+  if (!isMapping(given)) fail('Invalid import', 'Write its identity as an object: { name = ... }', range);
+  const names = [...schema.attributes.keys()];
+  const stray = [...given.entries.keys()].find((name) => !names.includes(name));
+  if (stray !== undefined)
+    fail('Invalid import', `The identity of ${type} has no "${stray}". It has ${names.join(', ')}.`, range);
+  const entries = Array.from(schema.attributes, ([name, attribute]) => {
+    const value = fitting(`"${name}"`, range, () => convert(given.entries.get(name) ?? NULL, attribute.type));
+    if (attribute.required && value.kind === 'null')
+      fail('Invalid import', `The identity of ${type} needs "${name}".`, range);
+    return [name, value] as const;
+  });
+  const words = entries.flatMap(([name, value]) => (value.kind === 'null' ? [] : `${name}=${String(toJson(value))}`));
+  return { id: words.join(',') || '{}', identity: objectValue(entries) };
+}
+
+/** Notes the object for each address that an import block names. */
 export function evaluateImport({ walk, imports }: Pick<Planning, 'walk' | 'imports'>, block: Import): void {
-  const { to, range, provider } = block;
+  const { to, by, name, range, provider } = block;
   for (const scope of scopesOf(block, walk.root.scope)) {
     const { module, resource } = targetOf(to, (expression) => {
       const key = settled(expression, scope, 'key');
@@ -44,7 +82,8 @@ export function evaluateImport({ walk, imports }: Pick<Planning, 'walk' | 'impor
         : fail('Invalid import', 'A key is a number or a string.', expression.range);
     });
     const address = addressOf(module, resource!, resource!.key);
-    const own = resourceAt(walk.graph, declarationOf(address))!.resource.provider;
+    const declaration = resourceAt(walk.graph, declarationOf(address))!;
+    const own = declaration.resource.provider;
     if (provider && formatProviderName(provider) !== formatProviderName(own)) {
       fail(
         'Invalid import',
@@ -52,9 +91,9 @@ export function evaluateImport({ walk, imports }: Pick<Planning, 'walk' | 'impor
         range,
       );
     }
-    const id = fitting('id', block.id.range, () => convert(settled(block.id, scope, 'id'), STRING));
+    const request = by === 'id' ? requestById(name, scope) : requestByIdentity(name, scope, declaration);
     if (imports.has(address.text)) fail('Duplicate import', `${address.text} is imported twice.`, range);
-    if (id.kind === 'string') imports.set(address.text, { id: id.value, range });
+    imports.set(address.text, { ...request, range });
   }
 }
 
@@ -63,17 +102,19 @@ export async function importObject(
   { provider, id: declarationId }: ResourceDeclaration,
   type: ResourceType,
   address: Address,
-  { id, range }: { id: string; range?: Range },
+  { id, identity, range }: ImportRequest,
   call: Call,
 ): Promise<Prior> {
   if (!type.import) fail('Import is not supported', `${address.type} cannot be imported.`, range);
-  const found = await announced(walk, { subject: address.text, action: 'import' }, stringValue(id), async () =>
-    type.refresh(await type.import!(id, call), call),
+  const shownId = identity ? undefined : stringValue(id);
+  const found = await announced(walk, { subject: address.text, action: 'import' }, shownId, async () =>
+    type.refresh(await (identity ? type.identity!.import(identity, call) : type.import!(id, call)), call),
   );
+  const by = identity ? 'identity' : 'ID';
   if (!found)
     fail(
       'Cannot import a non-existent object',
-      `The ${address.type} with the ID "${id}" does not exist. Check the ID and the region.`,
+      `The ${address.type} with the ${by} "${id}" does not exist. Check the ${by} and the region.`,
       range,
     );
   const marked = markAnswer(walk, type.schema, found.current.value);

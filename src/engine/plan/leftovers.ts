@@ -8,7 +8,7 @@ import { removalOf, resourceAt, type ResourceDeclaration } from '../graph/declar
 import { sameRegistry } from '../graph/provider-wiring';
 import { memberScope } from '../walk/expansion';
 import type { ModuleInstance } from '../walk/instances';
-import { attempt, instancesOf, type Walk } from '../walk/walk';
+import { attempt, callTo, callerOf, instancesOf, type Walk } from '../walk/walk';
 import { keepRefreshed, refusePreventedDestroy } from './managed';
 import type { Cause, Change } from './plan';
 import { addChange, type Planning } from './planning';
@@ -67,12 +67,17 @@ async function changeFor(planning: Planning, stored: StoredObject): Promise<Chan
     const { scope } = instanceHolding(walk, declaration, stored) ?? instancesOf(walk, declaration.node)[0] ?? walk.root;
     refusePreventedDestroy(declaration, address, memberScope(scope, address), 'destroyed');
   }
+  if (prior.type.planDelete) {
+    const call = await callTo(walk, prior.provider, callerOf(objectKey(stored), declaration));
+    await prior.type.planDelete(prior.current.object, call);
+  }
   return { ...common, action: 'delete', causes };
 }
 
 /** Tells whether it succeeded. In a refresh-only plan every object is one of these, and is left as it is. */
 export function planLeftover(planning: Planning, stored: StoredObject): Promise<boolean> {
-  return attempt(planning.walk, { address: objectKey(stored) }, `Cannot plan ${objectKey(stored)}`, async () => {
+  const subject = callerOf(objectKey(stored), resourceAt(planning.walk.graph, declarationOf(stored.address)));
+  return attempt(planning.walk, subject, `Cannot plan ${subject.address}`, async () => {
     const change = await changeFor(planning, stored);
     if (change) addChange(planning, change);
   });

@@ -57,13 +57,6 @@ function checkStatement(graph: Graph, { node, from, to, range }: Statement, diag
       : declared?.kind === 'call' && declared.call.repetition;
   if (declared && !hasKeys(from) && (lastKey(to) === undefined || !repetition))
     diagnostics.push(stillDeclared(formatTarget(from), range));
-  if (
-    from.resource?.type !== to.resource?.type &&
-    !(from.resource?.type === 'null_resource' && to.resource?.type === 'terraform_data')
-  ) {
-    const detail = `tsiac cannot turn ${from.resource?.type} into ${to.resource?.type}. Use a removed block and an import block.`;
-    diagnostics.push(error('Unsupported move', detail, range));
-  }
 }
 
 /** Each address has at most one way out and one way in, and no way leads back. */

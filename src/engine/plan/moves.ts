@@ -1,12 +1,11 @@
 // Applies the moved blocks to a state, and the moves that adding or removing count implies.
 import { warning, type Diagnostic } from '../../language/syntax/diagnostics';
-import { fromJson, toTypedJson } from '../../language/values/json';
-import { DYNAMIC } from '../../language/values/types';
 import { cached } from '../../maps';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { copyContents, objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt, type Graph } from '../graph/declarations';
 import { blockId, destinationBy, lastKey, moveCycle, statementsOf, type Statement } from './move-statements';
+import type { Retyping } from './retyping';
 
 function follow(start: Address, statements: readonly Statement[], diagnostics: Diagnostic[]): Address {
   const visited = new Set([start.text]);
@@ -31,22 +30,6 @@ function implied(graph: Graph, address: Address, named: ReadonlySet<string>): Ad
   return key === address.key ? address : addressOf(address.module, address, key);
 }
 
-/** The one change of type that Terraform has built in. */
-function asTerraformData({ record, ...rest }: StoredObject): StoredObject {
-  const { id = null, triggers = null } = record.attributes;
-  const attributes = {
-    id,
-    input: null,
-    output: null,
-    triggers_replace: toTypedJson(fromJson(triggers), DYNAMIC),
-  };
-  return {
-    ...rest,
-    provider: 'provider["terraform.io/builtin/terraform"]',
-    record: { ...record, attributes, sensitive_attributes: [] },
-  };
-}
-
 /** Gives stored dependencies the new names of the blocks that moved. */
 export function renameDependencies(
   { objects }: Contents,
@@ -64,11 +47,12 @@ export function renameDependencies(
   }
 }
 
+/** An object that moves to another type is given in `retypings`, and is not among the contents yet. */
 export function applyMoves(
   graph: Graph,
   stored: Contents,
   diagnostics: Diagnostic[],
-): { contents: Contents; previousAddresses: Map<string, string> } {
+): { contents: Contents; previousAddresses: Map<string, string>; retypings: Retyping[] } {
   const statements = statementsOf(graph);
   const keyed = statements.filter(({ from, to }) => from.resource && (lastKey(from) ?? lastKey(to)) !== undefined);
   const named = new Set(keyed.flatMap(({ node, from, to }) => [blockId(node, from), blockId(node, to)]));
@@ -82,13 +66,14 @@ export function applyMoves(
   // All leave before any arrives, so that one may take the place of another.
   for (const { object } of leaving) contents.objects.delete(objectKey(object));
   const previousAddresses = new Map<string, string>();
+  const changingType = new Map<string, Address>();
   const done: [Address, Address][] = [];
   for (const { object, address, isImplied } of leaving) {
-    const moved =
-      address.type === object.address.type ? { ...object, address } : asTerraformData({ ...object, address });
+    const moved = { ...object, address };
     const isFree = !contents.objects.has(objectKey(moved));
     contents.objects.set(objectKey(isFree ? moved : object), isFree ? moved : object);
     if (isFree) done.push([object.address, address]);
+    if (isFree && address.type !== object.address.type) changingType.set(objectKey(moved), object.address);
     if (isFree && address.mode === 'managed') previousAddresses.set(objectKey(moved), object.address.text);
     if (!isFree && !isImplied) {
       diagnostics.push(
@@ -100,5 +85,10 @@ export function applyMoves(
     }
   }
   renameDependencies(contents, done);
-  return { contents, previousAddresses };
+  const retypings = Array.from(changingType, ([key, from]) => {
+    const object = contents.objects.get(key)!;
+    contents.objects.delete(key);
+    return { object, from, range: statements.find((each) => destinationBy(each, from))!.range };
+  });
+  return { contents, previousAddresses, retypings };
 }

@@ -1,3 +1,4 @@
+import type { Json } from '../../language/values/json-text';
 import type { Path } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { JudgedEquivalent } from '../../providers/provider';
@@ -46,7 +47,9 @@ interface Common {
   readonly provider: string;
   readonly causes: readonly Cause[];
   readonly previousAddress?: string | undefined;
+  /** Set for every import. If that is by identity, this only spells the identity out for people. */
   readonly importId?: string | undefined;
+  readonly importIdentity?: Json | undefined;
   /** What the state held, where the refresh found something else, or nothing. */
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
@@ -118,7 +121,7 @@ export interface Plan {
   readonly createFirst: readonly string[];
   /** Of those, the ones whose old objects stay until a later round, because a waiting block may still use them. */
   readonly heldBack: readonly string[];
-  /** The blocks of built-in types that go to the official binary, each with the argument that it is for. */
+  /** The blocks of built-in types whose instances go to the official binary, each with the argument that it is for. */
   readonly delegated: readonly (readonly [id: string, argument: string])[];
   /** Whether -target or -exclude left something out. */
   readonly isPartial: boolean;

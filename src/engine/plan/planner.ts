@@ -24,6 +24,7 @@ import type { Drift, Plan } from './plan';
 import { indexChange, isPartial, type PlanOptions, type Planning } from './planning';
 import { recover } from './recovery';
 import { priorOf } from './refresh';
+import { retypeObjects } from './retyping';
 import { blocksReached, select, storedDependencies } from './selection';
 
 /** Providers limit themselves by service. This only keeps file and process handles in bounds. */
@@ -174,6 +175,14 @@ async function driftOf({ priors }: Planning): Promise<Drift[]> {
   return drift.sort((a, b) => compareAddresses(a.address, b.address));
 }
 
+function delegatedBlocks({ walk, changes }: Planning): Plan['delegated'] {
+  const delegated = [...walk.graph.declarations.values()].flatMap((each) =>
+    each.kind === 'resource' && each.delegatedFor ? [[each.id, each.delegatedFor] as const] : [],
+  );
+  const planned = new Set(Array.from(delegated[0] ? changes.values() : [], ({ address }) => declarationOf(address)));
+  return delegated.filter(([id]) => planned.has(id));
+}
+
 function startState({ before, toStore }: Planning): Contents {
   const start = copyContents(before);
   for (const [key, encode] of toStore) {
@@ -200,7 +209,9 @@ export async function makePlan(
   async function pass(contents: Contents): Promise<Planning> {
     const walk = startWalk(environment, { phase: 'plan', planTime: time }, variables, options.mode === 'refresh-only');
     checkStatements(graph, walk.diagnostics);
-    const { contents: before, previousAddresses } = applyMoves(graph, contents, walk.diagnostics);
+    const { contents: before, previousAddresses, retypings } = applyMoves(graph, contents, walk.diagnostics);
+    if (retypings[0] && !hasErrors(walk.diagnostics))
+      walk.diagnostics.push(...(await retypeObjects(environment, before, variables, retypings)));
     const stored = groupByBlock(before);
     const planning: Planning = {
       ...shared,
@@ -261,9 +272,7 @@ export async function makePlan(
     waiting: [...waits].filter(([id, wait]) => wait.id === id).map(([, wait]) => wait),
     skipped: [...graph.declarations.keys()].filter((id) => waits.has(id) || !selection.walked.has(id)),
     createFirst: [...createFirst],
-    delegated: [...graph.declarations.values()].flatMap((each) =>
-      each.kind === 'resource' && each.delegatedFor ? [[each.id, each.delegatedFor] as const] : [],
-    ),
+    delegated: delegatedBlocks(planning),
     isPartial: isPartial(options),
   };
   return { plan, diagnostics };

@@ -3,7 +3,9 @@ import { evaluate } from '../../language/evaluate/evaluate';
 import type { Scope } from '../../language/evaluate/scope';
 import { collecting, type Range } from '../../language/syntax/diagnostics';
 import type { Reference } from '../../language/syntax/tree';
+import { toJson } from '../../language/values/json';
 import { toDouble } from '../../language/values/number';
+import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import { declarationOf, formatKey, type InstanceKey, type Target } from '../../state/address';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
@@ -28,6 +30,13 @@ export interface PlanOptions {
 }
 
 export const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;
+
+export interface ImportRequest {
+  /** With an identity, this only spells it out for people. */
+  readonly id: string;
+  readonly identity?: Value;
+  readonly range?: Range;
+}
 
 /** The changes of one block in one module instance. */
 interface BlockChanges {
@@ -59,7 +68,7 @@ export interface Planning extends ChangeIndex {
   readonly doomed: Map<string, string>;
   /** The same, for each name that an update points at something else. */
   readonly redirected: Map<string, string>;
-  readonly imports: Map<string, { readonly id: string; readonly range: Range }>;
+  readonly imports: Map<string, ImportRequest>;
   /** A pending change under each module call, by its address in its module instance, and in each block, by its ID. */
   readonly pendingUnder: Map<string, Change>;
   /** Each declaration that waits, or follows one that does. */
@@ -77,7 +86,12 @@ export function indexChange({ changes, blocks }: ChangeIndex, change: Change): v
 export function addChange(planning: Planning, change: Change): void {
   const { address } = change;
   const previousAddress = planning.previousAddresses.get(objectKey(change));
-  const recorded = previousAddress === undefined ? change : { ...change, previousAddress };
+  const identity = change.importId && planning.imports.get(address.text)!.identity;
+  const recorded = identity
+    ? { ...change, importIdentity: toJson(identity) }
+    : previousAddress === undefined
+      ? change
+      : { ...change, previousAddress };
   indexChange(planning, recorded);
   if (!isPending(change)) return;
   planning.pendingUnder.set(declarationOf(address), recorded);

@@ -9,7 +9,7 @@ import type { Activity } from '../events';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore, type Restored } from '../walk/stored';
-import { callTo, noticeSecrets, type Walk } from '../walk/walk';
+import { callTo, callerOf, noticeSecrets, type Walk } from '../walk/walk';
 import type { Planning } from './planning';
 
 /** A stored object as it is now. */
@@ -49,10 +49,7 @@ async function refresh({ walk, options, limit }: Planning, stored: StoredObject)
   const unchanged = { stored, provider, type, current: restored, recorded: undefined, equivalences: [] };
   if (!options.refresh || !type.livesOutside) return unchanged;
   const subject = objectKey(stored);
-  const call = await callTo(walk, provider, {
-    address: subject,
-    body: resourceAt(walk.graph, declarationOf(stored.address))?.body,
-  });
+  const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
   const activity: Activity = { subject, action: 'refresh' };
   walk.emit({ kind: 'queued', activity });
   const answer = await limit(() => {

@@ -10,12 +10,11 @@ import type { DataSource, ResourceType } from '../../providers/provider';
 import type { Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
 import { addressOf, type Address } from '../../state/address';
-import type { Subject } from '../failures';
 import { binaryMayHelp, type ResourceDeclaration } from '../graph/declarations';
 import { checkConditions } from './conditions';
 import { MAX_INSTANCES, assemble, expand, isExpanded, memberScope, withSelf, type Member } from './expansion';
 import type { ModuleInstance } from './instances';
-import { instancesOf, noticeSecrets, raise, type Walk } from './walk';
+import { callerOf, instancesOf, noticeSecrets, raise, type Caller, type Walk } from './walk';
 
 /** One instance that the configuration asks for. */
 export interface Site {
@@ -91,10 +90,7 @@ export function typeAt<T extends ResourceType | DataSource>({ declaration }: Pic
 
 export const scopeAt = ({ instance, member }: Site): Scope => memberScope(instance.scope, member);
 
-export const subjectAt = ({ address, declaration }: Site): Subject => ({
-  address: address.text,
-  body: declaration.body,
-});
+export const subjectAt = ({ address, declaration }: Site): Caller => callerOf(address.text, declaration);
 
 /** Checks the preconditions, and gives the validated configuration. */
 export async function configAt(walk: Walk, site: Site, scope: Scope): Promise<Value> {

@@ -10,7 +10,7 @@ import { cached } from '../../maps';
 import type { Call, Problem, ProviderHost } from '../../providers/provider';
 import type { Event } from '../events';
 import { diagnose, diagnosticFor, type Subject } from '../failures';
-import type { Graph, ProviderDeclaration } from '../graph/declarations';
+import type { Graph, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
 import { moduleInstance, type ModuleInstance } from './instances';
 
 /** What the engine is given for a run. */
@@ -111,6 +111,10 @@ export function canConnect(walk: Walk, declaration: ProviderDeclaration): boolea
   return declaration.provider?.canConnect(providerConfig(walk, declaration)) ?? true;
 }
 
+function warnerFor(walk: Walk, subject: Subject): Call['warn'] {
+  return (problem) => walk.diagnostics.push(diagnosticFor({ ...problem, isWarning: true }, subject));
+}
+
 async function connect(walk: Walk, declaration: ProviderDeclaration): Promise<unknown> {
   const { id, provider, body, range } = declaration;
   const subject = { body: range && body };
@@ -124,18 +128,31 @@ async function connect(walk: Walk, declaration: ProviderDeclaration): Promise<un
     }
     const config = providerConfig(walk, declaration);
     raise(walk, await provider!.validate(config), subject);
-    return await provider!.connect(config, walk.host);
+    return await provider!.connect(config, walk.host, warnerFor(walk, subject));
   } catch (thrown) {
     throw new DiagnosticError(diagnose(thrown, subject, `Cannot configure ${id}`));
   }
 }
 
+/** What a call is made for. */
+export interface Caller extends Subject {
+  readonly meta?: Value | undefined;
+}
+
+/** An object whose block is gone has no declaration. */
+export const callerOf = (address: string, declaration: ResourceDeclaration | undefined): Caller => ({
+  address,
+  body: declaration?.body,
+  meta: declaration?.meta,
+});
+
 /** A provider is connected on first use, so one that no instance needs may lack credentials. */
-export async function callTo(walk: Walk, declaration: ProviderDeclaration, subject: Subject): Promise<Call> {
+export async function callTo(walk: Walk, declaration: ProviderDeclaration, caller: Caller): Promise<Call> {
   providerConfig(walk, declaration);
   return {
     connection: await (walk.providers.get(declaration)!.connection ??= connect(walk, declaration)),
     signal: walk.signal,
-    warn: (problem) => walk.diagnostics.push(diagnosticFor({ ...problem, isWarning: true }, subject)),
+    meta: caller.meta,
+    warn: warnerFor(walk, caller),
   };
 }

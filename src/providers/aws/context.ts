@@ -6,6 +6,7 @@ import { backOff } from './session/back-off';
 import { failedWith, unless, type ErrorPatterns } from './session/errors';
 import type { Command, Service } from './session/service';
 import type { Session } from './session/session';
+import { addUserAgent } from './session/user-agent';
 import type { TagSettings } from './tags';
 
 /** What the provider hands to the wrappers, for one call of one type. */
@@ -70,6 +71,7 @@ export class Aws {
 
   send<Output>(command: Command<Output>, { retry, retryFor, once }: CallOptions = {}): Promise<Output> {
     const { session, occasion } = this.connected;
+    if (occasion.meta) addUserAgent(command, occasion.meta);
     const options = { region: this.region, signal: occasion.signal, once };
     return this.retry(
       { ...this.service.retry, ...retry },

@@ -6,10 +6,11 @@ import * as cloudformation from './cloudformation';
 import type { Connected } from './context';
 import * as elasticsearch from './elasticsearch';
 import * as iam from './iam';
+import { withIdentities } from './identities';
 import * as kms from './kms';
 import * as lambda from './lambda';
 import * as logs from './logs';
-import { SETTINGS_RULES, sessionSettings, settingsSchema } from './settings';
+import { SETTINGS_RULES, metaSchema, sessionSettings, settingsSchema } from './settings';
 import * as sns from './sns';
 import * as sqs from './sqs';
 import * as ssm from './ssm';
@@ -19,7 +20,8 @@ const SERVICES = [account, cloudformation, elasticsearch, iam, kms, lambda, logs
 
 export const aws = provider<typeof settingsSchema, Connected>({
   schema: settingsSchema,
-  resources: Object.assign({}, ...SERVICES.map((service) => service.resources)),
+  meta: metaSchema,
+  resources: withIdentities(Object.assign({}, ...SERVICES.map((service) => service.resources))),
   dataSources: Object.assign({}, ...SERVICES.map((service) => service.dataSources)),
   ...SETTINGS_RULES,
   plansWithout: ['default_tags'],

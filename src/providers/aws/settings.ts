@@ -73,6 +73,8 @@ export const settingsSchema = {
   user_agent: list(string()).unsupported(),
 };
 
+export const metaSchema = { user_agent: list(string()).optional() };
+
 export function sessionSettings(config: Planned<typeof settingsSchema>): SessionSettings {
   const endpoints = config.endpoints.flatMap((each) => Object.entries(each)).filter(([, address]) => address);
   return {

@@ -12,6 +12,7 @@ export interface Occasion {
   /** The planned values, or the stored ones for a read or delete: for settings such as `region` and `timeouts`. */
   readonly values: PlainObject;
   readonly signal: AbortSignal;
+  readonly meta?: Value | undefined;
   warn(problem: Problem): void;
 }
 
@@ -19,7 +20,13 @@ export interface Occasion {
 type Connection<Context> = (occasion: Occasion) => Context;
 
 export function contextFor<Context>(call: Call, kind: Occasion['kind'], values: PlainObject): Context {
-  return (call.connection as Connection<Context>)({ kind, values, signal: call.signal, warn: call.warn });
+  return (call.connection as Connection<Context>)({
+    kind,
+    values,
+    signal: call.signal,
+    meta: call.meta,
+    warn: call.warn,
+  });
 }
 
 /** Types are given as functions, so that each can be imported on first use. */
@@ -27,6 +34,8 @@ type Catalogue<T> = Readonly<Record<string, () => T | Promise<T>>>;
 
 export interface ProviderDefinition<F extends Fields, Context> extends Rules<keyof F & string> {
   readonly schema?: F;
+  /** What a `provider_meta` block may hold. */
+  readonly meta?: Fields;
   readonly resources?: Catalogue<ResourceType>;
   readonly dataSources?: Catalogue<DataSource>;
   readonly listsAllTypes?: boolean;
@@ -43,6 +52,7 @@ export function provider<F extends Fields, Context>(definition: ProviderDefiniti
     Object.hasOwn(catalogue, name) ? catalogue[name]!() : undefined;
   return {
     schema,
+    metaSchema: definition.meta && schemaFrom(definition.meta),
     listsAllTypes: definition.listsAllTypes ?? false,
     typeNames: (mode) => Object.keys({ managed: resources, data: dataSources, ephemeral: {} }[mode]),
     resourceType: (name) => load(resources, name),

@@ -4,7 +4,7 @@ import { MessageChannel, Worker, receiveMessageOnPort } from 'node:worker_thread
 import { ValueError } from '../../language/values/error';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import type { ProviderFunction } from '../provider';
+import type { FunctionParameter, ProviderFunction } from '../provider';
 import type { WorkerSettings } from './function-worker';
 import { pack, unpack } from './packing';
 import { patienceMs, type PluginProcess } from './process';
@@ -42,10 +42,7 @@ export function pluginFunctions(
   plugin: PluginProcess,
 ): Map<string, ProviderFunction> {
   const call = blockingCaller(plugin);
-  const parameterOf = ({ type, takesNull = false }: RawParameter): ProviderFunction['parameters'][number] => ({
-    type: typeFromText(type),
-    takesNull,
-  });
+  const parameterOf = (raw: RawParameter): FunctionParameter => ({ ...raw, type: typeFromText(raw.type) });
   const functionOf = (name: string, raw: RawFunction): ProviderFunction => {
     const [parameters, rest, returns] = [
       (raw.parameters ?? []).map(parameterOf),
@@ -60,7 +57,7 @@ export function pluginFunctions(
       if (fault) throw new ValueError((fault.text ?? '').replace(/\.?\s*$/, ''));
       return unpack(state, returns);
     }
-    return { parameters, rest, returns, run };
+    return { ...raw, parameters, rest, returns, run };
   };
   return new Map(Object.entries(declared).map(([name, raw]) => [name, functionOf(name, raw)]));
 }

@@ -2,12 +2,13 @@
 import { childAt, type MarkedPath } from '../../language/values/path';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import type { Mode, Provider } from '../provider';
+import type { Call, Mode, Provider } from '../provider';
+import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';
 import { pack } from './packing';
 import { PluginProcess } from './process';
 import { pluginDataSource } from './reads';
-import { ABILITIES, pluginResourceType } from './resource-type';
+import { pluginResourceType } from './resource-type';
 import { catalogueOf, type Catalogue, type TypeSchema } from './schemas';
 import { secretDefaultTags } from './tags';
 
@@ -45,6 +46,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   const processAt = (index: number): Promise<PluginProcess> => (processes[index] ??= start(catalogue));
   const anyProcess = (): Promise<PluginProcess> => processAt(0);
   const { provider: schema, names } = catalogue;
+  const shared = { catalogue, secretTags, anyProcess };
 
   function remembered<T>(
     mode: Mode,
@@ -58,33 +60,34 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
       });
   }
 
-  async function configure(index: number, config: Value): Promise<PluginProcess> {
+  async function configure(index: number, config: Value, warn: Call['warn']): Promise<PluginProcess> {
     const plugin = await processAt(index);
     const request = { version: languageVersion, config: pack(config, schema.type), abilities: ABILITIES };
     // Some plugins fill in their defaults while they validate.
     await plugin.call('validateProvider', request);
-    refuseErrors(await plugin.call('configure', request));
+    refuseErrors(await plugin.call('configure', request), warn);
     return plugin;
   }
 
   return {
     schema,
+    metaSchema: catalogue.meta,
     binaryVersion: version,
     listsAllTypes: true,
     typeNames: (mode) => names[mode],
-    resourceType: remembered('managed', (name, found) => pluginResourceType(name, found, anyProcess, secretTags)),
-    dataSource: remembered('data', (name, found) => pluginDataSource(name, found, anyProcess)),
-    ephemeralResource: remembered('ephemeral', (name, found) => pluginDataSource(name, found, anyProcess, closers)),
+    resourceType: remembered('managed', (name, found) => pluginResourceType(shared, name, found)),
+    dataSource: remembered('data', (name, found) => pluginDataSource(shared, name, found)),
+    ephemeralResource: remembered('ephemeral', (name, found) => pluginDataSource(shared, name, found, closers)),
     functions: async () => (await import('./functions')).pluginFunctions(catalogue.functions ?? {}, await anyProcess()),
     validate: async (config) =>
       problemsIn(await (await anyProcess()).call('validateProvider', { config: pack(config, schema.type) })),
     // The AWS provider plans with tags that are unknown. Of any other setting we cannot tell, so its resources wait.
     canConnect: (config) =>
       [...schema.attributes.keys()].every((name) => name === 'default_tags' || isWhollyKnown(childAt(config, name)!)),
-    connect(config) {
+    connect(config, _host, warn) {
       secretTags.push(...secretDefaultTags(config));
       const key = Buffer.from(pack(config, schema.type).msgpack!).toString('latin1');
-      return cached(configured, key, () => configure(configured.size, config));
+      return cached(configured, key, () => configure(configured.size, config, warn));
     },
   };
 }

@@ -1,11 +1,12 @@
 // A plugin's data sources and ephemeral resources behind the engine's contract.
+import type { Value } from '../../language/values/value';
 import type { Call, DataSource } from '../provider';
-import { problemsIn, refuseErrors } from './faults';
+import { ask, type Binary } from './binary';
+import { problemsIn, refuseErrors, withoutShortSecrets } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
 import { withEmptyBlocks } from './proposal';
 import type { Answer } from './protocol';
-import { ask } from './resource-type';
 import type { TypeSchema } from './schemas';
 
 /** How long before a lease runs out it is renewed. */
@@ -39,27 +40,25 @@ function holdLease(type: string, opened: Answer, { connection, warn }: Call): ()
 
 /** With `closers`, the type is an ephemeral resource, and each one that is opened adds the function that closes it. */
 export function pluginDataSource(
+  binary: Binary,
   type: string,
   { schema, version }: TypeSchema,
-  anyProcess: () => Promise<PluginProcess>,
   closers?: (() => Promise<void>)[],
 ): DataSource {
+  const requestFor = (config: Value): object => ({ type, config: pack(config, schema.type) });
   return {
     schema,
     version,
     kind: 'remote',
     writesFiles: false,
-    validate: async (config) =>
-      problemsIn(
-        await (
-          await anyProcess()
-        ).call(closers ? 'validateEphemeral' : 'validateData', { type, config: pack(config, schema.type) }),
-      ),
+    async validate(config) {
+      const plugin = await binary.anyProcess();
+      const answer = await plugin.call(closers ? 'validateEphemeral' : 'validateData', requestFor(config));
+      return problemsIn(withoutShortSecrets(answer, schema, config));
+    },
     async read(config, _stored, call) {
-      const answer = refuseErrors(
-        await ask(call, closers ? 'open' : 'readData', { type, config: pack(config, schema.type) }),
-        call.warn,
-      );
+      const answer = await ask(binary, call, closers ? 'open' : 'readData', requestFor(config));
+      refuseErrors(withoutShortSecrets(answer, schema, config), call.warn);
       closers?.push(holdLease(type, answer, call));
       return { value: withEmptyBlocks(schema, unpack(answer.state, schema.type)) };
     },

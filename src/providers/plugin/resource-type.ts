@@ -1,35 +1,43 @@
 // A plugin's resource type behind the engine's contract.
 import { sameValue } from '../../language/values/equal';
 import { fromJson, toJson } from '../../language/values/json';
-import { printJson } from '../../language/values/json-text';
-import { markPaths, valueAt, type MarkedPath } from '../../language/values/path';
+import { printJson, type Json } from '../../language/values/json-text';
+import { markPaths, valueAt, type Path } from '../../language/values/path';
 import { NULL, isWhollyKnown, nullValue, unmarkDeep, type Value } from '../../language/values/value';
-import { ProviderError, type Call, type RemoteObject, type ResourceType } from '../provider';
-import { pathOf, problemsIn, refuseErrors } from './faults';
+import { ProviderError, type Call, type MoveRequest, type RemoteObject, type ResourceType } from '../provider';
+import type { Schema } from '../schema';
+import { ABILITIES, ask, type Binary } from './binary';
+import { pathOf, problemsIn, refuseErrors, withoutShortSecrets } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
 import { propose, withEmptyBlocks } from './proposal';
-import type { Answer, Method, Packed } from './protocol';
+import type { Answer, Packed } from './protocol';
 import type { TypeSchema } from './schemas';
 
-export const ABILITIES = { writeOnly: true };
+const raw = (json: Json): { json: Buffer } => ({ json: Buffer.from(printJson(json)) });
 
-/** An interrupt asks the plugin to wind up what it is doing, and its answer is still heard out. */
-export async function ask({ connection, signal }: Call, method: Method, request: object): Promise<Answer> {
-  const plugin = connection as PluginProcess;
-  const stop = (): void => void plugin.call('stop').catch(() => undefined);
-  signal.addEventListener('abort', stop);
-  return plugin.call(method, request).finally(() => signal.removeEventListener('abort', stop));
+const privateOf = (object: Pick<RemoteObject, 'private'> | undefined): Buffer | undefined =>
+  object?.private ? Buffer.from(object.private, 'base64') : undefined;
+
+const privateIn = (answer: Answer): string | undefined =>
+  answer.private?.length ? Buffer.from(answer.private).toString('base64') : undefined;
+
+function isWriteOnly(schema: Schema, [name, ...rest]: Path): boolean {
+  const { writeOnly = false, nested, type } = schema.attributes.get(String(name)) ?? {};
+  return (
+    writeOnly || (nested !== undefined && isWriteOnly(nested.schema, type!.kind === 'object' ? rest : rest.slice(1)))
+  );
 }
 
-/** `anyProcess` is for the calls that need no configuration. `secretTags` grows as provider blocks are connected. */
 export function pluginResourceType(
+  binary: Binary,
   type: string,
   { schema, version, identity }: TypeSchema,
-  anyProcess: () => Promise<PluginProcess>,
-  secretTags: readonly MarkedPath[],
 ): ResourceType {
+  const { anyProcess, secretTags, catalogue } = binary;
   const packed = (value: Value | undefined): Packed => pack(value ?? nullValue(schema.type), schema.type);
+
+  const packedIdentity = (value: Value): object => ({ data: pack(value, identity!.schema.type) });
 
   /** What travels with an object. An identity of another version is left out, and the next read brings a new one. */
   function luggage(object: RemoteObject | undefined): object {
@@ -37,19 +45,19 @@ export function pluginResourceType(
     return {
       type,
       abilities: ABILITIES,
-      private: object?.private && Buffer.from(object.private, 'base64'),
-      identity: stored === null ? undefined : { data: pack(fromJson(stored, identity!.type), identity!.type) },
+      private: privateOf(object),
+      identity: stored === null ? undefined : packedIdentity(fromJson(stored, identity!.schema.type)),
     };
   }
 
   function objectIn(answer: Answer): RemoteObject | undefined {
     const value = withEmptyBlocks(schema, unpack(answer.state, schema.type));
-    const found = identity ? unpack(answer.identity?.data, identity.type) : NULL;
+    const found = identity ? unpack(answer.identity?.data, identity.schema.type) : NULL;
     const isIdentified = identity && found.kind !== 'null' && isWhollyKnown(found);
     if (value.kind === 'null') return undefined;
     return {
       value: markPaths(value, secretTags),
-      private: answer.private?.length ? Buffer.from(answer.private).toString('base64') : undefined,
+      private: privateIn(answer),
       identity: isIdentified ? { version: identity.version, value: toJson(found) } : undefined,
     };
   }
@@ -63,15 +71,42 @@ export function pluginResourceType(
     );
   }
 
+  async function importBy(name: object, call: Call): Promise<RemoteObject> {
+    const answer = await ask(binary, call, 'import', { type, abilities: ABILITIES, ...name });
+    const { found = [] } = refuseErrors(answer, call.warn);
+    return requireObject(found.find((each) => each.type === type) ?? {}, 'the import of');
+  }
+
+  async function planDelete(prior: RemoteObject, call: Call): Promise<RemoteObject> {
+    const request = { ...luggage(prior), prior: packed(prior.value), state: packed(NULL), config: packed(NULL) };
+    return { ...prior, private: privateIn(refuseErrors(await ask(binary, call, 'plan', request), call.warn)) };
+  }
+
+  async function move(from: MoveRequest, call: Call): Promise<RemoteObject> {
+    const request = {
+      type,
+      source: from.source,
+      sourceType: from.type,
+      version: from.version,
+      raw: raw(from.attributes),
+      private: privateOf(from),
+      rawIdentity: from.identity && raw(from.identity.value),
+      identityVersion: from.identity?.version,
+    };
+    return requireObject(refuseErrors(await ask(binary, call, 'move', request), call.warn), 'the move to');
+  }
+
   return {
     schema,
     version,
     livesOutside: true,
     redirects: false,
-    validate: async (config) =>
-      problemsIn(
-        await (await anyProcess()).call('validateManaged', { type, config: packed(config), abilities: ABILITIES }),
-      ),
+    async validate(config) {
+      const request = { type, config: packed(config), abilities: ABILITIES };
+      return problemsIn(
+        withoutShortSecrets(await (await anyProcess()).call('validateManaged', request), schema, config),
+      );
+    },
     async restore(attributes, storedVersion, connect) {
       if (storedVersion > version) {
         const detail = `The state holds schema version ${storedVersion} of ${type}, and this provider knows ${version}. Run tsiac init -upgrade.`;
@@ -79,16 +114,12 @@ export function pluginResourceType(
       }
       // A real upgrade may need the provider's settings.
       const plugin = storedVersion < version ? ((await connect()).connection as PluginProcess) : await anyProcess();
-      const answer = await plugin.call('upgrade', {
-        type,
-        version: storedVersion,
-        raw: { json: Buffer.from(printJson(attributes)) },
-      });
+      const answer = await plugin.call('upgrade', { type, version: storedVersion, raw: raw(attributes) });
       return { value: requireObject(refuseErrors(answer), 'the upgrade of').value };
     },
     async refresh(prior, call) {
       const current = objectIn(
-        refuseErrors(await ask(call, 'read', { ...luggage(prior), state: packed(prior.value) }), call.warn),
+        refuseErrors(await ask(binary, call, 'read', { ...luggage(prior), state: packed(prior.value) }), call.warn),
       );
       return current && { current, equivalences: [] };
     },
@@ -100,12 +131,16 @@ export function pluginResourceType(
         state: packed(proposed),
         config: packed(config),
       };
-      const answer = refuseErrors(await ask(call, 'plan', request), call.warn);
+      const answer = withoutShortSecrets(await ask(binary, call, 'plan', request), schema, config);
+      refuseErrors(answer, call.warn);
       const planned = requireObject(answer, 'the plan of');
-      // A plugin may list arguments that would force a replacement, though they have not changed.
+      // A plugin may list arguments that would force a replacement, though they have not changed. Whether a write-only
+      // one has changed, it alone can tell.
       const paths = prior ? (answer.replace ?? []).map(pathOf) : [];
       const replaceBecause = paths.filter(
-        (path) => !sameValue(valueAt(prior!.value, path) ?? NULL, valueAt(planned.value, path) ?? NULL),
+        (path) =>
+          isWriteOnly(schema, path) ||
+          !sameValue(valueAt(prior!.value, path) ?? NULL, valueAt(planned.value, path) ?? NULL),
       );
       return {
         planned: { ...planned, identity: planned.identity ?? prior?.identity },
@@ -120,16 +155,16 @@ export function pluginResourceType(
         state: packed(planned?.value),
         config: packed(planned && config),
       };
-      const answer = await ask(call, 'apply', request);
+      const answer = withoutShortSecrets(await ask(binary, call, 'apply', request), schema, config);
       const partial = problemsIn(answer).some(({ isWarning }) => !isWarning) && planned ? objectIn(answer) : undefined;
       if (partial) await save(partial);
       refuseErrors(answer, call.warn);
       return planned && requireObject(answer, 'the change of');
     },
-    async import(id, call) {
-      const { found = [] } = refuseErrors(await ask(call, 'import', { type, id, abilities: ABILITIES }), call.warn);
-      return requireObject(found.find((each) => each.type === type) ?? {}, 'the import of');
-    },
+    planDelete: catalogue.capabilities?.plansDeletes ? planDelete : undefined,
+    move: catalogue.capabilities?.moves ? move : undefined,
+    import: (id, call) => importBy({ id }, call),
+    identity: identity && { ...identity, import: (value, call) => importBy({ identity: packedIdentity(value) }, call) },
     adopt: async () => undefined,
     remoteName: () => undefined,
     parents: () => [],

@@ -14,22 +14,26 @@ import {
 import { join } from 'node:path';
 import { parseJson } from '../../language/values/json-text';
 import { typeFromJson } from '../../language/values/json-type';
-import { DYNAMIC, hasDynamic, objectOf, type Type } from '../../language/values/types';
-import type { Mode } from '../provider';
-import { nestedType, schemaOf, type Attribute, type Nested, type Schema } from '../schema';
+import { DYNAMIC, hasDynamic, type Type } from '../../language/values/types';
+import type { FunctionParameter, IdentityType, Mode } from '../provider';
+import { nestedType, schemaOf, type Attribute, type Documented, type Nested, type Schema } from '../schema';
 import { refuseErrors } from './faults';
 import type { PluginProcess } from './process';
 import type { Answer } from './protocol';
 import { withMirroredTags } from './tags';
 
-interface RawAttribute extends Pick<Attribute, 'required' | 'optional' | 'computed' | 'sensitive' | 'writeOnly'> {
+/** It changes with what is kept, so that no run reads the files of an older tsiac. */
+const CACHE_FORMAT = 2;
+
+interface RawAttribute
+  extends Documented, Pick<Attribute, 'required' | 'optional' | 'computed' | 'sensitive' | 'writeOnly'> {
   readonly name: string;
   /** As JSON text. */
   readonly type?: string;
   readonly nested?: RawBlock & { readonly nesting: number };
 }
 
-interface RawBlock {
+interface RawBlock extends Documented {
   readonly attributes?: readonly RawAttribute[];
   readonly blocks?: readonly {
     name: string;
@@ -49,12 +53,12 @@ interface RawIdentity extends RawBlock {
   readonly version?: number;
 }
 
-export interface RawParameter {
+export interface RawParameter extends Omit<FunctionParameter, 'type'> {
   readonly type: string;
-  readonly takesNull?: boolean;
 }
 
-export interface RawFunction {
+export interface RawFunction extends Documented {
+  readonly summary?: string;
   readonly parameters?: readonly RawParameter[];
   readonly rest?: RawParameter;
   readonly returns: { readonly type: string };
@@ -62,19 +66,21 @@ export interface RawFunction {
 
 interface Index {
   readonly provider?: RawSchema;
+  readonly meta?: RawSchema;
   readonly names: Record<Mode, string[]>;
   readonly functions?: Record<string, RawFunction>;
-  readonly capabilities?: { readonly schemaOptional?: boolean };
+  readonly capabilities?: Readonly<Partial<Record<'plansDeletes' | 'schemaOptional' | 'moves', boolean>>>;
 }
 
 export interface TypeSchema {
   readonly schema: Schema;
   readonly version: number;
-  readonly identity: { readonly version: number; readonly type: Type } | undefined;
+  readonly identity: Omit<IdentityType, 'import'> | undefined;
 }
 
-export interface Catalogue extends Omit<Index, 'provider'> {
+export interface Catalogue extends Omit<Index, 'provider' | 'meta'> {
   readonly provider: Schema;
+  readonly meta: Schema | undefined;
   typeSchema(mode: Mode, name: string): TypeSchema | undefined;
 }
 
@@ -82,11 +88,11 @@ const NESTINGS = ['single', 'single', 'list', 'set', 'map', 'group'] as const;
 
 export const typeFromText = (text: string): Type => typeFromJson(parseJson(text));
 
-function schemaFor({ attributes = [], blocks = [] }: RawBlock = {}): Schema {
+function schemaFor({ attributes = [], blocks = [], ...documented }: RawBlock = {}): Schema {
   const plain = attributes.map(({ name, type, nested: inner, ...flags }): [string, Attribute] => {
     if (!inner) return [name, { ...flags, type: typeFromText(type!) }];
     const nested = {
-      schema: schemaFor(inner),
+      schema: schemaFor({ attributes: inner.attributes }),
       nesting: NESTINGS[inner.nesting]!,
       isBlock: false,
       minItems: 0,
@@ -108,7 +114,7 @@ function schemaFor({ attributes = [], blocks = [] }: RawBlock = {}): Schema {
     const type = !isOne && hasDynamic(nested.schema.type) ? DYNAMIC : nestedType(nested);
     return [name, { nested, type, required: minItems > 0, optional: minItems === 0 }];
   });
-  return schemaOf([...plain, ...written]);
+  return { ...schemaOf([...plain, ...written]), ...documented };
 }
 
 const withTypesAsText = (json: unknown): string =>
@@ -145,7 +151,7 @@ export async function catalogueOf(
 ): Promise<Catalogue> {
   const { size, mtimeMs } = statSync(binary);
   const key = createHash('sha256')
-    .update(`1 ${realpathSync(binary)} ${size} ${mtimeMs}`)
+    .update(`${CACHE_FORMAT} ${realpathSync(binary)} ${size} ${mtimeMs}`)
     .digest('hex');
   const folder = join(cache, key);
   if (!existsSync(folder)) await fillCache(folder, await running());
@@ -154,15 +160,18 @@ export async function catalogueOf(
   return {
     ...index,
     provider: schemaFor(index.provider?.block),
+    meta: index.meta?.block && schemaFor(index.meta.block),
     typeSchema(mode, name) {
       const at = index.names[mode].indexOf(name);
       if (at < 0) return undefined;
       const { version = 0, block, identity } = read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
-      const identityType = objectOf((identity?.attributes ?? []).map((each) => [each.name, typeFromText(each.type!)]));
       return {
         schema: withMirroredTags(schemaFor(block)),
         version,
-        identity: identity && { version: identity.version ?? 0, type: identityType },
+        identity: identity && {
+          version: identity.version ?? 0,
+          schema: schemaFor({ attributes: identity.attributes }),
+        },
       };
     },
   };

@@ -6,7 +6,8 @@ import { schemaOf, type Schema } from '../schema';
 export function withMirroredTags(schema: Schema): Schema {
   const all = schema.attributes.get('tags_all');
   if (!all || !schema.attributes.has('tags')) return schema;
-  return schemaOf([...schema.attributes, ['tags_all', { ...all, derivedFrom: { names: ['tags'], byPath: true } }]]);
+  const mirror = { ...all, derivedFrom: { names: ['tags'], byPath: true } };
+  return { ...schema, ...schemaOf([...schema.attributes, ['tags_all', mirror]]) };
 }
 
 /** The places that a provider block fills with a secret. A default whose value has changed is read back into `tags`. */

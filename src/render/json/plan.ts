@@ -4,7 +4,7 @@ import { hasChanges, type Cause, type Change, type Plan } from '../../engine/pla
 import { formatPath, type Path } from '../../language/values/path';
 import { entriesOf, holdsSensitive, isWhollyKnown, type Value } from '../../language/values/value';
 import { formatModule, type Address } from '../../state/address';
-import { LANGUAGE_VERSION } from '../../state/state';
+import { LANGUAGE_VERSION, objectKey, type ObjectRecord } from '../../state/state';
 import { explainer, waitText } from '../causes';
 import { identityJson, resourceJson, valuesJson } from './state';
 import { knownJson, sensitiveFlags, unknownFlags, type Document } from './values';
@@ -38,7 +38,7 @@ function sidesJson(
     actions,
     before: knownJson(before),
     after: knownJson(after),
-    after_unknown: after ? unknownFlags(after) : {},
+    after_unknown: after && !isWhollyKnown(after) ? unknownFlags(after) : {},
     before_sensitive: sensitiveFlags(before),
     after_sensitive: sensitiveFlags(after),
   };
@@ -55,11 +55,17 @@ function unknownOrigins(value: Value | undefined, path: Path = []): [string, str
   return [...entriesOf(value)].flatMap(([key, part]) => unknownOrigins(part, [...path, key]));
 }
 
+const recordBefore = ({ start }: Plan, change: Change): ObjectRecord | undefined =>
+  start.objects.get(objectKey(change))?.record;
+
+const keepsObject = ({ action }: Change): boolean => action === 'no-op' || action === 'update';
+
 function changesJson(plan: Plan): Document[] {
   const explain = explainer(plan);
   const listed = plan.changes.filter(({ action, address }) => address.mode === 'managed' || action !== 'no-op');
   return listed.map((change) => {
-    const { action, address, before, after, importId } = change;
+    const { action, address, before, after, importId, importIdentity } = change;
+    const identity = recordBefore(plan, change)?.identity;
     const replacing = action === 'replace' && change.createsFirst ? ['create', 'delete'] : ['delete', 'create'];
     return {
       ...placedJson(address, change.provider),
@@ -68,7 +74,13 @@ function changesJson(plan: Plan): Document[] {
       change: {
         ...sidesJson(action === 'replace' ? replacing : [action], action === 'read' ? undefined : before, after),
         replace_paths: action === 'replace' && change.replacePaths[0] ? change.replacePaths : undefined,
-        importing: importId === undefined ? undefined : { id: importId },
+        importing: importIdentity
+          ? { identity: identity ?? importIdentity }
+          : importId === undefined
+            ? undefined
+            : { id: importId },
+        before_identity: identity,
+        after_identity: keepsObject(change) ? identity : undefined,
       },
       action_reason: actionReason(change),
       tsiac: {
@@ -97,11 +109,12 @@ function relevantAttributes({ changes }: Plan): Document[] {
 const unlessEmpty = (list: readonly Document[]): Document => (list.length > 0 ? list : undefined);
 
 export function planJson(plan: Plan, typeOf: TypeLookup, priorState: Document, configuration: Document): Document {
-  const planned = plan.changes.flatMap(({ address, provider, after, action }) =>
-    after && (address.mode === 'managed' || action === 'read')
-      ? [[address, resourceJson(address, provider, typeOf(address)?.version ?? 0, after)] as const]
-      : [],
-  );
+  const planned = plan.changes.flatMap((change) => {
+    const { address, provider, after, action } = change;
+    if (!after || (address.mode !== 'managed' && action !== 'read')) return [];
+    const record = keepsObject(change) ? recordBefore(plan, change) : undefined;
+    return [[address, resourceJson(address, provider, typeOf(address)?.version ?? 0, after, record)] as const];
+  });
   const outputChanges = plan.outputs.map(({ name, action, before, after }) => {
     const [before_sensitive, after_sensitive] = [before, after].map((value) => Boolean(value && holdsSensitive(value)));
     const after_unknown = after && !isWhollyKnown(after) ? unknownFlags(after) : false;

@@ -1,11 +1,30 @@
 // Providers' schemas in Terraform's JSON. What tsiac refuses is left out.
 import { typeToJson } from '../../language/values/json-type';
 import { compareText } from '../../language/values/order';
-import type { DataSource, Provider, ResourceType } from '../../providers/provider';
-import type { Attribute, Nested, Schema } from '../../providers/schema';
+import {
+  typeIn,
+  type DataSource,
+  type FunctionParameter,
+  type IdentityType,
+  type Mode,
+  type Provider,
+  type ProviderFunction,
+  type ResourceType,
+} from '../../providers/provider';
+import type { Attribute, Documented, Nested, Schema } from '../../providers/schema';
 import type { Document } from './values';
 
-const PLAIN = { description_kind: 'plain' };
+const documentationJson = ({
+  description,
+  isMarkdown,
+  deprecated,
+  deprecationMessage,
+}: Documented): Record<string, Document> => ({
+  description,
+  description_kind: isMarkdown ? 'markdown' : 'plain',
+  deprecated,
+  deprecation_message: deprecationMessage,
+});
 
 function objectFrom<T>(entries: readonly (readonly [string, T])[], describe: (item: T) => Document): Document {
   if (entries.length === 0) return undefined;
@@ -17,12 +36,13 @@ function objectFrom<T>(entries: readonly (readonly [string, T])[], describe: (it
 const supported = ({ attributes }: Schema): [string, Attribute][] =>
   [...attributes].filter(([, { unsupported }]) => !unsupported);
 
-function attributeJson({ type, nested, required, optional, computed, sensitive, writeOnly }: Attribute): Document {
+function attributeJson(attribute: Attribute): Document {
+  const { type, nested, required, optional, computed, sensitive, writeOnly } = attribute;
   const flags = Object.entries({ required, optional, computed, sensitive, write_only: writeOnly });
   const shape = nested
     ? { nested_type: { attributes: objectFrom(supported(nested.schema), attributeJson), nesting_mode: nested.nesting } }
     : { type: typeToJson(type) };
-  return { ...shape, ...PLAIN, ...Object.fromEntries(flags.filter(([, isSet]) => isSet)) };
+  return { ...shape, ...documentationJson(attribute), ...Object.fromEntries(flags.filter(([, isSet]) => isSet)) };
 }
 
 function blockTypeJson({ nesting, schema, minItems, maxItems }: Nested): Document {
@@ -44,22 +64,59 @@ function blockJson(schema: Schema): Document {
   return {
     attributes: objectFrom(attributes, attributeJson),
     block_types: objectFrom(blocks, blockTypeJson),
-    ...PLAIN,
+    ...documentationJson(schema),
   };
 }
 
-async function typesJson(
-  names: readonly string[],
-  load: (name: string) => Promise<ResourceType | DataSource | undefined>,
-): Promise<Document> {
-  const types = await Promise.all(names.map(async (name) => [name, (await load(name))!] as const));
-  return objectFrom(types, ({ version, schema }) => ({ version, block: blockJson(schema) }));
+function identityJson({ version, schema }: IdentityType): Document {
+  const attributes = objectFrom([...schema.attributes], ({ type, description, required, optional }) => ({
+    type: typeToJson(type),
+    description,
+    required_for_import: required,
+    optional_for_import: optional,
+  }));
+  return { version, attributes };
+}
+
+function parameterJson({ name, description, takesNull, type }: FunctionParameter): Document {
+  return { name, description, is_nullable: takesNull, type: typeToJson(type) };
+}
+
+function functionJson({
+  description,
+  summary,
+  deprecationMessage,
+  returns,
+  parameters,
+  rest,
+}: ProviderFunction): Document {
+  return {
+    description,
+    summary,
+    deprecation_message: deprecationMessage,
+    return_type: typeToJson(returns),
+    parameters: parameters[0] && parameters.map(parameterJson),
+    variadic_parameter: rest && parameterJson(rest),
+  };
 }
 
 export async function providerSchemaJson(provider: Provider): Promise<Document> {
+  const typesOf = (mode: Mode): Promise<(readonly [string, ResourceType | DataSource])[]> =>
+    Promise.all(provider.typeNames(mode).map(async (name) => [name, (await typeIn(provider, mode, name))!] as const));
+  const typeJson = ({ version, schema }: ResourceType | DataSource): Document => ({
+    version,
+    block: blockJson(schema),
+  });
+  const managed = await typesOf('managed');
+  const identities = managed.flatMap(([name, type]) =>
+    'identity' in type && type.identity ? [[name, type.identity] as const] : [],
+  );
   return {
     provider: { version: 0, block: blockJson(provider.schema) },
-    resource_schemas: await typesJson(provider.typeNames('managed'), (name) => provider.resourceType(name)),
-    data_source_schemas: await typesJson(provider.typeNames('data'), (name) => provider.dataSource(name)),
+    resource_schemas: objectFrom(managed, typeJson),
+    data_source_schemas: objectFrom(await typesOf('data'), typeJson),
+    ephemeral_resource_schemas: objectFrom(await typesOf('ephemeral'), typeJson),
+    functions: objectFrom([...((await provider.functions?.()) ?? [])], functionJson),
+    resource_identity_schemas: objectFrom(identities, identityJson),
   };
 }

@@ -3,7 +3,7 @@ import type { InspectedObject } from '../../engine/inspect';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import { formatModule, type Address, type ModuleStep } from '../../state/address';
-import { LANGUAGE_VERSION } from '../../state/state';
+import { LANGUAGE_VERSION, type ObjectRecord } from '../../state/state';
 import { knownJson, outputsJson, sensitiveFlags, type Document } from './values';
 
 export function identityJson({ text, mode, type, name, key }: Address, provider: string): Record<string, Document> {
@@ -15,12 +15,15 @@ export function resourceJson(
   provider: string,
   version: number,
   value: Value,
+  record: ObjectRecord | undefined,
 ): Record<string, Document> {
   return {
     ...identityJson(address, provider),
     schema_version: version,
     values: knownJson(value),
     sensitive_values: sensitiveFlags(value),
+    identity_schema_version: record?.identity && record.identity_schema_version,
+    identity: record?.identity,
   };
 }
 
@@ -53,7 +56,10 @@ export function stateJson(objects: readonly InspectedObject[], outputs: Readonly
       tainted: record.status === 'tainted' || undefined,
       deposed_key: deposed,
     };
-    return [address, { ...resourceJson(address, provider, record.schema_version, value), ...standing }] as const;
+    return [
+      address,
+      { ...resourceJson(address, provider, record.schema_version, value, record), ...standing },
+    ] as const;
   });
   return { format_version: '1.0', terraform_version: LANGUAGE_VERSION, values: valuesJson(resources, outputs) };
 }

@@ -108,7 +108,7 @@ export function planMessages(plan: Plan, look: Look): Message[] {
     };
   });
   const changes = plan.changes.filter(isListed).map((change): Message => {
-    const { address, previousAddress, importId, causes } = change;
+    const { address, previousAddress, importId, importIdentity, causes } = change;
     const reason = actionReason(change);
     return {
       type: 'planned_change',
@@ -118,7 +118,8 @@ export function planMessages(plan: Plan, look: Look): Message[] {
         previous_resource: previousAddress && resourceJson(parseAddress(previousAddress)!, look),
         action: actionOf(change),
         reason: reason && (REASONS[reason] ?? reason),
-        importing: importId === undefined ? undefined : { id: look.secrets.mask(importId) },
+        importing:
+          importId === undefined ? undefined : { id: importIdentity ? undefined : look.secrets.mask(importId) },
         tsiac: { because: causes.map((cause) => look.secrets.maskKeys(explain.inFull(cause, change))) },
       },
     };

@@ -23,6 +23,7 @@ export interface ClientSettings {
 export interface Command<Output> {
   readonly input: object;
   readonly schema?: unknown;
+  readonly middlewareStack: { add(middleware: never, options: never): void };
   resolveMiddleware(...parts: never[]): (call: never) => Promise<{ output: Output }>;
 }
 

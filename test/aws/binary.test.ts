@@ -1,0 +1,88 @@
+// The official AWS binary beside the built-in types. Each start of it is slow, so the tests share one project.
+import { createServer, request } from 'node:http';
+import { useAws } from '../support/aws';
+import { installed } from '../support/installed';
+import { project, type Project } from '../support/project';
+import { listen } from '../support/servers';
+
+const aws = useAws();
+
+const MAIN = `
+terraform {
+  provider_meta "aws" { user_agent = ["team/1.0 (tests)"] }
+}
+provider "aws" {
+  default_tags { tags = { Team = "core" } }
+}
+resource "aws_ssm_parameter" "built_in" {
+  name  = "/app/repository"
+  type  = "String"
+  value = aws_ecr_repository.binary.repository_url
+}
+resource "aws_ecr_repository" "binary" { name = "app" }
+resource "aws_iam_policy" "handed_over" {
+  policy = jsonencode({
+    Version   = "2012-10-17"
+    Statement = [{ Effect = "Allow", Action = "ssm:GetParameter", Resource = aws_ssm_parameter.built_in.arn }]
+  })
+  delay_after_policy_creation_in_ms = 1
+}
+resource "aws_iam_access_key" "none" {
+  count   = 0
+  user    = "nobody"
+  pgp_key = "unused"
+}
+`;
+
+let p: Project;
+/** The User-Agent of each request. */
+const agents: string[] = [];
+
+beforeAll(async () => {
+  const port = await listen(
+    createServer((incoming, outgoing) => {
+      const { method, url, headers } = incoming;
+      agents.push(headers['user-agent']!);
+      const onward = request(aws.env.AWS_ENDPOINT_URL! + url, { method, headers }, (reply) =>
+        reply.pipe(outgoing.writeHead(reply.statusCode!, reply.headers)),
+      );
+      incoming.pipe(onward);
+    }),
+  );
+  p = project({ 'main.tf': MAIN }, { ...aws.env, AWS_ENDPOINT_URL: `http://127.0.0.1:${port}` });
+  await p.ok('init', `-plugin-dir=${installed('provider-binaries', 'aws')}`);
+}, 600_000);
+
+test('one provider block serves both, and the plan after an apply is empty', async () => {
+  const { stdout } = await p.apply();
+  expect(stdout.match(/.*goes to the official provider.*/g)).toEqual([
+    'aws_iam_policy.handed_over goes to the official provider, because it sets delay_after_policy_creation_in_ms.',
+  ]);
+  const tags = p.state().resources.map(({ instances }: any) => instances[0].attributes.tags_all);
+  expect(tags).toEqual(Array(3).fill({ Team: 'core' }));
+  await p.expectQuiet();
+});
+
+test('both put provider_meta into their User-Agent', () => {
+  for (const client of [/aws-sdk-js.*api\/ssm/, /aws-sdk-go.*api\/ecr/]) {
+    const sent = agents.filter((agent) => client.test(agent));
+    expect(new Set(sent.map((agent) => agent.includes('team/1.0 (tests)')))).toEqual(new Set([true]));
+  }
+});
+
+test('a null that the binary reads back as empty is not blamed as drift', async () => {
+  p.edit('main.tf', '{ name = "app" }', '{\n name = "app"\n tags = { Tier = "web" }\n}');
+  const { stdout } = await p.apply();
+  expect(stdout).toContain('because its tags');
+  expect(stdout).not.toContain('outside tsiac');
+});
+
+test("a binary's type is imported by its identity", async () => {
+  await p.ok('state', 'rm', 'aws_ecr_repository.binary');
+  p.write('import.tf', 'import {\n to = aws_ecr_repository.binary\n identity = { name = "app" }\n}');
+  const { resource_changes: changes } = await p.plan();
+  const identity = { account_id: '123456789012', name: 'app', region: 'eu-west-1' };
+  expect(changes[0].change).toMatchObject({ actions: ['no-op'], importing: { identity }, after_identity: identity });
+  expect(p.printed).toContain('(imported from "name=app")');
+  expect((await p.ok('apply', '.test.plan')).stdout).toContain('1 imported, 0 added, 0 changed');
+});
