@@ -75,7 +75,7 @@ describe('the guide', () => {
     const notes = fixture('notes');
     installCopyOfTsiac(notes);
     const mistakes = {
-      name: ['note', 'read({ id }', 'read({ id, titel }', /'titel' does not exist/],
+      name: ['note', 'read: ({ id }', 'read: ({ id, titel }', /'titel' does not exist/],
       result: ['note', '({ id }),\n})', '({ id: 1 }),\n})', /'number' is not assignable to type 'string'/],
       fallback: ['note', "default('')", 'default(0)', /'number' is not assignable to parameter of type 'string'/],
       context: ['index', '() => send', '() => 7', /'number' is not assignable/],
@@ -267,11 +267,11 @@ describe('an answer that does not fit the schema', () => {
       'on must be a boolean, and is a string.',
       'ports[1] must be a number, and is a string.',
       'keys["*"] must be a string, and is an object.',
-      'nam is not in the schema, which has name, pin,',
+
       'owner.since must be a string, and is a Date.',
-      'rule[0].prot is not in the schema, which has port.',
     ])
       expect(output).toContain(line);
+    expect(output).not.toMatch(/\b(nam|prot)\b/);
     expect(output + p.read('terraform.tfstate')).not.toContain('hush');
     expect(instanceIn(p)).toMatchObject({ status: 'tainted', attributes: { id: 'a', name: 'a', size: null } });
     p.write('toy.ts', code(''));

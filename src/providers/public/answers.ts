@@ -25,9 +25,9 @@ function faultOfMember(
   attributes: Schema['attributes'],
   outer: Path,
 ): string | undefined {
-  const [attribute, path] = [attributes.get(name), [...outer, name]];
-  if (attribute) return faultOf(plain, attribute, path);
-  return `${formatPath(path)} is not in the schema, which has ${[...attributes.keys()].join(', ')}.`;
+  const attribute = attributes.get(name);
+  // A service's answer may grow, which must not stop a provider that hands it on whole.
+  return attribute && faultOf(plain, attribute, [...outer, name]);
 }
 
 function faultOfObject(plain: unknown, attributes: Schema['attributes'], path: Path): string | undefined {
