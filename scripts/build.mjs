@@ -36,11 +36,15 @@ const asScript = {
 };
 // Each use of an export would go through two getters. Ours are never reassigned, so plain properties do.
 const withPlainExports = { ...asScript, footer: 'module.exports = { ...module.exports, __esModule: true };' };
+// One other character, in a regular expression, would make V8 hold the whole chunk at two bytes for each.
+const inAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
 const chunks = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
     const name = basename(path);
     const isOurs = Object.keys(metafile.outputs[`dist/${name}`].inputs).every((input) => input.startsWith('src/'));
-    return [name, (await transform(text, isOurs ? withPlainExports : asScript)).code];
+    const { code } = await transform(text, isOurs ? withPlainExports : asScript);
+    return [name, isOurs ? inAscii(code) : code];
   }),
 );
 const chunkOf = (entry) => `"./${chunks.find(([name]) => name.startsWith(`${entry}-`))[0]}"`;

@@ -42,6 +42,7 @@ function inferredByDerivation(schema: Schema, value: Value): MarkedPath[] {
 
 /** Adds the marks that the schema declares, and then those that follow from one attribute to another. */
 export function markBySchema(schema: Schema, value: Value): Value {
+  if (schema.markable.length === 0 && !holdsSensitive(value)) return value;
   const declared: MarkedPath[] = [];
   declaredBySchema(schema, value, [], declared);
   const marked = markPaths(value, declared);

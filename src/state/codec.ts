@@ -17,12 +17,13 @@ function inferredPaths(value: Value): Path[] | undefined {
   return paths.length > 0 ? paths : undefined;
 }
 
+function stepKey(step: StoredStep): string | number {
+  const key = step.type === 'get_attr' ? step.value : step.value.value;
+  return typeof key === 'number' ? key : String(key);
+}
+
 /** Inferred marks are derived again as well as read, because Terraform may have dropped ours. */
 export function withStoredMarks(value: Value, record: ObjectRecord, schema: Schema | undefined): Value {
-  const stepKey = (step: StoredStep): string | number => {
-    const key = step.type === 'get_attr' ? step.value : step.value.value;
-    return typeof key === 'number' ? key : String(key);
-  };
   const declared = (record.sensitive_attributes ?? []).map((steps) => ({ path: steps.map(stepKey), marks: DECLARED }));
   const marked = markPaths(value, [...declared, ...inferredMarks(record.tsiac)]);
   return schema ? markBySchema(schema, marked) : marked;

@@ -39,6 +39,7 @@ function withPriorAt(config: Value | undefined, prior: Value | undefined, [key, 
 
 /** Puts the prior value, with its marks, wherever changes are ignored. */
 export function ignoreChanges(config: Value, prior: Value, ignored: Resource['ignoreChanges'], schema: Schema): Value {
+  if (ignored.length === 0) return config;
   const paths =
     ignored === 'all' ? [...schema.type.attributes.keys()].map((name) => [name]) : ignored.map(({ path }) => path);
   return paths.reduce((result, path) => {

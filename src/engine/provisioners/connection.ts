@@ -1,6 +1,6 @@
 // What a connection block takes.
 import { millisecondsIn } from '../../language/values/time';
-import { bool, integer, schemaFrom, string, type Field, type Planned } from '../../providers/native/fields';
+import { bool, emptyFault, integer, schemaFrom, string, type Field, type Planned } from '../../providers/native/fields';
 
 /** An empty value or `false` asks for nothing, and passes. */
 const refused = <T>(field: Field<T, 'maybe'>, reason: string): Field<T, 'maybe'> =>
@@ -17,9 +17,7 @@ const NO_WINRM = 'it is for WinRM, and tsiac connects only over SSH';
 const FIELDS = {
   type: only('ssh', 'winrm'),
   target_platform: only('unix', 'windows'),
-  host: string()
-    .optional()
-    .check((host) => (host ? undefined : 'must not be empty')),
+  host: string().optional().check(emptyFault),
   port: integer().optional().between(0, 65535),
   user: string().optional(),
   password: string().optional().sensitive(),

@@ -1,6 +1,15 @@
 // The three provisioners and what each takes. An implementation is loaded when it first runs.
 import type { Value } from '../../language/values/value';
-import { bool, list, map, schemaFrom, string, type Fields, type Planned } from '../../providers/native/fields';
+import {
+  bool,
+  emptyFault,
+  list,
+  map,
+  schemaFrom,
+  string,
+  type Fields,
+  type Planned,
+} from '../../providers/native/fields';
 import { toPlainObject } from '../../providers/native/plain';
 import type { Rules } from '../../providers/native/validate';
 import type { Schema } from '../../providers/schema';
@@ -35,8 +44,6 @@ function provisioner<F extends Fields>(
     (await load())(toPlainObject(config, schema) as Planned<F>, provisioning);
   return { schema, rules, isRemote, run };
 }
-
-const emptyFault = (path: string): string | undefined => (path ? undefined : 'must not be empty');
 
 const LOCAL_EXEC = {
   command: string().required(),

@@ -70,6 +70,10 @@ function decode(json: Json, type: Type, decodeChild: Decode): Value {
     if (number === undefined) throw new ValueError('the number is too large or too small to work with');
     return convert(numberValue(number), type);
   }
+  return decodeChildren(json, type, decodeChild);
+}
+
+function decodeChildren(json: Json[] | JsonObject, type: Type, decodeChild: Decode): Value {
   const child = (each: Json, key: string | number): Value => decodeAt(key, each, childType(type, key), decodeChild);
   if (Array.isArray(json)) return convert(tupleValue(json.map(child)), type);
   const entries = new Map<string, Value>();

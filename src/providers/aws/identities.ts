@@ -4,7 +4,8 @@ import { schemaFrom, string } from '../native/fields';
 import { toPlainObject } from '../native/plain';
 import { contextFor } from '../native/provider';
 import { ProviderError, type Call, type RemoteObject, type ResourceType } from '../provider';
-import { partitionOf } from './arn';
+import { parseArn, partitionOf } from './arn';
+import type { Resources } from './catalogue';
 import type { Connected } from './context';
 
 type Parts = Readonly<Record<string, string | undefined>>;
@@ -72,16 +73,14 @@ function withIdentity(type: ResourceType, form: Form): ResourceType {
       const detail = `The identity names account ${parts.account_id}, and the credentials belong to ${await account()}. Correct one of the two.`;
       throw new ProviderError('Wrong AWS account', detail);
     }
-    const region = parts.region || parts.arn?.split(':')[3];
+    const region = parts.region || parseArn(parts.arn)?.region;
     const id = await form.id({ ...parts, region: region || session.region }, account);
     return type.import!(region ? `${id}@${region}` : id, call);
   }
   return { ...type, identity: { schema, version: 0, import: importBy } };
 }
 
-type Loaders = Readonly<Record<string, () => Promise<ResourceType>>>;
-
-export function withIdentities(loaders: Loaders): Loaders {
+export function withIdentities(loaders: Resources): Resources {
   const identified = Object.entries(FORMS).map(([name, form]) => {
     let loading: Promise<ResourceType> | undefined;
     return [name, () => (loading ??= loaders[name]!().then((type) => withIdentity(type, form)))];

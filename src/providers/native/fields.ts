@@ -183,3 +183,6 @@ export const block = <F extends Fields>(
 /** Any number of blocks. */
 export const blocks = <F extends Fields>(fields: F, nesting: 'list' | 'set' = 'list'): Field<Planned<F>[], 'always'> =>
   blockField(fields, nesting, Infinity);
+
+/** For `check`. */
+export const emptyFault = (text: string): string | undefined => (text ? undefined : 'must not be empty');

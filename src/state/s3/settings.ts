@@ -1,13 +1,12 @@
 // The arguments of backend "s3".
 import { SETTINGS_RULES } from '../../providers/aws/settings';
-import { bool, string, type Planned } from '../../providers/native/fields';
+import { bool, emptyFault, string, type Planned } from '../../providers/native/fields';
 import type { Rules } from '../../providers/native/validate';
 import { AWS_ACCESS } from '../aws-access';
 
 const text = string().optional();
 const slashFault = (path: string): string | undefined =>
   /^\/|\/$|\/\//.test(path) ? 'must not begin or end with a slash, or hold two in a row' : undefined;
-const emptyFault = (given: string): string | undefined => (given === '' ? 'must not be empty' : undefined);
 
 export const S3_FIELDS = {
   ...AWS_ACCESS,
