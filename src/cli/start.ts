@@ -2,11 +2,16 @@
 // Node has a cache of its own only from version 22.
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { cacheFolder } from './cache-folder';
 
 /** The first chunk's name, which the build fills in. */
 declare const MAIN_CHUNK: string;
+
+// By default V8 optimises so early that most plans end before it pays off. Later versions of V8 lack this flag.
+// It comes first, since bytecode is good only under the flags that it was compiled with.
+if (process.version.startsWith('v20.')) setFlagsFromString('--interrupt-budget=400000');
 
 // Only what a run has used is compiled, so each command has a cache of its own.
 const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word)) ?? 'help';
