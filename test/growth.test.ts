@@ -7,7 +7,7 @@ const [SMALL, LARGE] = [200, 1600];
 /** The scripts that a run loaded, with the count of each block. */
 async function coverageOf(p: Project, ...args: string[]): Promise<any[]> {
   p.env.NODE_V8_COVERAGE = p.path(`coverage-${crypto.randomUUID()}`);
-  // Cached bytecode bears the path of whichever checkout compiled it.
+  // Bytecode that was compiled without coverage counts nothing.
   p.env.XDG_CACHE_HOME = p.path('cache');
   await p.ok(...args);
   const [report] = readdirSync(p.env.NODE_V8_COVERAGE);
@@ -92,6 +92,7 @@ test("a run that fills the bytecode cache clears out another version's old files
   utimesSync(p.path(`${folder}/old.js`), 0, 0);
   await p.ok('validate');
   expect([p.exists(`${folder}/old.js`), p.exists(`${folder}/recent.js`)]).toEqual([false, true]);
+  expect(readdirSync(p.path(folder))).toContainEqual(expect.stringMatching(/-main-\w+\.js$/));
 });
 
 test('module instances share a local only while its inputs are the same, and never a uuid', async () => {

@@ -312,3 +312,20 @@ describe('an answer that does not fit the schema', () => {
     expect((await p.ok('show')).stdout).not.toContain('hush');
   });
 });
+
+test("a provider's error names its own file, though another installation has filled the bytecode cache", async () => {
+  const p = project({
+    'main.tf': requiring('toy', './toy.ts') + 'resource "toy_box" "a" {}',
+    'toy.ts': `import { resource } from 'tsiac/provider';\nresource({});`,
+  });
+  p.env.XDG_CACHE_HOME = p.path('cache');
+  for (const name of ['bin', 'dist']) cpSync(join(REPOSITORY, name), p.path(`other/${name}`), { recursive: true });
+  const env = { ...process.env, ...p.env, NODE_PATH: join(REPOSITORY, 'node_modules') };
+
+  const { stderr } = spawnSync(process.execPath, ['other/bin/tsiac.js', 'plan'], {
+    cwd: p.folder,
+    env,
+    encoding: 'utf8',
+  });
+  expect([stderr, await p.refuses('plan')]).toEqual(Array(2).fill(expect.stringContaining('(toy.ts:2)')));
+});

@@ -1,7 +1,7 @@
 // Loads the bundle's chunks with the bytecode that earlier runs compiled, which is a third of a small plan's time.
 // Node has a cache of its own only from version 22.
 import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { cacheFolder } from './cache-folder';
@@ -17,6 +17,8 @@ if (process.version.startsWith('v20.')) setFlagsFromString('--interrupt-budget=4
 const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word)) ?? 'help';
 const folder = cacheFolder(`bytecode-${process.version}-${process.arch}`, command);
 
+// Bytecode bears the path that it was compiled from, which errors then show, so each installation has its own.
+const installation = `${__dirname.replace(/\W+/g, '-').slice(-100)}-`;
 const KEPT_MS = 7 * 24 * 3600 * 1000;
 
 const loaded = new Map<string, { exports: unknown }>();
@@ -36,7 +38,7 @@ function load(name: string): unknown {
   if (!name.startsWith('./')) return require(name);
   if (!loaded.has(name)) {
     const filename = join(__dirname, name);
-    const cachedData = ifPossible((from) => readFileSync(join(from, name)));
+    const cachedData = ifPossible((from) => readFileSync(join(from, installation + basename(name))));
     const script = new Script(`(function (module, require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
       filename,
       cachedData,
@@ -47,19 +49,21 @@ function load(name: string): unknown {
   return loaded.get(name)!.exports;
 }
 
-/** Other versions of tsiac share the folder, so what is not ours goes only once it is old. */
+/** Other installations share the folder, so a file that is of no use to this one goes only once it is old. */
 function prune(from: string): void {
   for (const name of readdirSync(from)) {
     const isOld = (): boolean => Date.now() - statSync(join(from, name)).mtimeMs > KEPT_MS;
-    if (!existsSync(join(__dirname, name)) && isOld()) rmSync(join(from, name));
+    const isUsed = name.startsWith(installation) && existsSync(join(__dirname, name.slice(installation.length)));
+    if (!isUsed && isOld()) rmSync(join(from, name));
   }
 }
 
 function store(into: string): void {
   mkdirSync(into, { recursive: true, mode: 0o700 });
   for (const [name, script] of uncached) {
-    writeFileSync(join(into, `${name}.${process.pid}`), script.createCachedData());
-    renameSync(join(into, `${name}.${process.pid}`), join(into, name));
+    const path = join(into, installation + basename(name));
+    writeFileSync(`${path}.${process.pid}`, script.createCachedData());
+    renameSync(`${path}.${process.pid}`, path);
   }
   prune(into);
 }
