@@ -47,3 +47,10 @@ test.each(COMMANDS)('the help of $name has an example, which that command accept
   await parseCommandLine(example.trim().split(' '), chosen);
   expect(chosen.mock.calls[0][0]).toBe(spec);
 });
+
+test.each(['test', 'providers mirror', 'state replace-provider'])(
+  "Terraform's %s is refused by name",
+  async (command) => {
+    expect(await project().refuses(...command.split(' '), '-json', 'a')).toContain(`tsiac has no "${command}" command`);
+  },
+);

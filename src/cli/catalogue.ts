@@ -50,6 +50,21 @@ export const GROUPS: Readonly<Record<string, string>> = {
   workspace: 'Keep several states for one configuration',
 };
 
+/** Terraform's commands that tsiac does not have. */
+export const LACKING_COMMANDS = [
+  'login',
+  'logout',
+  'metadata',
+  'modules',
+  'providers lock',
+  'providers mirror',
+  'query',
+  'stacks',
+  'state identities',
+  'state replace-provider',
+  'test',
+];
+
 export const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'init',

@@ -2,7 +2,7 @@
 import { Command, Option } from 'commander';
 import { version } from '../../package.json';
 import { LANGUAGE_VERSION } from '../state/state';
-import { COMMANDS, GROUPS, type CommandSpec } from './catalogue';
+import { COMMANDS, GROUPS, LACKING_COMMANDS, type CommandSpec } from './catalogue';
 import { NO_COLOR, type Flag, type Flags } from './flags';
 
 export const VERSION_TEXT = `tsiac v${version}\nlanguage of Terraform v${LANGUAGE_VERSION}`;
@@ -71,7 +71,10 @@ export async function parseCommandLine(words: readonly string[], chosen: Chosen)
       outputError: (text, write) =>
         write(text.replace(/^error: (.)/, (_, first: string) => `Error: ${first.toUpperCase()}`)),
     });
-  const spec = COMMANDS.findLast(({ name }) => name.split(' ').every((word, at) => word === words[at]));
+  const isTyped = (name: string): boolean => name.split(' ').every((word, at) => word === words[at]);
+  const lacking = LACKING_COMMANDS.find(isTyped);
+  if (lacking) throw new Error(`tsiac has no "${lacking}" command. Run it with Terraform, in the same folder.`);
+  const spec = COMMANDS.findLast(({ name }) => isTyped(name));
   const groups = new Map<string, Command>();
   for (const each of spec ? [spec] : COMMANDS) {
     const [first, second] = each.name.split(' ') as [string, string?];

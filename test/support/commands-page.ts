@@ -6,8 +6,9 @@ const MARKER = '<!-- `npm run docs` writes all that follows, from src/cli/catalo
 function section({ name, operands, summary, example, flags }: CommandSpec) {
   const rows = flags.map(({ usage, help }) => `| \`${usage}\` | ${help.replaceAll('|', '\\|')} |\n`);
   const usage = ['tsiac', name, flags[0] && '[flags]', operands].filter(Boolean).join(' ');
+  const lines = [...new Set([usage, `tsiac ${example}`])].join('\n');
   const table = rows[0] ? `\n| flag | what |\n| --- | --- |\n${rows.join('')}` : '';
-  return `\n### ${name}\n\n${summary}.\n\n\`\`\`sh\n${usage}\ntsiac ${example}\n\`\`\`\n${table}`;
+  return `\n### ${name}\n\n${summary}.\n\n\`\`\`sh\n${lines}\n\`\`\`\n${table}`;
 }
 
 export const withCurrentCommands = (page: string) => page.split(MARKER)[0] + MARKER + COMMANDS.map(section).join('');

@@ -7,6 +7,7 @@ import type { Provider } from '../../src/providers/provider';
 import { BUILTIN_SOURCE, nativeProvider, nativeProviderNames } from '../../src/providers/registry';
 import { isArgument, type Attribute, type Schema } from '../../src/providers/schema';
 
+const REPLACES = '**forces replacement**';
 const NOTICE = '<!-- `npm run docs` writes this page, from the schemas under src/providers. -->';
 
 const KINDS = {
@@ -44,7 +45,7 @@ function facts(attribute: Attribute) {
     blocks || code(spell(attribute.type)),
     attribute.required ? 'required' : isArgument(attribute) && whenAbsent(attribute),
     ...limits(attribute),
-    attribute.forcesReplacement && '**forces replacement**',
+    attribute.forcesReplacement && REPLACES,
     attribute.sensitive && '**sensitive**',
     attribute.writeOnly && 'write-only',
     derivedFrom && `as sensitive as ${codes(derivedFrom.names)}`,
@@ -94,7 +95,9 @@ async function page(name: string, provider: Provider) {
   }
   for (const typeName of sources) {
     const source = (await provider.dataSource(typeName))!;
-    text += `\n## data.${typeName}\n\n${KINDS[source.kind]}\n${attributes(source.schema)}`;
+    // A data source may share its schema with a resource type, but is never replaced.
+    const listed = attributes(source.schema).replaceAll(`; ${REPLACES}`, '');
+    text += `\n## data.${typeName}\n\n${KINDS[source.kind]}\n${listed}`;
   }
   return text;
 }
