@@ -75,6 +75,14 @@ describe('the official binaries', () => {
     expect(output).not.toMatch(/k3y|long enough/);
   });
 
+  test('do not echo a short secret among their own settings', async () => {
+    const p = await withOfficial(`provider "tls" {\n proxy { url = sensitive(lower("K3Y")) }\n}
+      resource "tls_private_key" "a" { algorithm = "ED25519" }`);
+    const output = await p.refuses('plan');
+    expect(output).toContain('Its message is withheld');
+    expect(output).not.toContain('k3y');
+  });
+
   test('describe their types and functions in providers schema', async () => {
     const p = await withOfficial('resource "tls_private_key" "a" { algorithm = "RSA" }\nresource "time_static" "a" {}');
     const { provider_schemas: schemas } = JSON.parse((await p.ok('providers', 'schema', '-json')).stdout);

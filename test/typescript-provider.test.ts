@@ -240,6 +240,21 @@ test.each([
   expect(await project({ 'main.tf': text + box() }).refuses('plan')).toContain(message);
 });
 
+test("a provider's secret setting is masked in its errors, though no variable declares it sensitive", async () => {
+  const p = toy(
+    ESM.replace(
+      'resources: {',
+      `schema: { token: string().required().sensitive() },
+      async connect({ token }) { throw new Error('Nobody has the token ' + token); },
+      resources: {`,
+    ),
+  );
+  p.write('provider.tf', 'provider "toy" {\n token = "hush-hush"\n}');
+  const output = await p.refuses('plan');
+  expect(output).toContain('Nobody has the token (sensitive value)');
+  expect(output).not.toContain('hush');
+});
+
 describe('an answer that does not fit the schema', () => {
   const code = (functions: string) => `import * as t from 'tsiac/provider';
     const made = (field) => field.computed('fixed');
@@ -267,7 +282,6 @@ describe('an answer that does not fit the schema', () => {
       'on must be a boolean, and is a string.',
       'ports[1] must be a number, and is a string.',
       'keys["*"] must be a string, and is an object.',
-
       'owner.since must be a string, and is a Date.',
     ])
       expect(output).toContain(line);

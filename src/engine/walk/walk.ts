@@ -8,6 +8,7 @@ import { markPaths, markedPaths, valueAt } from '../../language/values/path';
 import { EPHEMERAL, SENSITIVE, deepMarks, unmark, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { Call, Problem, ProviderHost } from '../../providers/provider';
+import { markBySchema } from '../../providers/sensitivity';
 import type { Event } from '../events';
 import { diagnose, diagnosticFor, type Subject } from '../failures';
 import type { Graph, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
@@ -103,7 +104,9 @@ export function raise(walk: Walk, problems: readonly Problem[], subject: Subject
 export function providerConfig(walk: Walk, declaration: ProviderDeclaration): Value {
   return cached(walk.providers, declaration, () => {
     const { scope } = instancesOf(walk, declaration.node)[0] ?? walk.root;
-    return { config: noticeSecrets(walk, decodeBody(declaration.body!, scope, true)) };
+    const config = decodeBody(declaration.body!, scope, true);
+    noticeSecrets(walk, markBySchema(declaration.body!.schema!, config));
+    return { config };
   }).config;
 }
 

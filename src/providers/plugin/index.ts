@@ -4,7 +4,7 @@ import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
-import { problemsIn, refuseErrors } from './faults';
+import { problemsIn, refuseErrors, withoutShortSecrets } from './faults';
 import { pack } from './packing';
 import { PluginProcess } from './process';
 import { pluginDataSource } from './reads';
@@ -65,7 +65,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     const request = { version: languageVersion, config: pack(config, schema.type), abilities: ABILITIES };
     // Some plugins fill in their defaults while they validate.
     await plugin.call('validateProvider', request);
-    refuseErrors(await plugin.call('configure', request), warn);
+    refuseErrors(withoutShortSecrets(await plugin.call('configure', request), schema, config), warn);
     return plugin;
   }
 
@@ -79,8 +79,10 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     dataSource: remembered('data', (name, found) => pluginDataSource(shared, name, found)),
     ephemeralResource: remembered('ephemeral', (name, found) => pluginDataSource(shared, name, found, closers)),
     functions: async () => (await import('./functions')).pluginFunctions(catalogue.functions ?? {}, await anyProcess()),
-    validate: async (config) =>
-      problemsIn(await (await anyProcess()).call('validateProvider', { config: pack(config, schema.type) })),
+    async validate(config) {
+      const answer = await (await anyProcess()).call('validateProvider', { config: pack(config, schema.type) });
+      return problemsIn(withoutShortSecrets(answer, schema, config));
+    },
     // The AWS provider plans with tags that are unknown. Of any other setting we cannot tell, so its resources wait.
     canConnect: (config) =>
       [...schema.attributes.keys()].every((name) => name === 'default_tags' || isWhollyKnown(childAt(config, name)!)),
