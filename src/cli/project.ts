@@ -9,7 +9,7 @@ import { checkUserProviders } from '../config/user-providers';
 import { selectedWorkspace } from '../config/workspace';
 import type { Event } from '../engine/events';
 import { buildGraph } from '../engine/graph/build';
-import type { SavedPlan, Sources } from '../engine/plan/plan-file';
+import type { SavedPlan, SavedSources } from '../engine/plan/plan-file';
 import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
@@ -69,7 +69,7 @@ export async function loadModules(
   checkUserProviders(root, diagnostics);
 }
 
-export function sourcesOf({ root }: Project): Sources {
+export function sourcesToSave({ root }: Project): SavedSources {
   const nodes = modulesUnder(root);
   return {
     files: new Map(nodes.map(({ module }) => [module.directory, module.files])),
@@ -90,7 +90,8 @@ export function hostFor(project: Project): ProviderHost {
 }
 
 function parallelismOf(text: string | undefined): number | undefined {
-  if (text === undefined || /^[1-9]\d*$/.test(text)) return text === undefined ? undefined : Number(text);
+  if (text === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
   fail('Invalid -parallelism', 'It must be a whole number, 1 or more.');
 }
 

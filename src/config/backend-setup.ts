@@ -7,7 +7,7 @@ import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { stringValue } from '../language/values/value';
 import type { Trace } from '../state/aws-access';
-import type { Backend } from '../state/backend';
+import type { Backend, Slot } from '../state/backend';
 import { localBackend } from '../state/local-backend';
 import { readRecord, writeRecord } from './backend-record';
 import { settingsIn, type Settings } from './backend-settings';
@@ -30,14 +30,18 @@ function overridesIn(text: string): Settings {
   return settingsIn(body, constantScope);
 }
 
+/** An encrypted state counts as one that does. */
+const holdsResources = async (slot: Slot): Promise<boolean> =>
+  /"(instances|encrypted_data)"/.test((await slot.read()) ?? '');
+
 /** Whether a backend that was never used here lacks a state that the default one holds, with resources in it. */
 async function leavesLocalState(backend: Backend): Promise<boolean> {
   const local = localBackend();
   for (const workspace of await local.workspaces()) {
     const slot = local.slot(workspace);
-    const holdsAny = /"(instances|encrypted_data)"/.test((await slot.read()) ?? '') || existsSync(slot.journalPath);
+    const holdsAny = (await holdsResources(slot)) || existsSync(slot.journalPath);
     if (!holdsAny) continue;
-    if (!/"(instances|encrypted_data)"/.test((await backend.slot(workspace).read()) ?? '')) return true;
+    if (!(await holdsResources(backend.slot(workspace)))) return true;
   }
   return false;
 }

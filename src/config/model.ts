@@ -107,7 +107,6 @@ export interface RequiredProvider {
   readonly source: string;
   readonly code?: ProviderCode;
   readonly version: string | undefined;
-  readonly aliases: readonly string[];
   readonly range: Range;
 }
 

@@ -43,7 +43,7 @@ function sourceOf(expression: Expression): string {
 
 function readRequirement({ name, nameRange: range, expression }: Attribute, directory: string): RequiredProvider {
   if (expression.kind !== 'object') {
-    return { source: impliedSource(name), version: constraintOf(expression), aliases: [], range };
+    return { source: impliedSource(name), version: constraintOf(expression), range };
   }
   const given = new Map<string, Expression>();
   for (const { key, value } of expression.items) {
@@ -58,12 +58,11 @@ function readRequirement({ name, nameRange: range, expression }: Attribute, dire
   const own = source && userProviderIn(textOf(source, 'source'), name, directory, source.range);
   if (version && own?.code.kind === 'path')
     fail('Invalid provider version', 'A provider at a local path has no version. Remove it.', version.range);
+  // Only their form is checked: an alias that a module uses is looked up among those that its call passes.
+  if (aliases) itemsOf(aliases, 'configuration_aliases').forEach(providerNameOf);
   return {
     ...(own ?? { source: source ? sourceOf(source) : impliedSource(name) }),
     version: version && constraintOf(version),
-    aliases: aliases
-      ? itemsOf(aliases, 'configuration_aliases').flatMap((item) => providerNameOf(item).alias ?? [])
-      : [],
     range,
   };
 }

@@ -24,6 +24,8 @@ export function durationText(milliseconds: number): string {
 
 export const doing = ({ action }: Activity): string => WORDS[action][0];
 
+export const isReading = ({ action }: Activity): boolean => action === 'refresh' || action === 'read';
+
 export const addressOfSubject = (subject: string): Address =>
   parseAddress(subject.replace(/ \(deposed object \w+\)$/, ''))!;
 

@@ -1,4 +1,5 @@
 import { recordPath } from '../../config/backend';
+import type { ModuleInstaller } from '../../config/sources/install';
 import type { ModuleSupply } from '../../config/tree';
 import { fail } from '../../language/syntax/diagnostics';
 import type { Run } from '../catalogue';
@@ -9,7 +10,7 @@ import { readState, slotOf } from '../state-access';
 /** Tells whether any module is not local. */
 export async function initModules(project: Project, upgrade: boolean): Promise<boolean> {
   const { terminal, flags } = project.invocation;
-  let installer: (Pick<ModuleSupply, 'locate'> & { finish(): void }) | undefined;
+  let installer: ModuleInstaller | undefined;
   const download: ModuleSupply['locate'] = async (module) => {
     const { moduleInstaller } = await import('../../config/sources/install');
     installer ??= moduleInstaller({ upgrade, say: (line) => terminal.say(`${line}\n`) });

@@ -4,7 +4,7 @@ import { onDisk } from '../../language/syntax/source';
 import { writePrivateFile } from '../../state/private-file';
 import type { Run } from '../catalogue';
 import { planOptionsOf, planWith, prepare, showPlan } from '../planning';
-import { sourcesOf } from '../project';
+import { sourcesToSave } from '../project';
 import { encryptionOf, withLockedState } from '../state-access';
 
 export const run: Run = async (invocation) => {
@@ -27,7 +27,7 @@ export const run: Run = async (invocation) => {
       plan,
       state,
       ephemeral,
-      sources: sourcesOf(project),
+      sources: sourcesToSave(project),
       workspace: project.surroundings.workspace,
     });
     const seal = await (await encryptionOf(project)).plan?.sealer();

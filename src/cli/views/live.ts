@@ -1,5 +1,6 @@
 import { isPending } from '../../engine/plan/plan';
 import { liveLines, type Board } from '../../render/live';
+import { isReading } from '../../render/progress';
 import { declarationOf } from '../../state/address';
 import type { Flags } from '../flags';
 import { textView } from './text';
@@ -39,12 +40,11 @@ export function liveView(streams: Streams, flags: Flags): View {
     event(event) {
       if (event.kind === 'secret' || event.kind === 'provisioner') return text.event(event);
       const { kind, activity } = event;
-      const isReading = activity.action === 'refresh' || activity.action === 'read';
       if (!isCounted && kind === (activity.action === 'refresh' ? 'queued' : 'started')) board.total++;
       if (kind === 'started') board.running.set(activity, Date.now());
       else if (kind !== 'queued') board.done++;
       if (kind === 'finished' || kind === 'failed') board.running.delete(activity);
-      if (!isReading) text.event(event);
+      if (!isReading(activity)) text.event(event);
     },
     applying({ changes }, graph) {
       const pending = changes.filter(isPending);

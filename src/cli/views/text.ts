@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { renderCompactWarnings, renderDiagnostics } from '../../render/diagnostics';
 import { renderPlan } from '../../render/plan-text';
-import { eventText, tallyLine, timed } from '../../render/progress';
+import { eventText, isReading, tallyLine, timed } from '../../render/progress';
 import { renderOutputs } from '../../render/value-text';
 import type { Flags } from '../flags';
 import type { Streams, View } from './view';
@@ -18,8 +18,7 @@ export function textView({ look, out, err }: Streams, { concise = false, compact
     },
     event: timed((event) => {
       const line = eventText(event, look);
-      const isChatter =
-        event.kind !== 'provisioner' && (event.activity.action === 'refresh' || event.activity.action === 'read');
+      const isChatter = event.kind !== 'provisioner' && isReading(event.activity);
       if (line && !(concise && isChatter)) out(`${line}\n`);
     }),
     plan: (plan, typeOf) => out(renderPlan(plan, typeOf, look, concise)),

@@ -28,7 +28,7 @@ import {
 import { moduleRegistries } from './registry';
 import { isWithin } from './unpack';
 
-interface ModuleInstaller {
+export interface ModuleInstaller {
   locate(module: RemoteModule): Promise<string>;
   /** Deletes the modules that nothing asked for, unless a download failed. */
   finish(): void;

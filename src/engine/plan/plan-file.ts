@@ -28,7 +28,7 @@ const FORMAT = 'tsiac plan';
 const VERSION = 1;
 
 /** The configuration as it was when the plan was made. */
-export interface Sources {
+export interface SavedSources {
   /** By folder. */
   readonly files: ReadonlyMap<string, readonly SourceFile[]>;
   /** The folder of each module call, by its key. */
@@ -37,7 +37,7 @@ export interface Sources {
 
 export interface SavedPlan {
   readonly plan: Plan;
-  readonly sources: Sources;
+  readonly sources: SavedSources;
   readonly workspace: string;
   /** Where the state was, and how many entries of its journal the plan took in. */
   readonly state: { readonly name: string; readonly folded: number };

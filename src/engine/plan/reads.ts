@@ -24,14 +24,14 @@ import { sourcesOf } from './sources';
 import { nameUnknowns } from './unknowns';
 
 /** What is pending around a read, from the most to the least disturbing. */
-interface Surroundings {
+interface Pending {
   /** Something that it names becomes another thing. */
   readonly renewing: Change | undefined;
   readonly blocking: Change | undefined;
   readonly updating: Change | undefined;
 }
 
-function pendingAround(planning: Planning, { declaration, instance, member }: Site, scope: Scope): Surroundings {
+function pendingAround(planning: Planning, { declaration, instance, member }: Site, scope: Scope): Pending {
   const { resource, body, node } = declaration;
   const isResource = (reference: Reference): boolean => referentOf(reference, node).kind === 'resource';
   const direct = referencesInBody(body)

@@ -4,6 +4,7 @@ import { fromJson, toTypedJson } from '../../language/values/json';
 import { DYNAMIC } from '../../language/values/types';
 import { NULL, type Value } from '../../language/values/value';
 import { ProviderError } from '../../providers/provider';
+import { BUILTIN_SOURCE } from '../../providers/registry';
 import { declarationOf, type Address } from '../../state/address';
 import { recordOf, standingOf, storedObject, withStoredMarks } from '../../state/codec';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
@@ -33,7 +34,7 @@ function asTerraformData({ record, ...rest }: StoredObject): StoredObject {
   };
   return {
     ...rest,
-    provider: 'provider["terraform.io/builtin/terraform"]',
+    provider: `provider["${BUILTIN_SOURCE}"]`,
     record: { ...record, attributes, sensitive_attributes: [] },
   };
 }

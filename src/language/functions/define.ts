@@ -25,7 +25,7 @@ export class ArgumentError extends Error {
   constructor(
     message: string,
     /** The argument at fault, counted from 0, if it is one in particular. */
-    readonly index: number | undefined = undefined,
+    readonly index: number | undefined,
   ) {
     super(message);
   }

@@ -1,16 +1,11 @@
 import { fromJson, toJson } from '../values/json';
-import { parseJson, printJson } from '../values/json-text';
+import { escapedAsInGo, parseJson, printJson } from '../values/json-text';
 import { DYNAMIC, STRING, objectOf } from '../values/types';
 import { isMapping, isSequence, listValue, normalizeText, objectValue, stringValue, type Value } from '../values/value';
 import { define, refuse, type Family } from './define';
 import { any, orNull, string, whollyKnown } from './parameters';
 import { decodeYaml } from './yaml-decode';
 import { encodeYaml } from './yaml-encode';
-
-/** Go escapes what is special in HTML, and the two line separators. */
-const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
-
-const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Not through a JavaScript object, which would put keys that look like numbers first. */
 function jsonText(value: Value): string {
@@ -22,7 +17,7 @@ function jsonText(value: Value): string {
   return `{${members.join()}}`;
 }
 
-export const encodeJson = (value: Value): string => jsonText(value).replace(ESCAPED_BY_GO, escape);
+export const encodeJson = (value: Value): string => escapedAsInGo(jsonText(value));
 
 /** An escape for half of a surrogate pair reads as U+FFFD. */
 function decodeJson(text: string): Value {

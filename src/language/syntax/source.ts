@@ -15,7 +15,7 @@ export function onDisk<T>(path: string, verb: 'read' | 'written', step: () => T)
 export const readFileBytes = (path: string): Buffer => onDisk(path, 'read', () => readFileSync(path));
 
 /** Throws a DiagnosticError. */
-export function decodeSource(name: string, bytes: Uint8Array, quotable = true): SourceFile {
+export function decodeSource(name: string, bytes: Uint8Array, quotable: boolean): SourceFile {
   try {
     return sourceFile(name, new TextDecoder('utf-8', { fatal: true }).decode(bytes), quotable);
   } catch {

@@ -54,3 +54,9 @@ export function printJson(json: Json, indent?: number): string {
   const text = JSON.stringify(json, undefined, indent);
   return text.includes(TAG) ? text.replace(new RegExp(`"${TAG}([^"]*)"`, 'g'), '$1') : text;
 }
+
+const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** In JSON, Go escapes what is special in HTML, and the two line separators. */
+export const escapedAsInGo = (text: string): string => text.replace(ESCAPED_BY_GO, escape);

@@ -66,7 +66,7 @@ export class Aws {
   }
 
   warn(problem: Problem): void {
-    this.connected.occasion.warn({ ...problem, isWarning: true });
+    this.connected.occasion.warn(problem);
   }
 
   send<Output>(command: Command<Output>, { retry, retryFor, once }: CallOptions = {}): Promise<Output> {
@@ -81,8 +81,8 @@ export class Aws {
   }
 
   /** Like `send`, but "not found" gives nothing. */
-  find<Output>(command: Command<Output>, options?: CallOptions): Promise<Output | undefined> {
-    return unless(this.service.notFound, this.send(command, options));
+  find<Output>(command: Command<Output>): Promise<Output | undefined> {
+    return unless(this.service.notFound, this.send(command));
   }
 
   /** The items of every page. */

@@ -18,7 +18,7 @@ type NameField<Presence extends 'always' | 'eventually'> = Field<string, Presenc
 /** `name` and `name_prefix`, for a type that has `naming`. The name is made before `create` runs. */
 export function nameFields(
   longest: number,
-  fault: (name: string) => string | undefined = () => undefined,
+  fault: (name: string) => string | undefined,
 ): { name: NameField<'always'>; name_prefix: NameField<'eventually'> } {
   const field = (most: number): NameField<'eventually'> =>
     string()

@@ -1,15 +1,14 @@
 import { sameValue } from '../../language/values/equal';
 import type { JsonObject } from '../../language/values/json-text';
 import { childAt, type Path } from '../../language/values/path';
-import type { CollectionType } from '../../language/values/types';
 import {
   childrenOf,
+  elementTypeOf,
   isMapping,
   isSequence,
   isWhollyKnown,
   mapChildren,
   mapValue,
-  typeOf,
   type Value,
 } from '../../language/values/value';
 import type { JudgedEquivalent } from '../provider';
@@ -35,7 +34,7 @@ export function comparisonFor(schema: Schema, prior: Value, emptyIsAbsent: boole
 function withoutNulls(value: Value): Value {
   if (value.kind !== 'map') return value;
   const present = [...value.entries].filter(([, child]) => child.kind !== 'null');
-  return mapValue((typeOf(value) as CollectionType).element, present);
+  return mapValue(elementTypeOf(value), present);
 }
 
 export function isEmpty(value: Value, attribute: Attribute): boolean {

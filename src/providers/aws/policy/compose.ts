@@ -1,4 +1,5 @@
 // Reads, merges and prints policy documents with the official provider's result, to the byte.
+import { escapedAsInGo } from '../../../language/values/json-text';
 import { compareText } from '../../../language/values/order';
 
 export interface Principal {
@@ -83,10 +84,7 @@ export function printPolicy({ Version, Id, Statement }: PolicyDocument, indent: 
     Condition: printedConditions(each.Condition),
   }));
   const document = { Version, Id: Id || undefined, Statement: statements.length > 0 ? statements : undefined };
-  return JSON.stringify(document, null, indent).replace(
-    /[<>&\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return escapedAsInGo(JSON.stringify(document, null, indent));
 }
 
 /** A document that has not the shape of a policy. The message quotes none of it. */
