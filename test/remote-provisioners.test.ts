@@ -230,7 +230,7 @@ test('validate refuses by name what it cannot do', async () => {
   ).refuses('validate');
   for (const line of refused)
     expect(output).toMatch(new RegExp(`^${line.split(' ')[0]} (is not supported|must be)`, 'm'));
-  for (const text of ['script cannot be set together with inline', 'Set one of host', 'Set one of source, content'])
+  for (const text of ['script cannot be set together with inline', 'Set host.', 'Set one of source, content'])
     expect(output).toContain(text);
   expect(output).toContain('"password"');
   expect(output).not.toContain(PASSWORD);

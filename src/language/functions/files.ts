@@ -36,17 +36,25 @@ export function readText(path: string): string {
   return decodeUtf8(readBytes(path)) ?? refuse(`${JSON.stringify(path)} is not UTF-8 text; ${remedy}`, 0);
 }
 
-const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
+/** Node's versions disagree on which errors `throwIfNoEntry` covers, so the caller names those that mean "not there". */
+function statOf(path: string, ...absent: string[]): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch (thrown) {
+    if (!absent.includes((thrown as NodeJS.ErrnoException).code!)) throw thrown;
+    return undefined;
+  }
+}
 
 function fileExists(path: string): boolean {
-  const found = statOf(resolve(expandHome(path)));
+  const found = statOf(resolve(expandHome(path)), 'ENOENT');
   if (found && !found.isFile()) refuse(`${JSON.stringify(path)} exists, but is not a regular file`, 0);
   return found !== undefined;
 }
 
 /** The regular files down to a depth. Links are followed, except back into a folder that is being walked. */
 function* filesUnder(path: string, depth: number, above: readonly string[] = []): Generator<string> {
-  const found = statOf(path);
+  const found = statOf(path, 'ENOENT', 'ENOTDIR');
   if (found?.isFile()) yield path;
   if (depth === 0 || !found?.isDirectory()) return;
   const real = realpathSync(path);

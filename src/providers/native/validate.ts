@@ -60,8 +60,8 @@ export function validateConfig(schema: Schema, rules: Rules, config: Value): Pro
     if (second) problems.push(invalid([second], `cannot be set together with ${first}`));
   }
   for (const names of rules.exactlyOneOf ?? []) {
-    if (names.every(isAbsent))
-      problems.push({ summary: 'Missing argument', detail: `Set one of ${names.join(', ')}.` });
+    const choice = names.length > 1 ? `one of ${names.join(', ')}` : names[0];
+    if (names.every(isAbsent)) problems.push({ summary: 'Missing argument', detail: `Set ${choice}.` });
   }
   for (const [name, ...others] of rules.needs ?? []) {
     const missing = others.filter(isAbsent);
