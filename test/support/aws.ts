@@ -38,11 +38,9 @@ export interface LocalAws {
 /** AWS's own policies take moto some seconds to load, so they are there only on request. */
 export async function startAws({ managedPolicies = false } = {}): Promise<LocalAws> {
   const moto = await startServer(installed('moto'), ['-H', '127.0.0.1', '-p', '0'], /Running on http:\S+:(\d+)\s/, {
-    env: { MOTO_IAM_LOAD_MANAGED_POLICIES: String(managedPolicies) },
+    MOTO_IAM_LOAD_MANAGED_POLICIES: String(managedPolicies),
   });
-  const front = await startServer(process.execPath, [join(__dirname, 'aws-front.mjs'), moto.address], /^(\d+)\n/, {
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
+  const front = await startServer(process.execPath, [join(__dirname, 'aws-front.mjs'), moto.address], /^(\d+)\n/);
   const endpoint = `http://127.0.0.1:${front.address}`;
 
   // A test may block for longer than the front keeps an idle connection.

@@ -8,7 +8,7 @@ const TOKEN = 'made-up-token';
 export async function startNotes() {
   const script = join(REPOSITORY, 'fixtures/notes/service.mjs');
   const env = { PORT: '0', NOTES_TOKEN: TOKEN };
-  const { address: url } = await startServer(process.execPath, [script], /^(http\S+)\n/, { env });
+  const { address: url } = await startServer(process.execPath, [script], /^(http\S+)\n/, env);
   const send = (method: string, path: string) =>
     fetch(url + path, { method, headers: { authorization: `Bearer ${TOKEN}` } });
   return {

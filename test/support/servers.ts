@@ -1,9 +1,12 @@
 // Servers on loopback, in this process or in their own. Each is stopped at the end of the test file.
-import { spawn, type SpawnOptions } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { AddressInfo, Server } from 'node:net';
+import { join } from 'node:path';
 import { atEnd } from './cleanup';
-import { untilItSays } from './waiting';
+import { project } from './project';
+import { until } from './waiting';
 
 /** Gives the port, which was a free one. */
 export async function listen(server: Server) {
@@ -13,10 +16,19 @@ export async function listen(server: Server) {
 }
 
 /** Waits until the program prints `ready`. `address` is the first group of that match. */
-export async function startServer(program: string, args: string[], ready: RegExp, options: SpawnOptions = {}) {
-  const child = spawn(program, args, { ...options, env: { ...process.env, ...options.env } });
+export async function startServer(program: string, args: string[], ready: RegExp, env: NodeJS.ProcessEnv = {}) {
+  // A pipe would fill, and stop the server, while this process is blocked in a long run of tsiac.
+  const log = join(project().folder, 'server.log');
+  const output = openSync(log, 'w');
+  const child = spawn(program, args, { env: { ...process.env, ...env }, stdio: ['pipe', output, output] });
+  closeSync(output);
   const stop = async () => void (child.kill() && (await once(child, 'exit')));
   atEnd(stop);
-  const [, address] = await untilItSays(child, ready);
-  return { address, stop };
+  await once(child, 'spawn');
+  const said = () => readFileSync(log, 'utf8');
+  const complaint = () => `${program} did not start:\n${said()}`;
+  await until(() => ready.test(said()) || child.exitCode !== null, complaint);
+  const match = ready.exec(said());
+  if (!match) throw new Error(complaint());
+  return { address: match[1], stop };
 }
