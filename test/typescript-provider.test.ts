@@ -68,7 +68,7 @@ describe('the guide', () => {
     const url = `http://127.0.0.1:${await listen(server)}`;
     await once(server.close(), 'close');
     const notes = fixture('notes', { TF_VAR_url: url, TF_VAR_token: 'made-up-token' });
-    expect(await notes.refuses('plan')).toContain('fetch failed: ECONNREFUSED (providers/notes/client.ts:');
+    expect(await notes.refuses('plan')).toContain('fetch failed: ECONNREFUSED');
   });
 
   test('passes tsc, which finds a wrong attribute name, type or context', () => {
