@@ -68,7 +68,9 @@ describe('the guide', () => {
     const url = `http://127.0.0.1:${await listen(server)}`;
     await once(server.close(), 'close');
     const notes = fixture('notes', { TF_VAR_url: url, TF_VAR_token: 'made-up-token' });
-    expect(await notes.refuses('plan')).toContain('fetch failed: ECONNREFUSED');
+    // On Node 24, the stack of a failed fetch does not hold its caller.
+    const place = parseInt(process.versions.node) < 24 ? ' (providers/notes/client.ts:' : '';
+    expect(await notes.refuses('plan')).toContain(`fetch failed: ECONNREFUSED${place}`);
   });
 
   test('passes tsc, which finds a wrong attribute name, type or context', () => {
