@@ -91,6 +91,12 @@ export interface ApplyRequest extends PlanRequest {
   save(object: RemoteObject): Promise<void>;
 }
 
+/**
+ * What became of a create that was never answered: the object, if it is provably ours; `absent`, if the create can be
+ * sent again, because it provably made nothing or a second one does no harm; nothing, if that cannot be told.
+ */
+export type Adoption<Found> = Found | 'absent' | undefined;
+
 /** An object as the state holds it under another type. */
 export interface MoveRequest extends Pick<RemoteObject, 'private' | 'identity'> {
   /** The source address of that type's provider. */
@@ -140,8 +146,8 @@ export interface ResourceType extends TypeCommon {
   readonly identity?: IdentityType | undefined;
   /** Takes over an object of another type, or refuses it. */
   readonly move?: ((request: MoveRequest, call: Call) => Promise<RemoteObject>) | undefined;
-  /** After a create that was never answered: the object if it is provably ours, or `absent` if provably not made. */
-  adopt(planned: RemoteObject, intent: Intent, call: Call): Promise<RemoteObject | 'absent' | undefined>;
+  /** Looks for what a create that was never answered has made. A failure, too, means that it cannot tell. */
+  adopt(planned: RemoteObject, intent: Intent, call: Call): Promise<Adoption<RemoteObject>>;
   /** Equal for two instances that stand for one remote object. Nothing while that cannot be told. */
   remoteName(value: Value): string | undefined;
   /** A create fails while an object of that remote name exists. */

@@ -104,4 +104,4 @@ async function build(config: Config, signal: AbortSignal): Promise<Found<typeof 
 export const archiveFileData = dataSource({ ...rules, schema, writesFiles: true, read: build });
 
 /** As in the official provider, a refresh makes the archive again, and a delete leaves it. */
-export const archiveFile = resource({ ...rules, schema, create: build, read: build });
+export const archiveFile = resource({ ...rules, schema, create: build, read: build, adopt: () => 'absent' });

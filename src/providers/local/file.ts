@@ -44,6 +44,8 @@ const operations = {
     return found?.id === id ? found : undefined;
   },
   delete: ({ filename }) => rm(filename, { force: true }),
+  // Writing the file again does no harm.
+  adopt: () => 'absent',
   remoteName: ({ filename }) => filename && resolve(filename),
 } satisfies Omit<ResourceDefinition<typeof schema, unknown>, 'schema'>;
 

@@ -14,6 +14,7 @@ import {
 } from '../../language/values/value';
 import {
   ProviderError,
+  type Adoption,
   type ApplyRequest,
   type Call,
   type Intent,
@@ -75,8 +76,8 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   delete?(prior: Stored<F>, context: Context, operation: Operation<F>): Awaitable<void>;
   /** Gives what `read` needs to find the object. */
   import?(id: string, context: Context): Awaitable<Found<F>>;
-  /** Like `import`, for a create that was never answered. It needs proof that the object is ours, or `absent`. */
-  adopt?(planned: Planned<F>, context: Context, intent: Intent): Awaitable<Found<F> | 'absent' | undefined>;
+  /** Like `import`, for a create that was never answered. Without it, a type that lives outside cannot tell. */
+  adopt?(planned: Planned<F>, context: Context, intent: Intent): Awaitable<Adoption<Found<F>>>;
   /** Any value may be unknown here, which gives `undefined`. */
   remoteName?(values: Partial<Planned<F>>): string | undefined;
   parents?(values: Stored<F>): readonly (string | undefined)[];
@@ -198,10 +199,11 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
   const schema = schemaFrom(definition.schema);
   if (definition.update) requireChangesWith(schema);
   const plain = (value: Value): PlainObject => toPlainObject(value, schema);
+  const livesOutside = Boolean(definition.read ?? definition.delete);
   return {
     schema,
     version: definition.version ?? 0,
-    livesOutside: Boolean(definition.read ?? definition.delete),
+    livesOutside,
     redirects: definition.redirects ?? false,
     refusesTakenName: definition.refusesTakenName,
     validate: (config) => validateConfig(schema, definition, config).concat(definition.validate?.(plain(config)) ?? []),
@@ -223,6 +225,7 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
         value: fromPlainObject(await definition.import!(id, contextFor(call, 'read', {})), schema),
       })),
     async adopt(planned, intent, call) {
+      if (!livesOutside) return 'absent';
       const values = plain(planned.value);
       const found = await definition.adopt?.(values, contextFor(call, 'read', values), intent);
       return typeof found === 'object' ? { ...planned, value: fromPlainObject(found, schema, planned.value) } : found;
