@@ -2,7 +2,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { atEnd } from './cleanup';
 import { until } from './waiting';
 
@@ -117,9 +117,12 @@ export function project(files: Record<string, string | Buffer> = {}, env: Record
   return made;
 }
 
-/** A copy of a folder under fixtures/. */
+/** A copy of a folder under fixtures/, without what a run there has left. In formats/, that is the fixture. */
 export function fixture(name: string, env: Record<string, string | undefined> = {}) {
   const made = project({}, env);
-  cpSync(join(REPOSITORY, 'fixtures', name), made.folder, { recursive: true });
+  cpSync(join(REPOSITORY, 'fixtures', name), made.folder, {
+    recursive: true,
+    filter: (path) => name.startsWith('formats/') || !/^(\.terraform|terraform\.tfstate)/.test(basename(path)),
+  });
   return made;
 }
