@@ -1,14 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { commitAll, git } from './support/git';
-import { project } from './support/project';
+import { fixture, project } from './support/project';
 import { listen } from './support/servers';
 import { zipOf } from './support/zip';
 
-const MODULES = '.terraform/tsiac/modules';
+const MODULES = '.terraform/modules';
 const moduleSaying = (text) => `output "text" { value = "${text}" }\n`;
 
 function calling(calls: Record<string, string | [string, string]>) {
@@ -58,12 +58,12 @@ describe('git', () => {
     app.write('main.tf', calling({ branch: calls.branch }));
     await app.ok('init', '-upgrade');
     expect((await app.ok('plan')).output).toContain('<four>');
-    expect(readdirSync(app.path(MODULES))).toEqual(['.manifest.json', 'branch']);
+    const installed = readdirSync(app.path(MODULES));
 
     app.edit('main.tf', 'ref=main', 'ref=missing');
     expect(await app.refuses('init')).toContain('missing');
     expect(await app.refuses('plan')).toContain('no longer fits');
-    expect(readdirSync(app.path(MODULES))).toEqual(['.manifest.json', 'branch']);
+    expect(readdirSync(app.path(MODULES))).toEqual(installed);
   });
 });
 
@@ -80,6 +80,73 @@ test("Terraform's downloads serve for as long as they fit", async () => {
   expect((await app.ok('plan')).output).toContain('<theirs>');
   app.edit('main.tf', '~> 1.0', '~> 2.0');
   expect(await app.refuses('plan')).toContain('tsiac init');
+});
+
+const recordsOf = (app) => JSON.parse(app.read(`${MODULES}/modules.json`)).Modules;
+
+test('init records every module as Terraform does, and path.module is the recorded folder', async () => {
+  const library = project({
+    'outer/main.tf':
+      'module "in" { source = "../inner" }\noutput "text" { value = "${path.module} ${module.in.text}" }',
+    'inner/main.tf': moduleSaying('${path.module}'),
+  });
+  commitAll(library);
+  const [cloned, linked] = [`git::file://${library.folder}//outer`, `${library.folder}//inner`];
+  const app = project({ 'main.tf': calling({ cloned, linked }) });
+  await app.ok('init');
+  expect(recordsOf(app)).toEqual([
+    { Key: '', Source: '', Dir: '.' },
+    { Key: 'cloned', Source: cloned, Dir: `${MODULES}/cloned/outer` },
+    { Key: 'cloned.in', Source: '../inner', Dir: `${MODULES}/cloned/inner` },
+    { Key: 'linked', Source: linked, Dir: `${MODULES}/linked/inner` },
+  ]);
+  expect((await app.ok('plan')).output).toContain(
+    `<${MODULES}/cloned/outer ${MODULES}/cloned/inner ${MODULES}/linked/inner>`,
+  );
+  await app.ok('init', '-upgrade');
+  expect(library.exists('inner/main.tf')).toBe(true);
+  app.write(`${MODULES}/modules.json`, '{"Modules":[{"Key":"cloned"');
+  await app.ok('init');
+  expect(recordsOf(app)).toHaveLength(4);
+});
+
+test('a module that version 0.1 installed keeps its folder, which init tells Terraform of', async () => {
+  const app = fixture('formats/modules');
+  await app.expectQuiet();
+  await app.ok('init');
+  await app.expectQuiet();
+  expect(recordsOf(app)[1].Dir).toBe('.terraform/tsiac/modules/net/sub');
+  expect(readdirSync(app.path('.terraform/tsiac/modules'))).toEqual(['net']);
+});
+
+test('a linked module is where its link leads, for its siblings, for path.module and in a saved plan', async () => {
+  const app = project({
+    'root/main.tf': calling({ service: './service' }),
+    'root/labels/main.tf': moduleSaying('the wrong sibling'),
+    'library/service/main.tf':
+      'module "l" { source = "../labels" }\noutput "text" { value = "${path.module} ${module.l.text}" }',
+    'library/labels/main.tf': moduleSaying('${path.module}'),
+  });
+  symlinkSync('../library/service', app.path('root/service'));
+  await app.ok('-chdir=root', 'plan', '-out=saved');
+  app.remove('library');
+  expect((await app.ok('-chdir=root', 'apply', 'saved')).output).toContain('<../library/service ../library/labels>');
+  expect(await app.refuses('-chdir=root', 'plan')).toContain('Module not found');
+});
+
+test('a .tofu file is read in place of the .tf file of its name, and overrides as that would', async () => {
+  const resource = (name) => `resource "terraform_data" "${name}" {}\n`;
+  const app = project({
+    'a.tf': resource('hidden'),
+    'a.tofu': `${resource('a')}terraform { required_version = "~> 1.11.0" }`,
+    'a.tf.json': '{"resource": {"terraform_data": {"kept": {}}}}',
+    'b.tf.json': 'hidden',
+    'b.tofu.json': '{"resource": {"terraform_data": {"b": {}}}}',
+    'a_override.tofu': 'resource "terraform_data" "a" { for_each = toset([tofu.workspace]) }',
+  });
+  expect(await app.changes()).toEqual(['a["default"]', 'b', 'kept'].map((name) => `terraform_data.${name}:create`));
+  app.write('c.tofu', 'locals {\nc=1\n}\n');
+  expect((await app.ok('fmt')).stdout).toContain('c.tofu');
 });
 
 describe('over HTTPS', () => {
@@ -147,7 +214,7 @@ describe('over HTTPS', () => {
     const app = project({ 'main.tf': calling({ paged: `${site}/page` }) }, env);
     await app.ok('init');
     expect((await app.ok('plan')).output).toContain('<moved>');
-    expect(app.read(`${MODULES}/.manifest.json`)).not.toContain('made-up');
+    expect(app.read(`${MODULES}/modules.json`)).not.toContain('made-up');
     app.write('main.tf', calling({ zip: `${site}/absent.zip?key=made-up-key`, git: `git::${site}/absent.git` }));
     expect((await app.refuses('init')).match(/Module download failed/g)).toHaveLength(2);
     expect(app.printed).not.toContain('made-up');

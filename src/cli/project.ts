@@ -2,6 +2,7 @@
 import { statSync } from 'node:fs';
 import { earlyScope, type Surroundings } from '../config/early-scope';
 import { gatherInputs, inputValue, type Input } from '../config/inputs';
+import { localPath, withoutLinks } from '../config/local-path';
 import { modulesUnder, type ModuleNode, type Variable } from '../config/model';
 import { readModule, readModuleFiles } from '../config/module';
 import { loadChildren, rootNode, type ModuleSupply } from '../config/tree';
@@ -59,9 +60,14 @@ export async function loadModules(
   locate = locateInstalled,
 ): Promise<void> {
   const supply: ModuleSupply = saved
-    ? { locate: async ({ key }) => saved.sources.folders.get(key)!, files: (folder) => saved.sources.files.get(folder) }
+    ? {
+        locate: async ({ key }) => saved.sources.folders.get(key)!,
+        follow: (_directory, _source, key) => saved.sources.folders.get(key)!,
+        files: (folder) => saved.sources.files.get(folder),
+      }
     : {
         locate,
+        follow: (directory, source) => withoutLinks(localPath(withoutLinks(directory), source)!),
         files: (folder, found) =>
           statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readModuleFiles(folder, found) : undefined,
       };

@@ -14,14 +14,14 @@ export interface Surroundings {
   readonly startFolder: string;
 }
 
-export const SURROUNDING_NAMES = ['path.module', 'path.root', 'path.cwd', 'terraform.workspace'];
+export const SURROUNDING_NAMES = ['path.module', 'path.root', 'path.cwd', 'terraform.workspace', 'tofu.workspace'];
 
 export function surroundingValue(
   name: string,
   node: ModuleNode,
   { workspace, startFolder }: Surroundings,
 ): Value | undefined {
-  const text = [node.module.directory, '.', startFolder.replaceAll('\\', '/'), workspace][
+  const text = [node.module.directory, '.', startFolder.replaceAll('\\', '/'), workspace, workspace][
     SURROUNDING_NAMES.indexOf(name)
   ];
   return text === undefined ? undefined : stringValue(text);

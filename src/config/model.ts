@@ -173,7 +173,7 @@ export interface ModuleNode {
   readonly path: readonly string[];
   /** Such as `module.app.`, with the dot, or nothing for the root. */
   readonly prefix: string;
-  readonly caller: { readonly parent: ModuleNode; readonly call: ModuleCall } | undefined;
+  readonly caller: { readonly parent: ModuleNode; readonly call: ModuleCall; readonly source: string } | undefined;
   /** It, or a module above it, came from elsewhere than a local path. */
   readonly isDownloaded: boolean;
   readonly children: Map<string, ModuleNode>;

@@ -19,7 +19,7 @@ import { formatProviderName, type Module } from './model';
 import { applyOverrides, isOverrideFile } from './override';
 import { readImport, readMove, readRemoval } from './refactoring-blocks';
 import { readResource } from './resource-block';
-import { readSettings } from './terraform-block';
+import { isTofuFile, readSettings } from './terraform-block';
 import { readOutput, readVariable } from './value-blocks';
 import { readModuleCall, readProviderBlock } from './wiring-blocks';
 
@@ -43,12 +43,17 @@ const TOP_LEVEL = {
 };
 
 /** Names that begin with a dot or `#` are an editor's leftovers. */
-export const isConfigurationFile = (name: string): boolean => /^[^.#].*\.tf(\.json)?$/s.test(name);
+export const isConfigurationFile = (name: string): boolean => /^[^.#].*\.(tf|tofu)(\.json)?$/s.test(name);
 
+/** As in OpenTofu, a `.tofu` file takes the place of the `.tf` file of the same name. */
 export function readModuleFiles(directory: string, diagnostics: Diagnostic[]): SourceFile[] {
   const entries = readdirSync(directory, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
   const names = entries.map(({ name }) => name).filter(isConfigurationFile);
-  return names.sort().flatMap((name) => collecting(diagnostics, () => readSource(posix.join(directory, name))) ?? []);
+  const replaced = new Set(names.filter(isTofuFile).map((name) => name.replace(/\.tofu(?=(\.json)?$)/, '.tf')));
+  return names
+    .filter((name) => !replaced.has(name))
+    .sort()
+    .flatMap((name) => collecting(diagnostics, () => readSource(posix.join(directory, name))) ?? []);
 }
 
 function declare<T extends { range: Range }>(

@@ -2,7 +2,7 @@ import { error, type Diagnostic } from '../language/syntax/diagnostics';
 import { argumentIn } from '../language/syntax/static';
 import type { Attribute, Block, Body } from '../language/syntax/tree';
 
-export const isOverrideFile = (name: string): boolean => /(^|[/_])override\.tf(\.json)?$/.test(name);
+export const isOverrideFile = (name: string): boolean => /(^|[/_])override\.(tf|tofu)(\.json)?$/.test(name);
 
 /** A dynamic block overrides, and is overridden, as the type of block that it makes. */
 const typeMade = ({ type, labels }: Block): string => (type === 'dynamic' ? (labels[0] ?? type) : type);

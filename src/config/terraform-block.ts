@@ -15,6 +15,9 @@ const SHAPE = {
   blocks: { required_providers: 0, backend: 1, cloud: 0, provider_meta: 1, encryption: 0 },
 };
 const REQUIREMENT_KEYS = ['source', 'version', 'configuration_aliases'];
+const OPENTOFU_VERSION = '1.11.5';
+
+export const isTofuFile = (name: string): boolean => /\.tofu(\.json)?$/.test(name);
 
 /** The source that a provider's local name stands for when nothing says otherwise. */
 export function impliedSource(name: string): string {
@@ -69,7 +72,8 @@ function readRequirement({ name, nameRange: range, expression }: Attribute, dire
 
 function checkRequiredVersion(expression: Expression): void {
   const constraint = constraintOf(expression);
-  if (parseConstraint(constraint)!(LANGUAGE_VERSION)) return;
+  const accepts = parseConstraint(constraint)!;
+  if (accepts(LANGUAGE_VERSION) || (isTofuFile(expression.range.file.name) && accepts(OPENTOFU_VERSION))) return;
   const detail = `tsiac speaks the language of Terraform ${LANGUAGE_VERSION}, which "${constraint}" excludes. Widen it.`;
   fail('Unsupported language version', detail, expression.range);
 }

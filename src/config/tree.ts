@@ -12,7 +12,7 @@ import {
 import { didYouMean } from '../language/syntax/suggest';
 import type { Expression } from '../language/syntax/tree';
 import { cached } from '../maps';
-import { localPath } from './local-path';
+import { isLocalSource } from './local-path';
 import type { Module, ModuleCall, ModuleNode } from './model';
 import { readModule } from './module';
 
@@ -31,6 +31,8 @@ export interface RemoteModule {
 export interface ModuleSupply {
   /** The folder that holds the module, relative to the working directory and with forward slashes. */
   locate(module: RemoteModule): Promise<string>;
+  /** The folder that a local source leads to, from where the folder of its caller really is. */
+  follow(directory: string, source: string, key: string): string;
   /** Nothing if there is no such folder. */
   files(directory: string, diagnostics: Diagnostic[]): readonly SourceFile[] | undefined;
 }
@@ -87,8 +89,9 @@ export async function loadChildren(
     const path = [...parent.path, name];
     const source = earlyText(written, scope, 'source')!;
     const version = call.version && earlyText(call.version, scope, 'version');
-    const local = localPath(parent.module.directory, source);
-    const isLocal = local !== undefined;
+    const key = path.join('.');
+    const isLocal = isLocalSource(source);
+    const local = isLocal ? supply.follow(parent.module.directory, source, key) : undefined;
     if (isLocal && version) fail('Invalid module version', 'Only a module from a registry has a version.', range);
     const place = local ?? `${source} ${version}`;
     for (let above: ModuleNode | undefined = parent; above; above = above.caller?.parent) {
@@ -101,7 +104,7 @@ export async function loadChildren(
     }
     if (path.length > MAX_MODULE_DEPTH)
       fail('Modules nest too deeply', `The limit is ${MAX_MODULE_DEPTH} levels.`, range);
-    const directory = local ?? (await supply.locate({ key: path.join('.'), source, version, range: written.range }));
+    const directory = local ?? (await supply.locate({ key, source, version, range: written.range }));
     const module = cached(modules, directory, () => {
       const files = supply.files(directory, diagnostics);
       if (!files)
@@ -116,7 +119,7 @@ export async function loadChildren(
       module,
       path,
       prefix: `${parent.prefix}module.${name}.`,
-      caller: { parent, call },
+      caller: { parent, call, source },
       isDownloaded: parent.isDownloaded || !isLocal,
       children: new Map(),
     };

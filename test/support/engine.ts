@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { inputValue } from '../../src/config/inputs';
 import { readModule } from '../../src/config/module';
+import { localPath } from '../../src/config/local-path';
 import { loadChildren, rootNode } from '../../src/config/tree';
 import { applyPlan } from '../../src/engine/apply/applier';
 import type { Event } from '../../src/engine/events';
@@ -41,7 +42,12 @@ export function engine(providers: Record<string, Provider> = {}) {
     const files = (folder: string) => [sourceFile(join(folder, 'main.tf'), texts[folder])];
     const found: Diagnostic[] = [];
     const root = rootNode(readModule('.', files('.'), found));
-    await loadChildren(root, { files, locate: async ({ source }) => source }, () => constantScope, found);
+    await loadChildren(
+      root,
+      { files, follow: (directory, source) => localPath(directory, source)!, locate: async ({ source }) => source },
+      () => constantScope,
+      found,
+    );
     const graph = await buildGraph(
       root,
       async (source) => providers[source.split('/').at(-1)!] ?? nativeProvider(source),

@@ -7,13 +7,16 @@ import { decodeSource, onDisk, readFileBytes } from '../../language/syntax/sourc
 import { compareText } from '../../language/values/order';
 import type { Invocation, Run } from '../catalogue';
 
-const FORMATTED = /\.(tf|tfvars|tftest\.hcl|tfmock\.hcl)$/;
+const FORMATTED = /\.(tf|tofu|tfvars|(tftest|tofutest|tfmock)\.hcl)$/;
 const IGNORED = /^\.|^#.*#$/;
 
 function filesAt(path: string, isRecursive: boolean): string[] {
   if (!onDisk(path, 'read', () => statSync(path)).isDirectory()) {
     if (FORMATTED.test(path)) return [normalize(path)];
-    fail('Unsupported file', `fmt takes .tf, .tfvars, .tftest.hcl and .tfmock.hcl files, and ${path} is none of them.`);
+    fail(
+      'Unsupported file',
+      `fmt takes .tf, .tofu, .tfvars, .tftest.hcl, .tofutest.hcl and .tfmock.hcl files, and ${path} is none of them.`,
+    );
   }
   return onDisk(path, 'read', () => readdirSync(path, { withFileTypes: true }))
     .filter((entry) => !IGNORED.test(entry.name) && (entry.isDirectory() ? isRecursive : FORMATTED.test(entry.name)))

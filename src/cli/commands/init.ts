@@ -1,5 +1,4 @@
 import { recordPath } from '../../config/backend';
-import type { ModuleInstaller } from '../../config/sources/install';
 import type { ModuleSupply } from '../../config/tree';
 import { fail } from '../../language/syntax/diagnostics';
 import type { Run } from '../catalogue';
@@ -10,15 +9,16 @@ import { readState, slotOf } from '../state-access';
 /** Tells whether any module is not local. */
 export async function initModules(project: Project, upgrade: boolean): Promise<boolean> {
   const { terminal, flags } = project.invocation;
-  let installer: ModuleInstaller | undefined;
+  let installer: ModuleSupply['locate'] | undefined;
   const download: ModuleSupply['locate'] = async (module) => {
     const { moduleInstaller } = await import('../../config/sources/install');
     installer ??= moduleInstaller({ upgrade, say: (line) => terminal.say(`${line}\n`) });
-    return installer.locate(module);
+    return installer(module);
   };
   await loadModules(project, flags.get === false ? undefined : download);
-  installer?.finish();
   terminal.check(project.diagnostics);
+  if (flags.get !== false && project.root.children.size > 0)
+    (await import('../../config/sources/manifest')).completeManifest(project.root);
   return installer !== undefined;
 }
 

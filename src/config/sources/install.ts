@@ -9,30 +9,20 @@ import {
   renameSync,
   rmSync,
   statSync,
+  symlinkSync,
 } from 'node:fs';
 import { join, posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { DiagnosticError, fail, messageOf } from '../../language/syntax/diagnostics';
-import { writePrivateFile } from '../../state/private-file';
-import type { RemoteModule } from '../tree';
-import { identityOf, withoutCredentials } from './address';
+import { onDisk } from '../../language/syntax/source';
+import { ownData } from '../data-folder';
+import type { ModuleSupply, RemoteModule } from '../tree';
+import { identityOf, withoutCredentials, type Source } from './address';
 import { download } from './download';
-import {
-  findInstalled,
-  locateInstalled,
-  manifestPath,
-  modulesFolder,
-  readManifest,
-  wantedBy,
-  type Wanted,
-} from './installed';
+import { fits, wantedBy, type Wanted } from './installed';
+import { modulesFolder, readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
 import { moduleRegistries } from './registry';
 import { isWithin } from './unpack';
-
-export interface ModuleInstaller {
-  locate(module: RemoteModule): Promise<string>;
-  /** Deletes the modules that nothing asked for, unless a download failed. */
-  finish(): void;
-}
 
 const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
@@ -51,43 +41,63 @@ function resolveSubfolder(root: string, subfolder: string): string {
   return found;
 }
 
-export function moduleInstaller({ upgrade, say }: { upgrade: boolean; say(line: string): void }): ModuleInstaller {
-  const manifest = readManifest();
+/** A login is no part of a package's identity, so it need not be stored. Terraform then downloads that module again. */
+const withoutLogin = (source: string): string =>
+  source.replace(/(?<=^(?:\w+::)?(?:https?:\/\/|\w+:\/\/(?=[^/?@]*:[^/?]*@)))[^/?]*@/, '');
+
+export function moduleInstaller({
+  upgrade,
+  say,
+}: {
+  upgrade: boolean;
+  say(line: string): void;
+}): ModuleSupply['locate'] {
+  const [manifest, former] = [readShared(), readFormer()];
   const registries = moduleRegistries();
-  const asked = new Set<string>();
   /** Each call gets a copy of its own, since modules write files under `path.module`. */
   const downloaded = new Map<string, { readonly root: string; readonly subfolder: string }>();
-  let hasFailed = false;
 
-  function saveManifest(): void {
-    writePrivateFile(manifestPath(), JSON.stringify(Object.fromEntries(manifest), null, 2));
+  /** Makes the folder, and gives the package's place within. */
+  async function stage(
+    { key, source: written }: RemoteModule,
+    source: Source,
+    version: string | undefined,
+    folder: string,
+  ): Promise<string> {
+    if (source.kind === 'folder') {
+      symlinkSync(fileURLToPath(source.url), folder, 'junction');
+      return '.';
+    }
+    const earlier = downloaded.get(`${identityOf(source)} ${version}`);
+    if (earlier) {
+      cpSync(earlier.root, folder, { recursive: true, verbatimSymlinks: true });
+      return earlier.subfolder;
+    }
+    say(`Downloading ${withoutCredentials(written)}${version ? ` ${version}` : ''} for ${key}...`);
+    return download(
+      source.kind === 'registry' ? await registries.locate(source, version!) : { ...source, subfolder: '.' },
+      folder,
+    );
   }
 
-  async function install({ key, source: written }: RemoteModule, { source, accepts }: Wanted): Promise<string> {
+  async function install(module: RemoteModule, { source, accepts }: Wanted): Promise<string> {
+    const { key } = module;
     const version = source.kind === 'registry' ? await registries.newest(source, accepts) : undefined;
-    const identity = identityOf(source);
-    const release = `${identity} ${version}`;
     const root = posix.join(modulesFolder(), key);
-    mkdirSync(modulesFolder(), { recursive: true });
-    const scratch = mkdtempSync(join(modulesFolder(), '.download-'));
+    const scratch = onDisk(modulesFolder(), 'written', () => {
+      mkdirSync(modulesFolder(), { recursive: true });
+      return mkdtempSync(join(modulesFolder(), '.download-'));
+    });
     try {
       const staged = join(scratch, 'package');
-      let subfolder = downloaded.get(release)?.subfolder;
-      if (subfolder) cpSync(downloaded.get(release)!.root, staged, { recursive: true, verbatimSymlinks: true });
-      else {
-        say(`Downloading ${withoutCredentials(written)}${version ? ` ${version}` : ''} for ${key}...`);
-        subfolder = await download(
-          source.kind === 'registry' ? await registries.locate(source, version!) : { ...source, subfolder: '.' },
-          staged,
-        );
-      }
+      const subfolder = await stage(module, source, version, staged);
       const directory = posix.join(root, resolveSubfolder(staged, posix.join(subfolder, source.subfolder)));
       remove(root);
       // The record goes first: with no folder it counts for nothing, while an old record would vouch for a new folder.
-      manifest.set(key, { identity, subfolder: source.subfolder, version, directory });
-      saveManifest();
+      record(module, { version, directory });
       renameSync(staged, root);
-      downloaded.set(release, { root, subfolder });
+      remove(ownData('modules', key));
+      downloaded.set(`${identityOf(source)} ${version}`, { root, subfolder });
       say(`- ${key} in ${directory}`);
       return directory;
     } finally {
@@ -95,28 +105,21 @@ export function moduleInstaller({ upgrade, say }: { upgrade: boolean; say(line: 
     }
   }
 
-  return {
-    async locate(module) {
-      asked.add(module.key);
-      try {
-        const wanted = wantedBy(module);
-        if (wanted.source.kind === 'folder') return await locateInstalled(module);
-        const kept = upgrade ? undefined : findInstalled(module.key, wanted, manifest.get(module.key));
-        return kept ?? (await install(module, wanted));
-      } catch (thrown) {
-        hasFailed = true;
-        if (thrown instanceof DiagnosticError) throw thrown;
-        const detail = `${module.source} could not be installed. ${messageOf(thrown)}`;
-        fail('Module download failed', withoutCredentials(detail), module.range);
-      }
-    },
-    finish() {
-      if (hasFailed || !existsSync(manifestPath())) return;
-      for (const key of manifest.keys()) if (!asked.has(key)) manifest.delete(key);
-      saveManifest();
-      for (const name of readdirSync(modulesFolder())) {
-        if (!manifest.has(name) && name !== posix.basename(manifestPath())) remove(join(modulesFolder(), name));
-      }
-    },
+  function record({ key, source }: RemoteModule, { version, directory }: Omit<ModuleRecord, 'source'>): string {
+    writeManifest(manifest.set(key, { source: withoutLogin(source), version, directory }));
+    return directory;
+  }
+
+  return async (module) => {
+    try {
+      const wanted = wantedBy(module);
+      const [old, shared] = upgrade ? [] : [former.get(module.key), manifest.get(module.key)];
+      if (fits(wanted, old)) return record(module, old);
+      return fits(wanted, shared) ? shared.directory : await install(module, wanted);
+    } catch (thrown) {
+      if (thrown instanceof DiagnosticError) throw thrown;
+      const detail = `${module.source} could not be installed. ${messageOf(thrown)}`;
+      fail('Module download failed', withoutCredentials(detail), module.range);
+    }
   };
 }

@@ -58,7 +58,7 @@ function workOut(reference: Reference, { module, children }: ModuleNode): Refere
   };
   if (SURROUNDING_NAMES.includes(name)) return { kind: 'surrounding', name, label, used };
   if (name === 'terraform.env') fail('Old syntax', 'Write terraform.workspace in place of terraform.env.', range);
-  if (name === 'terraform.applying') return { kind: 'surrounding', name, label, used };
+  if (name === 'terraform.applying' || name === 'tofu.applying') return { kind: 'surrounding', name, label, used };
   if (root === 'var') return declared('variable', module.variables, label);
   if (root === 'local') return declared('local', module.locals, label);
   if (root !== 'module') return declared('resource', module.resources, name);
