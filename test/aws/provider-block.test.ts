@@ -1,4 +1,6 @@
+import { SNS } from '@aws-sdk/client-sns';
 import { useAws } from '../support/aws';
+import { importing } from '../support/blocks';
 import { oneLine } from '../support/project';
 import { ROLE, configuredFor } from './configuration';
 
@@ -69,13 +71,26 @@ describe('the provider block', () => {
     expect(p.printed).toContain('assumed-role/deploy/tsiac-');
   });
 
-  test('with another region replaces what is regional and has no region of its own', async () => {
+  test('with another region moves nothing, even in a state that names no region', async () => {
     const p = configured(`variable "region" { default = "eu-west-1" }
       provider "aws" { region = var.region }
-      resource "aws_kms_key" "follows" {}
-      resource "aws_kms_key" "pinned" { region = "eu-west-1" }
-      ${ROLE}`);
+      resource "aws_kms_key" "stays" {}
+      resource "aws_kms_key" "named" { region = var.region }`);
     await p.apply();
-    expect(await p.changes('-var=region=us-east-1')).toEqual(['aws_kms_key.follows:delete-create']);
+    expect(await p.changes('-var=region=us-east-1')).toEqual(['aws_kms_key.named:delete-create']);
+    p.write(
+      'terraform.tfstate',
+      JSON.stringify(p.state(), (key, value) => (key === 'region' ? undefined : value)),
+    );
+    expect(await p.changes('-var=region=us-east-1')).toEqual(['aws_kms_key.named:delete-create']);
+  });
+
+  test('gives way to the region in the ARN of an import', async () => {
+    const { TopicArn } = await new SNS({ ...aws.clientSettings, region: 'us-east-1' }).createTopic({ Name: 'far' });
+    const p = configured(
+      `resource "aws_sns_topic" "far" { name = "far" }\n${importing('aws_sns_topic.far', TopicArn!)}`,
+    );
+    await p.apply();
+    expect(p.state().resources[0].instances[0].attributes).toMatchObject({ arn: TopicArn, region: 'us-east-1' });
   });
 });

@@ -151,6 +151,16 @@ function rewriteReply(call, form, sent, body) {
   );
 }
 
+function inputOf(url, form, body) {
+  const members = form.has('Action') ? [...form].filter(([key]) => !/^(Action|Version)$/.test(key)) : [];
+  const query = Object.fromEntries([...url.searchParams, ...members]);
+  try {
+    return { ...query, ...JSON.parse(body) };
+  } catch {
+    return query;
+  }
+}
+
 const readAll = async (stream) => Buffer.concat(await stream.toArray());
 const forward = (incoming, body) =>
   new Promise((resolve, reject) => {
@@ -190,7 +200,7 @@ async function answer(incoming, outgoing) {
   const action =
     incoming.headers['x-amz-target']?.split('.').pop() ?? form.get('Action') ?? `${incoming.method} ${url.pathname}`;
   const call = `${service}:${action}`;
-  calls.push(call);
+  calls.push({ call, region, input: inputOf(url, form, body) });
   await new Promise((resolve) => setTimeout(resolve, settings.latencyMs));
 
   const strict = settings.strict

@@ -21,13 +21,22 @@ export interface FrontSettings {
   faults?: Fault[];
 }
 
+export interface Request {
+  call: string;
+  region: string;
+  /** The members of its query, form or JSON body. */
+  input: Record<string, any>;
+}
+
 export interface LocalAws {
   env: Record<string, string>;
   /** For an SDK client that looks at, or changes, things behind tsiac's back. */
   clientSettings: { endpoint: string; region: string; credentials: { accessKeyId: string; secretAccessKey: string } };
   /** Replaces all earlier settings. */
   set(settings: FrontSettings): Promise<void>;
-  /** The calls since the last time this was asked, such as `iam:GetRole`. */
+  /** The requests since the last time that this or `calls` was asked. */
+  requests(): Promise<Request[]>;
+  /** Their names alone, such as `iam:GetRole`. */
   calls(): Promise<string[]>;
   /** Forgets all objects, settings and calls. */
   reset(): Promise<void>;
@@ -58,7 +67,8 @@ export async function startAws({ managedPolicies = false } = {}): Promise<LocalA
     },
     clientSettings: { endpoint, region: 'eu-west-1', credentials: { accessKeyId: 'test', secretAccessKey: 'test' } },
     set: async (settings) => void (await post('/_front/set', settings)),
-    calls: async () => JSON.parse(await post('/_front/calls')),
+    requests: async () => JSON.parse(await post('/_front/calls')),
+    calls: async () => (await aws.requests()).map(({ call }) => call),
     async reset() {
       await aws.set({});
       await post('/moto-api/reset');

@@ -14,6 +14,10 @@ export function parseArn(text: string | undefined): Arn | undefined {
   )?.groups as Arn | undefined;
 }
 
+/** The region that an ARN or a queue's URL names. */
+export const regionIn = (id: string | undefined): string | undefined =>
+  parseArn(id)?.region || id?.match(/^https:\/\/sqs\.([a-z\d-]+)\.amazonaws\./)?.[1];
+
 /** For `check`. Empty text passes, since modules use it for "none". */
 export const arnFault = (text: string): string | undefined => (!text || parseArn(text) ? undefined : 'must be an ARN');
 

@@ -5,6 +5,7 @@ import { block, string, type Fields, type Found, type Planned, type Stored } fro
 import { resource, type Operation, type ResourceDefinition } from '../native/resource';
 import { invalid } from '../native/validate';
 import type { Intent, ResourceType } from '../provider';
+import { regionIn } from './arn';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
 import { prefixOf, uniqueName, type Naming } from './naming';
@@ -85,8 +86,8 @@ function madeUpName(definition: Definition, planned: Planned<Common>, intent: In
 function planCommon(definition: Definition, draft: Draft<Common>, { session, tagSettings }: Connected): void {
   const { prior } = draft;
   const followsProvider = !definition.service.isGlobal && draft.configValue('region').kind === 'null';
-  // A state from before `region` existed has none until it is refreshed, which is no reason to replace.
-  if (followsProvider && (!prior || prior.region)) draft.set({ region: session.region });
+  // Only a new object goes where the provider points. One that exists stays where it is.
+  if (followsProvider && !prior) draft.set({ region: session.region });
   if (definition.tags) {
     const all = allTags(draft.configValue('tags'), tagSettings);
     const staysAbsent = prior && !prior.tags_all && all.kind === 'map' && all.entries.size === 0;
@@ -108,7 +109,14 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
   const definition = typed as unknown as Definition;
   const { service, tags, naming, timeouts } = definition;
   const schema = schemaOf(definition);
-  const awsFor = (connected: Connected): Aws => new Aws(connected, service, timeouts);
+
+  function awsFor(connected: Connected): Aws {
+    const { occasion } = connected;
+    const { region, arn, id } = occasion.values as Texts;
+    // A state from before `region` existed tells it by the object's ARN alone.
+    const values = { ...occasion.values, region: region || regionIn(arn) || regionIn(id) };
+    return new Aws({ ...connected, occasion: { ...occasion, values } }, service, timeouts);
+  }
 
   const read: NonNullable<ResourceDefinition<Common, Connected>['read']> = async (prior, connected, notes) => {
     const aws = awsFor(connected);
@@ -208,7 +216,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
       definition.read &&
       (async (given, connected) => {
         const [, id = given, region] = (!service.isGlobal && given.match(`^(.+)@(${REGION.source})$`)) || [];
-        const aws = awsFor({ ...connected, occasion: { ...connected.occasion, values: { region } } });
+        const aws = awsFor({ ...connected, occasion: { ...connected.occasion, values: { region, id } } });
         return { id, region: aws.region, ...(await definition.import?.(id, aws)) };
       }),
   });

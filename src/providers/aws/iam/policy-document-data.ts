@@ -2,18 +2,16 @@ import { crc32 } from 'node:zlib';
 import { compareText } from '../../../language/values/order';
 import { blocks, list, set, string, type Planned } from '../../native/fields';
 import { ProviderError } from '../../provider';
-import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
 import {
-  ShapeError,
   descending,
   mergeDocuments,
   printPolicy,
-  readPolicyText,
   type PolicyDocument,
   type Principal,
   type Statement,
 } from '../policy/compose';
+import { ShapeError, readPolicyText } from '../policy/source';
 
 const texts = set(string()).optional();
 const principals = blocks({ type: string().required(), identifiers: set(string()).required() }, 'set');
@@ -77,15 +75,14 @@ function statementFrom(given: StatementBlock, version: string): Statement {
   };
 }
 
-function documentsIn(argument: string, given: readonly string[] = [], aws: Aws): PolicyDocument[] {
+function documentsIn(argument: string, given: readonly string[] = []): PolicyDocument[] {
   return given.flatMap((text, index) => {
-    const [path, place] = [[argument, index], `${argument}[${index}]`];
-    const detail = `${place} has a condition whose value is not a string. It is left out, as in Terraform. Put it in quotes.`;
     try {
-      return text ? readPolicyText(text, () => aws.warn({ summary: 'Condition left out', detail, path })) : [];
+      return text ? readPolicyText(text) : [];
     } catch (error) {
-      const fault = error instanceof ShapeError ? `is not a policy: ${error.message}` : 'is not valid JSON';
-      throw new ProviderError('Invalid policy', `${place} ${fault}.`, path);
+      if (!(error instanceof ShapeError)) throw error;
+      const detail = `${argument}[${index}] is not a policy: ${error.message}.`;
+      throw new ProviderError('Invalid policy', detail, [argument, index]);
     }
   });
 }
@@ -94,7 +91,7 @@ function requireDistinctSids(statements: readonly Statement[], argument: string)
   const sids = statements.map(({ Sid }) => Sid).filter(Boolean);
   const repeated = sids.find((sid, index) => sids.indexOf(sid) < index);
   if (!repeated) return;
-  const detail = `Two statements have the Sid "${repeated}". Rename one, or move it to override_policy_documents.`;
+  const detail = `Two statements have the Sid "${repeated}". Rename one, or give it a document of its own in override_policy_documents.`;
   throw new ProviderError('Duplicate Sid', detail, [argument]);
 }
 
@@ -112,13 +109,14 @@ export const policyDocumentData = awsDataSource({
     json: result,
     minified_json: result,
   },
-  read(config, aws) {
-    const sources = documentsIn('source_policy_documents', config.source_policy_documents, aws);
-    const overrides = documentsIn('override_policy_documents', config.override_policy_documents, aws);
+  read(config) {
+    const sources = documentsIn('source_policy_documents', config.source_policy_documents);
+    const overrides = documentsIn('override_policy_documents', config.override_policy_documents);
     const Statement = config.statement.map((each) => statementFrom(each, config.version));
     const inherited = sources.flatMap((source) => source.Statement);
     requireDistinctSids(inherited, 'source_policy_documents');
     requireDistinctSids(Statement, 'statement');
+    for (const override of overrides) requireDistinctSids(override.Statement, 'override_policy_documents');
     const own = { Version: config.version, Id: config.policy_id, Statement };
     const merged = [...sources, own, ...overrides].reduce(mergeDocuments, { Statement: [] });
     const json = printPolicy(merged, 2);

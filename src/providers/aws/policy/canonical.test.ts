@@ -121,3 +121,9 @@ test('a policy with no version has the old one, which AWS fills in, and not the 
   expect(old).toBe(none);
   expect(current).not.toBe(none);
 });
+
+test('a type of principal that lists nobody is as good as none', () => {
+  const of = (Principal: unknown) => canonicalPolicy(JSON.stringify({ Statement: { Principal } }));
+  expect(of({ AWS: [], Service: 'a' })).toBe(of({ Service: 'a' }));
+  expect(of({ AWS: [] })).not.toBe(of('*'));
+});

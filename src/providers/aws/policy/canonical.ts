@@ -55,7 +55,10 @@ function conditionTest(test: Node): Node {
 
 function principals(node: Node, { partition }: PolicySetting): Node {
   const rootArn = (id: string): string => (partition && /^\d{12}$/.test(id) ? `arn:${partition}:iam::${id}:root` : id);
-  return mapMembers(node, (ids, type) => textSet(ids, type === 'AWS' ? rootArn : undefined));
+  // AWS leaves out a type that lists nobody.
+  const listed =
+    node instanceof Map ? new Map([...node].filter(([, ids]) => !Array.isArray(ids) || ids.length > 0)) : node;
+  return mapMembers(listed, (ids, type) => textSet(ids, type === 'AWS' ? rootArn : undefined));
 }
 
 function statement(node: Node, setting: PolicySetting): Node {

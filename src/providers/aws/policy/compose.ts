@@ -1,4 +1,4 @@
-// Reads, merges and prints policy documents with the official provider's result, to the byte.
+// Merges and prints policy documents with the official provider's result, to the byte.
 import { escapedAsInGo } from '../../../language/values/json-text';
 import { compareText } from '../../../language/values/order';
 
@@ -16,10 +16,10 @@ export interface Condition {
 export interface Statement {
   readonly Sid?: string | undefined;
   readonly Effect?: string | undefined;
-  readonly Action?: unknown;
-  readonly NotAction?: unknown;
-  readonly Resource?: unknown;
-  readonly NotResource?: unknown;
+  readonly Action?: string | readonly string[] | undefined;
+  readonly NotAction?: string | readonly string[] | undefined;
+  readonly Resource?: string | readonly string[] | undefined;
+  readonly NotResource?: string | readonly string[] | undefined;
   readonly Principal: readonly Principal[];
   readonly NotPrincipal: readonly Principal[];
   readonly Condition: readonly Condition[];
@@ -85,65 +85,4 @@ export function printPolicy({ Version, Id, Statement }: PolicyDocument, indent: 
   }));
   const document = { Version, Id: Id || undefined, Statement: statements.length > 0 ? statements : undefined };
   return escapedAsInGo(JSON.stringify(document, null, indent));
-}
-
-/** A document that has not the shape of a policy. The message quotes none of it. */
-export class ShapeError extends Error {}
-
-function entriesOf(part: unknown, what: string): [string, unknown][] {
-  if (part === undefined || part === null) return [];
-  if (typeof part !== 'object' || Array.isArray(part)) throw new ShapeError(`${what} must be an object`);
-  return Object.entries(part);
-}
-
-function textOf(part: unknown, what: string): string {
-  if (typeof part !== 'string') throw new ShapeError(`${what} must be a string`);
-  return part;
-}
-
-/** The official provider matches these keys in any case. */
-function memberFinder(part: unknown, what: string): (key: string) => unknown {
-  const members = new Map(entriesOf(part, what).map(([key, member]) => [key.toLowerCase(), member ?? undefined]));
-  return (key) => members.get(key.toLowerCase());
-}
-
-function readPrincipals(part: unknown): Principal[] {
-  if (typeof part === 'string') return [{ type: '*', identifiers: '*' }];
-  const text = (id: unknown): string => textOf(id, 'a principal');
-  return entriesOf(part, 'Principal').map(([type, ids]) => ({
-    type,
-    identifiers: Array.isArray(ids) ? ids.map(text) : text(ids),
-  }));
-}
-
-function readConditions(part: unknown, onDropped: () => void): Condition[] {
-  return entriesOf(part, 'Condition').flatMap(([test, variables]) =>
-    entriesOf(variables, 'a condition').flatMap(([variable, given]): Condition[] => {
-      if (Array.isArray(given))
-        return [{ test, variable, values: given.map((each) => textOf(each, 'a value in a list')) }];
-      if (typeof given === 'string' || typeof given === 'boolean') return [{ test, variable, values: [String(given)] }];
-      onDropped();
-      return [];
-    }),
-  );
-}
-
-/** `onDropped` hears of each condition that the official provider leaves out: one whose value is a bare number. */
-export function readPolicyText(text: string, onDropped: () => void): PolicyDocument {
-  const top = memberFinder(JSON.parse(text), 'the document');
-  const statements = [top('Statement') ?? []].flat().map((part): Statement => {
-    const member = memberFinder(part, 'a statement');
-    return {
-      Sid: textOf(member('Sid') ?? '', 'Sid'),
-      Effect: textOf(member('Effect') ?? '', 'Effect'),
-      Action: member('Action'),
-      NotAction: member('NotAction'),
-      Resource: member('Resource'),
-      NotResource: member('NotResource'),
-      Principal: readPrincipals(member('Principal')),
-      NotPrincipal: readPrincipals(member('NotPrincipal')),
-      Condition: readConditions(member('Condition'), onDropped),
-    };
-  });
-  return { Version: textOf(top('Version') ?? '', 'Version'), Id: textOf(top('Id') ?? '', 'Id'), Statement: statements };
 }
