@@ -1,9 +1,10 @@
 // Loads the bundle's chunks with the bytecode that earlier runs compiled, which is a third of a small plan's time.
 // Node has a cache of its own only from version 22.
-import { existsSync, mkdirSync, readFileSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
+import { ifPossible, readCached, writeCached } from '../cache-file';
 import { cacheFolder } from './cache-folder';
 
 /** The first chunk's name, which the build fills in. */
@@ -24,21 +25,13 @@ const KEPT_MS = 7 * 24 * 3600 * 1000;
 const loaded = new Map<string, { exports: unknown }>();
 const uncached = new Map<string, Script>();
 
-/** The cache only saves time, so a run goes on without it. */
-function ifPossible<T>(step: (path: string) => T): T | undefined {
-  try {
-    return folder ? step(folder) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** A chunk's name holds a hash of its content, so a cache under that name is never out of date. */
 function load(name: string): unknown {
   if (!name.startsWith('./')) return require(name);
   if (!loaded.has(name)) {
     const filename = join(__dirname, name);
-    const cachedData = ifPossible((from) => readFileSync(join(from, installation + basename(name))));
+    // V8 trusts the bytes that it is given, and crashes on damaged ones.
+    const cachedData = folder ? readCached(join(folder, installation + basename(name))) : undefined;
     const script = new Script(`(function (module, require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
       filename,
       cachedData,
@@ -59,15 +52,11 @@ function prune(from: string): void {
 }
 
 function store(into: string): void {
-  mkdirSync(into, { recursive: true, mode: 0o700 });
-  for (const [name, script] of uncached) {
-    const path = join(into, installation + basename(name));
-    writeFileSync(`${path}.${process.pid}`, script.createCachedData());
-    renameSync(`${path}.${process.pid}`, path);
-  }
+  for (const [name, script] of uncached)
+    writeCached(join(into, installation + basename(name)), script.createCachedData());
   prune(into);
 }
 
-process.on('exit', () => uncached.size > 0 && ifPossible(store));
+process.on('exit', () => folder && uncached.size > 0 && ifPossible(() => store(folder)));
 
 load(MAIN_CHUNK);

@@ -9,7 +9,7 @@ import { DiagnosticError, fail } from '../language/syntax/diagnostics';
 import { typeIn, type Provider } from '../providers/provider';
 import * as api from '../providers/public/api';
 import { describeException } from '../providers/public/exceptions';
-import { cacheFolder } from './cache-folder';
+import { cachedTransform } from './transpile-cache';
 
 const API_NAME = 'tsiac/provider';
 const CATALOGUES = [
@@ -42,7 +42,11 @@ function checkPackage({ source, code: { name }, range }: Naming, root: ModuleNod
 
 async function defaultExportOf({ code: { kind, name }, range }: Naming): Promise<unknown> {
   const { createJiti } = require('jiti') as typeof import('jiti');
-  const jiti = createJiti(importer(), { virtualModules: { [API_NAME]: api }, fsCache: cacheFolder('jiti') ?? false });
+  const jiti = createJiti(importer(), {
+    virtualModules: { [API_NAME]: api },
+    fsCache: false,
+    transform: cachedTransform,
+  });
   const specifier = kind === 'npm' ? name : resolve(name);
   if (kind === 'path' && !jiti.esmResolve(specifier, { try: true }))
     fail('Provider not found', `${name} is neither a file, nor a folder with an index.ts or index.js.`, range);

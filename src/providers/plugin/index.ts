@@ -42,7 +42,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     if (known && !known.capabilities?.schemaOptional) await plugin.call('schemas');
     return plugin;
   }
-  const catalogue = await catalogueOf(binary, schemaCache, () => (processes[0] = start()));
+  const catalogue = await catalogueOf(binary, schemaCache, () => (processes[0] ??= start()));
   const processAt = (index: number): Promise<PluginProcess> => (processes[index] ??= start(catalogue));
   const anyProcess = (): Promise<PluginProcess> => processAt(0);
   const { provider: schema, names } = catalogue;
@@ -52,10 +52,10 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     mode: Mode,
     make: (name: string, found: TypeSchema) => T,
   ): (name: string) => Promise<T | undefined> {
-    const made = new Map<string, T | undefined>();
-    return async (name) =>
-      cached(made, name, () => {
-        const found = catalogue.typeSchema(mode, name);
+    const made = new Map<string, Promise<T | undefined>>();
+    return (name) =>
+      cached(made, name, async () => {
+        const found = await catalogue.typeSchema(mode, name);
         return found && make(name, found);
       });
   }

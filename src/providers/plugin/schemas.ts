@@ -1,17 +1,8 @@
 // A binary's schemas. Asking for them can take seconds, so they are kept in the user's cache, one file for each type.
 import { createHash } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readCached, writeCached } from '../../cache-file';
 import { parseJson } from '../../language/values/json-text';
 import { typeFromJson } from '../../language/values/json-type';
 import { DYNAMIC, hasDynamic, type Type } from '../../language/values/types';
@@ -23,7 +14,7 @@ import type { Answer } from './protocol';
 import { withMirroredTags } from './tags';
 
 /** It changes with what is kept, so that no run reads the files of an older tsiac. */
-const CACHE_FORMAT = 2;
+const CACHE_FORMAT = 3;
 
 interface RawAttribute
   extends Documented, Pick<Attribute, 'required' | 'optional' | 'computed' | 'sensitive' | 'writeOnly'> {
@@ -81,7 +72,7 @@ export interface TypeSchema {
 export interface Catalogue extends Omit<Index, 'provider' | 'meta'> {
   readonly provider: Schema;
   readonly meta: Schema | undefined;
-  typeSchema(mode: Mode, name: string): TypeSchema | undefined;
+  typeSchema(mode: Mode, name: string): Promise<TypeSchema | undefined>;
 }
 
 const NESTINGS = ['single', 'single', 'list', 'set', 'map', 'group'] as const;
@@ -122,26 +113,24 @@ const withTypesAsText = (json: unknown): string =>
     key === 'type' && value.type === 'Buffer' ? Buffer.from(value.data!).toString() : value,
   );
 
-async function fillCache(folder: string, plugin: PluginProcess): Promise<void> {
+/** Gives the text of each file of the cache, by its name. */
+async function askForSchemas(plugin: PluginProcess): Promise<Map<string, string>> {
   type Schemas = Answer & Index & Partial<Record<Mode, Record<string, RawSchema>>>;
   const { managed = {}, data = {}, ephemeral = {}, ...index } = refuseErrors(await plugin.call('schemas')) as Schemas;
   const { identities = {} } = refuseErrors(await plugin.call('identities')) as {
     identities?: Record<string, RawIdentity>;
   };
-  mkdirSync(join(folder, '..'), { recursive: true });
-  const draft = mkdtempSync(`${folder}.`);
+  const files = new Map<string, string>();
   const names: Record<string, string[]> = {};
   for (const [mode, types] of Object.entries({ managed, data, ephemeral })) {
-    names[mode] = Object.keys(types);
+    // A binary lists its types in another order each time, and a file is named by its place.
+    names[mode] = Object.keys(types).sort();
     for (const [at, name] of names[mode].entries()) {
       const identity = mode === 'managed' ? identities[name] : undefined;
-      writeFileSync(join(draft, `${mode}-${at}.json`), withTypesAsText({ ...types[name], identity }));
+      files.set(`${mode}-${at}`, withTypesAsText({ ...types[name], identity }));
     }
   }
-  writeFileSync(join(draft, 'index.json'), withTypesAsText({ ...index, names }));
-  // Another run may have been quicker.
-  if (existsSync(folder)) rmSync(draft, { recursive: true });
-  else renameSync(draft, folder);
+  return files.set('index', withTypesAsText({ ...index, names }));
 }
 
 export async function catalogueOf(
@@ -154,17 +143,23 @@ export async function catalogueOf(
     .update(`${CACHE_FORMAT} ${realpathSync(binary)} ${size} ${mtimeMs}`)
     .digest('hex');
   const folder = join(cache, key);
-  if (!existsSync(folder)) await fillCache(folder, await running());
-  const read = <T>(name: string): T => JSON.parse(readFileSync(join(folder, `${name}.json`), 'utf8')) as T;
-  const index = read<Index>('index');
+  let asked: Promise<Map<string, string>> | undefined;
+  async function refill(): Promise<Map<string, string>> {
+    const files = await askForSchemas(await running());
+    for (const [name, text] of files) writeCached(join(folder, name), text);
+    return files;
+  }
+  const read = async <T>(name: string): Promise<T> =>
+    JSON.parse(readCached(join(folder, name))?.toString() ?? (await (asked ??= refill())).get(name)!) as T;
+  const index = await read<Index>('index');
   return {
     ...index,
     provider: schemaFor(index.provider?.block),
     meta: index.meta?.block && schemaFor(index.meta.block),
-    typeSchema(mode, name) {
+    async typeSchema(mode, name) {
       const at = index.names[mode].indexOf(name);
       if (at < 0) return undefined;
-      const { version = 0, block, identity } = read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
+      const { version = 0, block, identity } = await read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
       return {
         schema: withMirroredTags(schemaFor(block)),
         version,
