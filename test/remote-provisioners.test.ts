@@ -1,4 +1,4 @@
-import { project, type Project } from './support/project';
+import { oneLine, project, type Project } from './support/project';
 import { USER, newKey, startAgent, startGate, startHost, startLibraryHost, type Host } from './support/ssh';
 import { until } from './support/waiting';
 
@@ -143,6 +143,29 @@ test('a bastion carries the connection, and both host keys are checked', async (
   expect(output.match(/\w+ \(remote-exec\): arrived/g)).toEqual(['good (remote-exec): arrived']);
   expect(output).toContain('The key of the bastion does not match bastion_host_key');
   expect(output).toContain('The key of the host does not match host_key');
+});
+
+test("a host's key is remembered on first use, and another is refused until its line goes or host_key names it", async () => {
+  const [gate, other] = [await startGate(), await startLibraryHost({ keys: [key] })];
+  const main = (...lines: string[]) => resource('a', connection(gate.port, KEY, ...lines), inline('echo arrived'));
+  const p = scratch(main());
+  const again = ['apply', '-auto-approve', '-replace=terraform_data.a'];
+  gate.forwardTo = host.port;
+  expect((await p.apply()).stdout).toContain('first login');
+  expect((await p.ok(...again)).stdout).not.toContain('first login');
+  expect(p.read('.terraform/tsiac/known_hosts')).not.toContain('127.0.0.1');
+  gate.forwardTo = other.port;
+  const refusal = oneLine(await p.refuses(...again));
+  expect(refusal).toMatch(/has changed since it was first used.*line 1 of .terraform\/tsiac\/known_hosts/);
+  expect(refusal).not.toContain('): arrived');
+  p.write('main.tf', main(`host_key = "${other.hostKey}"`));
+  await p.ok(...again);
+  p.write('main.tf', main());
+  await p.ok(...again);
+  gate.forwardTo = host.port;
+  await p.refuses(...again);
+  p.write('.terraform/tsiac/known_hosts', '');
+  await p.ok(...again);
 });
 
 async function startWaiting(...lines: string[]) {

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseAgent, Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
 import { millisecondsIn } from '../../language/values/time';
 import type { ConnectionSettings } from './connection';
+import { rememberKey, rememberedKey } from './known-hosts';
 import type { Provisioning } from './types';
 
 const ssh2 = (): typeof import('ssh2') => require('ssh2') as typeof import('ssh2');
@@ -19,10 +20,15 @@ interface Hop {
   /** Of its arguments. */
   readonly prefix: '' | 'bastion_';
   readonly config: ConnectConfig & { readonly host: string; readonly port: number };
-  readonly hostKey: ParsedKey | undefined;
+  /** Under which its key is remembered. */
+  readonly name: string;
+  /** The key that it must have, if one is known, and what to say if it has another. */
+  readonly expected: { readonly key: ParsedKey; readonly fault: string } | undefined;
 }
 
 class WrongHostKey extends Error {}
+
+const machineOf = (prefix: Hop['prefix']): string => (prefix ? 'the bastion' : 'the host');
 
 /** The libraries' own errors are dropped, because they may quote the key. */
 function privateKeyOf(text: string, argument: string): string {
@@ -61,14 +67,16 @@ async function agentPreferring(socket: string, identity: string): Promise<BaseAg
   return agent;
 }
 
-function hopTo(prefix: Hop['prefix'], settings: ConnectionSettings, agent: ConnectConfig['agent']): Hop {
+function hopTo(
+  prefix: Hop['prefix'],
+  settings: ConnectionSettings,
+  agent: ConnectConfig['agent'],
+  knownHosts: string,
+  bastion?: Hop,
+): Hop {
   const sourceOf = <Name extends 'port' | 'user' | 'password' | 'private_key'>(name: Name): Name | `bastion_${Name}` =>
     prefix && settings[`bastion_${name}`] ? `bastion_${name}` : name;
   const [password, privateKey] = [settings[sourceOf('password')], settings[sourceOf('private_key')]];
-  const hostKeyText = settings[`${prefix}host_key`];
-  const hostKey = hostKeyText ? hostKeyOf(hostKeyText, `${prefix}host_key`) : undefined;
-  // A server has keys of several types, and must be asked for the one that we can check.
-  const keyTypes = hostKey?.type === 'ssh-rsa' ? ['rsa-sha2-512', 'rsa-sha2-256', 'ssh-rsa'] : [hostKey?.type];
   const config = {
     host: settings[`${prefix}host`]!.replace(/^\[(.*)\]$/, '$1'),
     port: settings[sourceOf('port')] || 22,
@@ -78,20 +86,52 @@ function hopTo(prefix: Hop['prefix'], settings: ConnectionSettings, agent: Conne
     ...(agent && { agent }),
     ...(password && { password, tryKeyboard: true }),
     ...(privateKey && { privateKey: privateKeyOf(privateKey, sourceOf('private_key')) }),
-    ...(hostKey && { algorithms: { serverHostKey: keyTypes as ServerHostKeyAlgorithm[] } }),
   };
-  return { prefix, config, hostKey };
+  const host = config.host.toLowerCase();
+  // One private address is another machine behind each bastion.
+  const name = (bastion ? `${bastion.name}>` : '') + (config.port === 22 ? host : `[${host}]:${config.port}`);
+  return { prefix, config, name, expected: expectationOf(prefix, settings[`${prefix}host_key`], name, knownHosts) };
 }
 
-function logIn(client: Client, { prefix, config, hostKey }: Hop, readyTimeout: number, sock: Duplex): Promise<void> {
-  const machine = prefix ? 'the bastion' : 'the host';
+function expectationOf(
+  prefix: Hop['prefix'],
+  given: string | null | undefined,
+  name: string,
+  knownHosts: string,
+): Hop['expected'] {
+  const start = `The key of ${machineOf(prefix)}`;
+  if (given)
+    return {
+      key: hostKeyOf(given, `${prefix}host_key`),
+      fault: `${start} does not match ${prefix}host_key, so no credentials were sent.`,
+    };
+  const known = rememberedKey(knownHosts, name);
+  return (
+    known && {
+      key: hostKeyOf(known.key, `The key on ${known.place}`),
+      fault: `${start} has changed since it was first used, so no credentials were sent. If the machine was replaced, delete ${known.place}, or set ${prefix}host_key.`,
+    }
+  );
+}
+
+/** Gives the key of the machine. */
+function logIn(
+  client: Client,
+  { prefix, config, expected }: Hop,
+  readyTimeout: number,
+  sock: Duplex,
+): Promise<ParsedKey> {
+  const [machine, hostKey] = [machineOf(prefix), expected?.key];
+  // A server has keys of several types, and must be asked for the one that we can check.
+  const keyTypes = hostKey?.type === 'ssh-rsa' ? ['rsa-sha2-512', 'rsa-sha2-256', 'ssh-rsa'] : [hostKey?.type];
+  let shown: Buffer;
   return new Promise((resolve, reject) => {
     const refuseKey = (): false => {
-      reject(new WrongHostKey(`The key of ${machine} does not match ${prefix}host_key, so no credentials were sent.`));
+      reject(new WrongHostKey(expected!.fault));
       return false;
     };
     client
-      .on('ready', resolve)
+      .on('ready', () => resolve(ssh2().utils.parseKey(shown) as ParsedKey))
       .on('close', () => reject(new Error(`${machine} closed the connection`)))
       .on('keyboard-interactive', (_name, _help, _language, prompts, answer) =>
         answer(prompts.map(() => config.password!)),
@@ -114,7 +154,11 @@ function logIn(client: Client, { prefix, config, hostKey }: Hop, readyTimeout: n
         ...config,
         sock,
         readyTimeout,
-        hostVerifier: (key: Buffer) => !hostKey || hostKey.getPublicSSH().equals(key) || refuseKey(),
+        ...(hostKey && { algorithms: { serverHostKey: keyTypes as ServerHostKeyAlgorithm[] } }),
+        hostVerifier(key: Buffer) {
+          shown = key;
+          return !hostKey || hostKey.getPublicSSH().equals(key) || refuseKey();
+        },
       });
   });
 }
@@ -136,7 +180,7 @@ export interface Login {
 }
 
 /** The connection closes when the signal fires. */
-async function attempt(hops: readonly Hop[], limit: number, signal: AbortSignal): Promise<Login> {
+async function attempt(hops: readonly Hop[], limit: number, { signal, say, knownHosts }: Provisioning): Promise<Login> {
   const { host, port } = hops[0]!.config;
   const socket = createConnection({ host, port, noDelay: true });
   const clients: Client[] = [];
@@ -151,7 +195,16 @@ async function attempt(hops: readonly Hop[], limit: number, signal: AbortSignal)
     for (const hop of hops) {
       const sock = clients[0] ? await tunnel(clients[0], hop, limit) : socket;
       clients.push(new (ssh2().Client)());
-      await logIn(clients.at(-1)!, hop, limit, sock);
+      const key = await logIn(clients.at(-1)!, hop, limit, sock);
+      // Only after the login: until then, a new machine may still make itself new keys.
+      try {
+        rememberKey(knownHosts, hop.name, `${key.type} ${key.getPublicSSH().toString('base64')}`);
+        if (!hop.expected) say(`This is the first login to ${machineOf(hop.prefix)}. Its key is checked from now on.`);
+      } catch (thrown) {
+        say(
+          `The key of ${machineOf(hop.prefix)} cannot be remembered in ${knownHosts} (${(thrown as NodeJS.ErrnoException).code}).`,
+        );
+      }
     }
   } catch (thrown) {
     close();
@@ -161,18 +214,20 @@ async function attempt(hops: readonly Hop[], limit: number, signal: AbortSignal)
 }
 
 /** A new machine may refuse connections, and then credentials, for some time while it starts. */
-export async function connect(settings: ConnectionSettings, { signal, say }: Provisioning): Promise<Login> {
+export async function connect(settings: ConnectionSettings, provisioning: Provisioning): Promise<Login> {
+  const { signal, say, knownHosts } = provisioning;
   const socket = settings.agent === false ? undefined : process.env.SSH_AUTH_SOCK;
   if (settings.agent && !socket) throw new Error('agent is true, but SSH_AUTH_SOCK is not set. Start an SSH agent.');
   const agent = socket && settings.agent_identity ? await agentPreferring(socket, settings.agent_identity) : socket;
-  const prefixes = settings.bastion_host ? (['bastion_', ''] as const) : ([''] as const);
-  const hops = prefixes.map((prefix) => hopTo(prefix, settings, agent));
   const timeout = settings.timeout || '5m';
   const deadline = Date.now() + millisecondsIn(timeout);
   let reason = '';
   for (let pause = 250; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
+    // Another provisioner may have logged in meanwhile, and remembered the key.
+    const bastion = settings.bastion_host ? hopTo('bastion_', settings, agent, knownHosts) : undefined;
+    const hops = [...(bastion ? [bastion] : []), hopTo('', settings, agent, knownHosts, bastion)];
     try {
-      return await attempt(hops, Math.min(Math.max(deadline - Date.now(), 1000), LONGEST_ATTEMPT_MS), signal);
+      return await attempt(hops, Math.min(Math.max(deadline - Date.now(), 1000), LONGEST_ATTEMPT_MS), provisioning);
     } catch (thrown) {
       if (thrown instanceof WrongHostKey) throw thrown;
       const { message } = thrown as Error;

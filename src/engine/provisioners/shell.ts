@@ -74,7 +74,7 @@ export async function withShell(provisioning: Provisioning, use: (shell: Shell) 
   const settings = toPlainObject(connection, CONNECTION_SCHEMA) as ConnectionSettings;
   const host = childAt(connection, 'host')!.marks ? 'the host' : settings.host;
   const route = settings.bastion_host ? ' through a bastion' : '';
-  say(`Connecting to ${host}${route}${settings.host_key ? '' : ', with no host_key to check'}...`);
+  say(`Connecting to ${host}${route}...`);
   const login = await connect(settings, provisioning);
   try {
     await use({

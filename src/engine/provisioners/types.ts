@@ -20,6 +20,8 @@ export interface Provisioning {
   readonly connection: Value;
   /** The settings hold a secret. A command can turn that into any text at all, so nothing it prints is safe. */
   readonly isWithheld: boolean;
+  /** The file that remembers the keys of hosts. */
+  readonly knownHosts: string;
   readonly signal: AbortSignal;
   say(line: string): void;
 }
