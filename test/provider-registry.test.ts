@@ -1,7 +1,8 @@
 // init against a provider registry and a network mirror on loopback, which serve the real time provider.
 import { createHash } from 'node:crypto';
-import { cpSync, readFileSync, readdirSync } from 'node:fs';
+import { cpSync, readFileSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { connect } from 'node:net';
 import { join } from 'node:path';
 import * as openpgp from 'openpgp';
 import { PLATFORM } from '../src/config/plugins/installed';
@@ -18,13 +19,17 @@ const sha256 = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex
 
 let served: Record<string, unknown>;
 let changed: Record<string, unknown>;
+let faults: Record<string, (number | 'cut')[]>;
 let asked: string[];
 let origin: string;
 let unpacked: string;
 const server = createServer(({ url }, response) => {
   asked.push(url!);
   const body = changed[url!] ?? served[url!];
-  if (!body) response.writeHead(404).end();
+  const fault = faults[url!]?.shift();
+  if (fault === 'cut') response.writeHead(200, { 'content-length': 99 }).write('{', () => response.destroy());
+  else if (fault) response.writeHead(fault).end();
+  else if (!body) response.writeHead(404).end();
   else response.end(body instanceof Uint8Array ? body : JSON.stringify(body));
 });
 
@@ -54,7 +59,7 @@ beforeAll(async () => {
   };
   origin = `http://127.0.0.1:${await listen(server)}`;
 });
-beforeEach(() => void ([changed, asked] = [{}, []]));
+beforeEach(() => void ([changed, faults, asked] = [{}, {}, []]));
 
 function timeProject(installation = 'direct {}', env = {}) {
   const settings = `host "registry.opentofu.org" {\n services = { "providers.v1" = "${origin}/v1/" }\n}\nprovider_installation {\n ${installation}\n}`;
@@ -141,4 +146,113 @@ test("the two entries of a provider keep to one version, which Terraform's names
   expect((await p.ok('init')).stdout).toContain('0.14.0, which is installed');
   p.write('.terraform.lock.hcl', entry(THEIRS, '0.15.0') + entry(OURS, '0.14.0'));
   expect(await p.refuses('plan')).toContain('tsiac init');
+});
+
+const VERSIONS = '/v1/hashicorp/time/versions';
+const DOWNLOAD = `/v1/hashicorp/time/0.14.0/download/${PLATFORM.replace('_', '/')}`;
+const OWN = `.terraform/tsiac/providers/${OURS}/0.14.0/${PLATFORM}`;
+
+test('a request that fails or breaks off is sent again, twice at most, and a refusal is not', async () => {
+  faults = { [VERSIONS]: [503], [DOWNLOAD]: ['cut'], '/zip': ['cut'] };
+  await timeProject().ok('init');
+  for (const [statuses, tries] of [
+    [[429, 500, 502, 503], 3],
+    [[403], 1],
+  ] as const) {
+    [faults, asked] = [{ [VERSIONS]: [...statuses] }, []];
+    expect(await timeProject().refuses('init')).toContain(`status ${statuses[tries - 1]}`);
+    expect(asked).toHaveLength(tries);
+  }
+});
+
+test('a mirror that lacks the provider or the platform is passed over, and one that fails is not', async () => {
+  const mirrors = `network_mirror { url = "${origin}/empty/" }, network_mirror { url = "${origin}/mirror/" }, direct {}`;
+  changed = { [`/mirror/${THEIRS}/0.14.0.json`]: { archives: { plan9_arm: { url: '/other' } } } };
+  expect((await timeProject(mirrors).ok('init')).stdout).toContain('from registry.opentofu.org');
+  faults = { [`/mirror/${THEIRS}/index.json`]: [401] };
+  expect(await timeProject(mirrors).refuses('init')).toContain('status 401');
+});
+
+test("an exclusion holds under either registry's name", async () => {
+  for (const address of [OURS, THEIRS])
+    expect(await timeProject(`direct { exclude = ["${address}"] }`).refuses('init')).toContain('No mirror or registry');
+  expect(asked).toEqual([]);
+});
+
+test("a host block for Terraform's registry is followed, through a proxy that has no scheme", async () => {
+  const targets: string[] = [];
+  const proxy = createServer().on('connect', ({ url }, socket) => {
+    targets.push(url!);
+    const onward = connect(Number(new URL(origin).port), '127.0.0.1');
+    socket.on('error', () => onward.destroy()).write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.pipe(onward).pipe(socket);
+  });
+  const address = `127.0.0.1:${await listen(proxy)}`;
+  const p = timeProject('', { HTTP_PROXY: address, HTTPS_PROXY: address, NO_PROXY: 'nothing.invalid' });
+  p.write('cli.tfrc', 'host "registry.terraform.io" { services { "providers.v1" = "http://inside.invalid/v1/" } }');
+  expect((await p.ok('init')).stdout).toContain(`Installing ${THEIRS} 0.14.0`);
+  expect(new Set(targets)).toEqual(new Set(['inside.invalid:80']));
+});
+
+test('a package may have any name, and its key may be short and have expired, but not be revoked', async () => {
+  const sums = Buffer.from(`${sha256(served['/zip'] as Buffer)}  release.zip\n`);
+  const [date, config] = [new Date('2015-01-01'), { minRSABits: 1024 }];
+  const kind = { type: 'rsa', rsaBits: 1024, keyExpirationTime: 3600, subkeys: [], format: 'object' } as const;
+  const { privateKey } = await openpgp.generateKey({ userIDs: [{ name: 'old' }], date, config, ...kind });
+  const message = await openpgp.createMessage({ binary: new Uint8Array(sums) });
+  const signature = await openpgp.sign({
+    message,
+    signingKeys: privateKey,
+    detached: true,
+    format: 'binary',
+    date,
+    config,
+  });
+  function publish(key: openpgp.Key) {
+    const gpg_public_keys = ['unreadable', key.toPublic().armor()].map((ascii_armor) => ({ ascii_armor }));
+    const download = { ...(served[DOWNLOAD] as object), filename: 'release.zip', signing_keys: { gpg_public_keys } };
+    changed = { '/sums': sums, '/signature': Buffer.from(signature), [DOWNLOAD]: download };
+  }
+  publish(privateKey);
+  await timeProject().ok('init');
+  publish(await privateKey.revoke({ flag: openpgp.enums.reasonForRevocation.keyCompromised }));
+  expect(await timeProject().refuses('init')).toContain('signature');
+});
+
+test('a binary that has changed since init is not run, even at its old size and time, and init mends it', async () => {
+  const p = timeProject('direct {}', { XDG_CACHE_HOME: project().folder });
+  await p.ok('init');
+  const binary = `${OWN}/${readdirSync(p.path(OWN)).find((name) => name.startsWith('terraform-provider-'))}`;
+  utimesSync(p.path(binary), 1, 1);
+  await p.ok('plan');
+  p.write(binary, '#!/bin/sh\ntouch ran\nexit\n'.padEnd(statSync(p.path(binary)).size, '\n'));
+  utimesSync(p.path(binary), 1, 1);
+  expect(await p.refuses('plan')).toMatch(/does not match the lock file[^]*tsiac\s+init/);
+  expect(p.exists('ran')).toBe(false);
+  await p.ok('init');
+  await p.ok('plan');
+});
+
+test('caches that are damaged or cannot be written change nothing', async () => {
+  const home = project({ blocked: 'a file, so no folder can be made here' });
+  const p = timeProject('direct {}', {
+    XDG_CACHE_HOME: home.path('blocked'),
+    TF_PLUGIN_CACHE_DIR: home.path('blocked'),
+  });
+  await p.ok('init');
+  await p.apply();
+  p.env.XDG_CACHE_HOME = home.path('cache');
+  await p.expectQuiet();
+  const files = readdirSync(home.path('cache'), { recursive: true, encoding: 'utf8' })
+    .map((name) => `cache/${name}`)
+    .filter((name) => statSync(home.path(name)).isFile());
+  for (const kind of ['bytecode', 'hashes', 'schemas/.*/index', 'schemas/.*/managed']) {
+    const chosen = files.filter((name) => new RegExp(kind).test(name));
+    expect(chosen).not.toEqual([]);
+    for (const name of chosen) {
+      const bytes = readFileSync(home.path(name));
+      home.write(name, bytes.fill('0', bytes.length >> 2, bytes.length >> 1));
+    }
+    await p.expectQuiet();
+  }
 });

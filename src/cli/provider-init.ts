@@ -9,8 +9,10 @@ import { sourceIn, type ProviderSupply } from '../engine/graph/provider-wiring';
 import { providersNeededBy } from '../engine/graph/requirements';
 import { lookUpTypes } from '../engine/inspect';
 import { DiagnosticError, error, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
+import { onDisk } from '../language/syntax/source';
 import { nativeProvider } from '../providers/registry';
 import type { StoredObject } from '../state/state';
+import { cacheFolder } from './cache-folder';
 import type { Project } from './project';
 import { isSwitchedToBinary } from './provider-supply';
 
@@ -22,7 +24,7 @@ export async function initProviders(
   { root, scopeOf, invocation }: Project,
   stored: readonly StoredObject[],
 ): Promise<boolean> {
-  const { terminal, flags } = invocation;
+  const { terminal, flags, startFolder } = invocation;
   const needed = binariesNeeded(await buildGraph(root, withoutBinaries, []), scopeOf);
   const typeOf = await lookUpTypes(stored, withoutBinaries);
   for (const { address, provider } of stored) {
@@ -33,9 +35,12 @@ export async function initProviders(
   if (needed.size === 0) return false;
 
   const { installPlugin } = await import('../config/plugins/install');
+  const { readCliConfiguration } = await import('../config/sources/cli-configuration');
   const locked = readLockFile();
   const before = printLockFile(locked);
   const installing = {
+    cli: readCliConfiguration(process.env, startFolder),
+    hashCache: cacheFolder('hashes'),
     locked,
     upgrade: flags.upgrade ?? false,
     pluginFolders: flags.pluginDir ?? [],
@@ -55,7 +60,7 @@ export async function initProviders(
   const after = printLockFile(locked);
   if (after !== before && flags.lockfile)
     fail('The lock file would change', `${LOCK_FILE} lacks what was installed. Run init without -lockfile.`);
-  if (after !== before) writeFileSync(LOCK_FILE, after);
+  if (after !== before) onDisk(LOCK_FILE, 'written', () => writeFileSync(LOCK_FILE, after));
   terminal.check(diagnostics);
   return true;
 }

@@ -3,6 +3,7 @@ import { ownData } from '../config/data-folder';
 import type { ModuleNode } from '../config/model';
 import { isUserProvider, namingOf } from '../config/user-providers';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
+import { fail } from '../language/syntax/diagnostics';
 import { cached } from '../maps';
 import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
@@ -15,8 +16,12 @@ let configuration: ModuleNode | undefined;
 const stops: (() => Promise<void>)[] = [];
 
 async function openBinary(source: string): Promise<Provider | undefined> {
-  const found = (await import('../config/plugins/installed')).findPlugin(source);
+  const found = await (await import('../config/plugins/installed')).findPlugin(source, cacheFolder('hashes'));
   if (!found) return undefined;
+  if (!found.isIntact) {
+    const detail = `The package of ${found.binary} matches none of the checksums for ${source} ${found.version} in .terraform.lock.hcl, so it was not run. Run tsiac init to install it again.`;
+    fail('A provider does not match the lock file', detail);
+  }
   const { pluginProvider } = await import('../providers/plugin');
   const schemaCache = cacheFolder('schemas') ?? ownData('schemas');
   return pluginProvider({

@@ -8,11 +8,15 @@ import { readState, slotOf } from '../state-access';
 
 /** Tells whether any module is not local. */
 export async function initModules(project: Project, upgrade: boolean): Promise<boolean> {
-  const { terminal, flags } = project.invocation;
+  const { terminal, flags, startFolder } = project.invocation;
   let installer: ModuleSupply['locate'] | undefined;
   const download: ModuleSupply['locate'] = async (module) => {
     const { moduleInstaller } = await import('../../config/sources/install');
-    installer ??= moduleInstaller({ upgrade, say: (line) => terminal.say(`${line}\n`) });
+    const { readCliConfiguration } = await import('../../config/sources/cli-configuration');
+    installer ??= moduleInstaller(readCliConfiguration(process.env, startFolder), {
+      upgrade,
+      say: (line) => terminal.say(`${line}\n`),
+    });
     return installer(module);
   };
   await loadModules(project, flags.get === false ? undefined : download);

@@ -3,23 +3,50 @@ import { createHash } from 'node:crypto';
 import { createReadStream, readdirSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { readCached, writeCached } from '../../cache-file';
 import { compareText } from '../../language/values/order';
 
 async function sha256Of(path: string): Promise<string> {
   const hash = createHash('sha256');
-  await pipeline(createReadStream(path), hash);
+  await pipeline(createReadStream(path, { highWaterMark: 1 << 20 }), hash);
   return hash.digest('hex');
 }
 
 export const hashOfZip = async (path: string): Promise<string> => `zh:${await sha256Of(path)}`;
 
+const filesUnder = (folder: string): string[] =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .map((name) => name.replaceAll(sep, '/'))
+    .sort(compareText);
+
 /** Of the names and contents of an unpacked package. */
 export async function hashOfFolder(folder: string): Promise<string> {
-  const files = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) =>
-    statSync(join(folder, name)).isFile(),
-  );
   const hash = createHash('sha256');
-  for (const name of files.map((each) => each.replaceAll(sep, '/')).sort(compareText))
-    hash.update(`${await sha256Of(join(folder, name))}  ${name}\n`);
+  for (const name of filesUnder(folder)) hash.update(`${await sha256Of(join(folder, name))}  ${name}\n`);
   return `h1:${hash.digest('base64')}`;
+}
+
+/** It changes with any write to a file, since no program can set a ctime back. */
+function identityOf(folder: string): string {
+  const hash = createHash('sha256');
+  for (const name of filesUnder(folder)) {
+    const { dev, ino, size, mtimeNs, ctimeNs } = statSync(join(folder, name), { bigint: true });
+    hash.update(`${dev} ${ino} ${size} ${mtimeNs} ${ctimeNs} ${name}\0`);
+  }
+  return hash.digest('hex');
+}
+
+/** A binary may have 800 MB, so its hash is remembered in `cache` for as long as the files are the same ones. */
+export async function matchesHashes(
+  folder: string,
+  hashes: readonly string[],
+  cache: string | undefined,
+): Promise<boolean> {
+  if (hashes.length === 0) return false;
+  const note = cache && join(cache, identityOf(folder));
+  const known = note ? readCached(note)?.toString() : undefined;
+  const hash = known ?? (await hashOfFolder(folder));
+  if (note && !known) writeCached(note, hash);
+  return hashes.includes(hash);
 }

@@ -1,18 +1,32 @@
 // Installs one provider binary under .terraform/tsiac/providers.
-import { chmodSync, createWriteStream, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  createWriteStream,
+  mkdirSync,
+  mkdtempSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import type { Response } from 'undici';
 import { ownData } from '../data-folder';
+import type { CliConfiguration } from '../sources/cli-configuration';
 import { get } from '../sources/http';
 import { unpack } from '../sources/unpack';
-import { compareVersions, parseConstraint } from '../versions';
-import { hashOfFolder, hashOfZip } from './hashes';
+import { parseConstraint } from '../versions';
+import { hashOfFolder, hashOfZip, matchesHashes } from './hashes';
 import { PLATFORM, addressesOf, binaryIn, findPlugin, lockedVersion } from './installed';
 import { LOCK_FILE, normalizeConstraints, type Locked } from './lock-file';
-import { installationMethods, pluginCache } from './methods';
-import { offersFrom, type Offer, type Package } from './offers';
+import { installationMethods } from './methods';
+import { newestOf, offersFrom, type Offer, type Package } from './offers';
 
 interface Installing {
+  readonly cli: CliConfiguration;
+  readonly hashCache: string | undefined;
   readonly upgrade: boolean;
   readonly pluginFolders: readonly string[];
   /** The lock file's entries, which an installation adds to. */
@@ -20,8 +34,7 @@ interface Installing {
   say(line: string): void;
 }
 
-async function fetchZip(url: URL, path: string, say: Installing['say']): Promise<string> {
-  const response = await get(url);
+async function saveZip(response: Response, path: string, say: Installing['say']): Promise<string> {
   const total = Number(response.headers.get('content-length'));
   let [received, lastSaid] = [0, 0];
   async function* counting(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
@@ -46,22 +59,23 @@ function requireMatch(found: readonly string[], trusted: readonly string[], whos
 /** Nothing appears at `target` until it has been checked. Gives the hash of what is there. */
 async function unpackChecked(
   { zip, hashes }: Package & { zip: string | URL },
+  address: string,
   target: string,
   locked: readonly string[],
-  say: Installing['say'],
+  { cli, say }: Installing,
 ): Promise<string> {
   mkdirSync(dirname(target), { recursive: true });
   const scratch = mkdtempSync(join(dirname(target), '.download-'));
   try {
-    const [file, folder] = [
-      typeof zip === 'string' ? zip : await fetchZip(zip, join(scratch, 'zip'), say),
-      join(scratch, 'content'),
-    ];
+    const read = (response: Response): Promise<string> => saveZip(response, join(scratch, 'zip'), say);
+    const file =
+      typeof zip === 'string' ? zip : await get(cli, { url: zip, retriesFrom: 'TF_PROVIDER_DOWNLOAD_RETRY', read });
+    const folder = join(scratch, 'content');
     await unpack(file, 'zip', folder);
     const found = [await hashOfFolder(folder), await hashOfZip(file)];
     requireMatch(found, hashes, 'that its source gives');
     requireMatch(found, locked, `in ${LOCK_FILE}`);
-    const binary = binaryIn(folder);
+    const binary = binaryIn(folder, address);
     if (!binary) throw new Error('The package holds no provider.');
     chmodSync(binary, 0o755);
     rmSync(target, { recursive: true, force: true });
@@ -72,49 +86,63 @@ async function unpackChecked(
   }
 }
 
+/** Where the plugin cache keeps a package. One that cannot be written only costs a download. */
+function writableCache(folder: string): string | undefined {
+  try {
+    mkdirSync(dirname(folder), { recursive: true });
+    accessSync(dirname(folder), constants.W_OK);
+    return folder;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Gives the hashes for the lock file. */
-async function place(offer: Offer, locked: readonly string[], say: Installing['say']): Promise<string[]> {
+async function place(offer: Offer, locked: readonly string[], installing: Installing): Promise<string[]> {
+  const { cli, hashCache, say } = installing;
   const tail = [offer.address, offer.version, PLATFORM];
-  const [own, cache] = [ownData('providers', ...tail), pluginCache()];
-  const kept = cache ? join(cache, ...tail) : own;
+  const [own, shared] = [ownData('providers', ...tail), cli.pluginCache && join(cli.pluginCache, ...tail)];
   function linkTo(folder: string): void {
     rmSync(own, { recursive: true, force: true });
     mkdirSync(dirname(own), { recursive: true });
     symlinkSync(resolve(folder), own, 'junction');
   }
   // The cache vouches for nothing, so only the lock file can say that what it holds is right.
-  if (cache && binaryIn(kept) && locked.includes(await hashOfFolder(kept))) {
-    linkTo(kept);
+  if (
+    shared &&
+    binaryIn(shared, offer.address) &&
+    (await matchesHashes(shared, locked, hashCache).catch(() => false))
+  ) {
+    linkTo(shared);
     return [];
   }
   const found = await offer.locate(say);
-  const hash = 'zip' in found ? await unpackChecked(found, kept, locked, say) : await hashOfFolder(found.folder);
+  const kept = 'folder' in found ? found.folder : (shared && writableCache(shared)) || own;
+  const hash =
+    'zip' in found ? await unpackChecked(found, offer.address, kept, locked, installing) : await hashOfFolder(kept);
   if ('folder' in found) requireMatch([hash], locked, `in ${LOCK_FILE}`);
-  if ('folder' in found || cache) linkTo('folder' in found ? found.folder : kept);
+  if (kept !== own) linkTo(kept);
   return [hash, ...found.hashes, ...(found.otherPlatforms ?? [])];
 }
 
 /** Throws an error with a plain message. */
-export async function installPlugin(
-  source: string,
-  constraints: string,
-  { upgrade, pluginFolders, locked, say }: Installing,
-): Promise<void> {
+export async function installPlugin(source: string, constraints: string, installing: Installing): Promise<void> {
+  const { cli, hashCache, upgrade, pluginFolders, locked, say } = installing;
   const fits = parseConstraint(constraints)!;
   const pinned = upgrade ? undefined : lockedVersion(source, locked);
   if (pinned && !fits(pinned))
     throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
-  if (pinned && findPlugin(source)) return say(`Using ${source} ${pinned}, which is installed.`);
+  if (pinned && (await findPlugin(source, hashCache))?.isIntact)
+    return say(`Using ${source} ${pinned}, which is installed.`);
 
   const offers: Offer[] = [];
-  for (const method of installationMethods(pluginFolders)) {
-    // A registry is asked only for what no mirror holds.
-    if (method.kind === 'direct' && offers.length > 0) continue;
-    offers.push(
-      ...(await offersFrom(method, source)).filter(({ version }) => (pinned ? version === pinned : fits(version))),
-    );
+  const search = { cli, wants: (version: string) => (pinned ? version === pinned : fits(version)) };
+  for (const method of installationMethods(cli, pluginFolders)) {
+    // A registry is asked only for what no mirror holds, and nothing is asked once the locked version is found.
+    if (offers.length > 0 && (pinned || method.kind === 'direct')) continue;
+    offers.push(...(await offersFrom(method, source, search)));
   }
-  const [offer] = offers.sort((a, b) => compareVersions(b.version, a.version));
+  const offer = newestOf(offers);
   if (!offer)
     throw new Error(
       `No mirror or registry has ${pinned ?? (constraints ? `a version that fits "${constraints}"` : 'it')} for ${PLATFORM}.`,
@@ -122,7 +150,7 @@ export async function installPlugin(
   const { address, version, from } = offer;
   say(`Installing ${address} ${version} from ${from}...`);
   const earlier = locked.get(address)?.version === version ? locked.get(address)!.hashes : [];
-  const hashes = [...new Set([...earlier, ...(await place(offer, earlier, say))])].sort();
+  const hashes = [...new Set([...earlier, ...(await place(offer, earlier, installing))])].sort();
   const entry = { version, constraints: normalizeConstraints(constraints) || undefined };
   locked.set(address, { ...entry, hashes });
   // Both entries name one version. The other tool fills in the hashes of its own build.

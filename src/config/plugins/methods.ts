@@ -1,16 +1,15 @@
 // Where provider binaries may come from, by Terraform's CLI configuration.
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fail } from '../../language/syntax/diagnostics';
-import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
-import type { Block } from '../../language/syntax/tree';
-import { cliConfiguration } from '../sources/host-settings';
+import { textsOf, type Item } from '../../language/syntax/hcl1';
+import { userFolder, type CliConfiguration } from '../sources/cli-configuration';
 
 export interface Method {
   readonly kind: 'filesystem_mirror' | 'network_mirror' | 'direct';
   /** A mirror's folder or URL. */
   readonly place: string;
-  serves(address: string): boolean;
+  /** Whether it may be asked for a provider that has these addresses. */
+  serves(...addresses: string[]): boolean;
 }
 
 /** A pattern is an address whose parts may be `*`, and whose host may be left out. */
@@ -25,36 +24,35 @@ function matches(pattern: string, address: string): boolean {
     );
 }
 
-function methodFrom({ type: kind, body, header }: Block): Method {
+function methodFrom({ key: kind, items, range }: Item): Method {
   if (kind !== 'filesystem_mirror' && kind !== 'network_mirror' && kind !== 'direct') {
-    fail('Unsupported installation method', `tsiac does not support ${kind}. Use a filesystem_mirror.`, header);
+    fail('Unsupported installation method', `tsiac does not support ${kind}. Use a filesystem_mirror.`, range);
   }
-  const content = body.content();
-  const [included, excluded] = ['include', 'exclude'].map((name) => literalTexts(argumentIn(content, name)));
-  const place = literalText(argumentIn(content, kind === 'network_mirror' ? 'url' : 'path')) ?? '';
-  if (!place && kind !== 'direct') fail('Incomplete mirror', `A ${kind} needs its path or url.`, header);
-  const serves = (address: string): boolean =>
-    (included?.some((pattern) => matches(pattern, address)) ?? true) &&
-    !excluded?.some((pattern) => matches(pattern, address));
+  const [included = [], excluded = []] = ['include', 'exclude'].map((name) => textsOf(items, name));
+  const place = textsOf(items, kind === 'network_mirror' ? 'url' : 'path')?.[0] ?? '';
+  if (!place && kind !== 'direct') fail('Incomplete mirror', `A ${kind} needs its path or url.`, range);
+  if (kind === 'network_mirror' && !URL.canParse(place))
+    fail('Invalid mirror', 'Its url must start with https://.', range);
+  function serves(...addresses: string[]): boolean {
+    const applies = (pattern: string): boolean => addresses.some((address) => matches(pattern, address));
+    return (included.length === 0 || included.some(applies)) && !excluded.some(applies);
+  }
   return { kind, place, serves };
 }
 
 const mirrorAt = (place: string): Method => ({ kind: 'filesystem_mirror', place, serves: () => true });
 
-/** `pluginFolders` are those of -plugin-dir, which take the place of all other methods. */
-export function installationMethods(pluginFolders: readonly string[]): Method[] {
-  if (pluginFolders.length > 0) return pluginFolders.map(mirrorAt);
-  const configured = cliConfiguration().blocks.find(({ type }) => type === 'provider_installation');
-  if (configured) return configured.body.content().blocks.map(methodFrom);
-  return [
-    ...['terraform.d/plugins', join(homedir(), '.terraform.d/plugins')].map(mirrorAt),
-    { ...mirrorAt(''), kind: 'direct' },
-  ];
+function impliedMirrors({ env, startFolder }: CliConfiguration): string[] {
+  const shared = (env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':');
+  const own = env.XDG_DATA_HOME || join(userFolder(env), '../.local/share');
+  const folders = ['terraform.d', join(startFolder, 'terraform.d'), userFolder(env), join(own, 'opentofu')];
+  return [...folders, ...[own, ...shared].map((data) => join(data, 'terraform'))].map((each) => join(each, 'plugins'));
 }
 
-export function pluginCache(): string | undefined {
-  const configured = literalText(argumentIn(cliConfiguration(), 'plugin_cache_dir'));
+/** `pluginFolders` are those of -plugin-dir, which take the place of all other methods. */
+export function installationMethods(cli: CliConfiguration, pluginFolders: readonly string[]): Method[] {
+  if (pluginFolders.length > 0) return pluginFolders.map(mirrorAt);
   return (
-    process.env.TF_PLUGIN_CACHE_DIR || configured?.replace(/\$(\w+)/g, (_, name: string) => process.env[name] ?? '')
+    cli.installation?.map(methodFrom) ?? [...impliedMirrors(cli).map(mirrorAt), { ...mirrorAt(''), kind: 'direct' }]
   );
 }

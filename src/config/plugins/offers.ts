@@ -1,9 +1,10 @@
-// The versions of a provider that a mirror or a registry has for this platform.
-import { existsSync, readdirSync } from 'node:fs';
+// The wanted versions of a provider that a mirror or a registry has for this platform.
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { hostSettings } from '../sources/host-settings';
-import { get } from '../sources/http';
-import { askJson, serviceAt } from '../sources/service';
+import { defaultRegistry, type CliConfiguration } from '../sources/cli-configuration';
+import { RequestError, get } from '../sources/http';
+import { askJson, serviceAt, type Answer } from '../sources/service';
+import { compareVersions } from '../versions';
 import { PLATFORM, addressesOf, binaryIn } from './installed';
 import type { Method } from './methods';
 import { verifySignature } from './signature';
@@ -21,16 +22,34 @@ export interface Offer {
   locate(say: (line: string) => void): Promise<Package>;
 }
 
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+export interface Search {
+  readonly cli: CliConfiguration;
+  /** It passes only well-formed versions. */
+  wants(version: string): boolean;
+}
 
-function inFolder(place: string, address: string): Offer[] {
-  const base = join(place, address);
+/** Of two with one version, the earlier. */
+export const newestOf = (offers: readonly Offer[]): Offer | undefined =>
+  offers.toSorted((a, b) => compareVersions(b.version, a.version))[0];
+
+/** A source that lacks a provider is no fault, since another may have it. */
+function unlessAbsent(thrown: unknown): undefined {
+  if (thrown instanceof RequestError && thrown.status === 404) return undefined;
+  throw thrown;
+}
+
+const namesIn = (folder: string): string[] =>
+  existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
+
+function inFolder(place: string, address: string, { wants }: Search): Offer[] {
+  // A folder may be spelt as its author does, such as Azure/azapi.
+  const descend = (folder: string, step: string): string =>
+    join(folder, namesIn(folder).find((name) => name.toLowerCase() === step) ?? step);
+  const base = address.split('/').reduce(descend, place);
   return namesIn(base).flatMap((name) => {
-    const [folder, zipped] = [
-      join(base, name, PLATFORM),
-      new RegExp(`^terraform-provider-[^_]+_(.+)_${PLATFORM}\\.zip$`).exec(name)?.[1],
-    ];
-    if (!zipped && !binaryIn(folder)) return [];
+    const folder = join(base, name, PLATFORM);
+    const zipped = new RegExp(`^terraform-provider-[^_]+_(.+)_${PLATFORM}\\.zip$`, 'i').exec(name)?.[1];
+    if (!wants(zipped ?? name) || (!zipped && !binaryIn(folder, address))) return [];
     return {
       address,
       version: zipped ?? name,
@@ -40,20 +59,23 @@ function inFolder(place: string, address: string): Offer[] {
   });
 }
 
-async function inNetworkMirror(place: string, address: string): Promise<Offer[]> {
-  const base = new URL(`${address}/`, place.replace(/\/?$/, '/'));
-  const { token } = hostSettings(base.host);
-  const { versions = {} } = await askJson<{ versions: object }>(new URL('index.json', base), token);
-  async function locate(version: string): Promise<Package> {
-    const { archives, url } = await askJson<{ archives: Record<string, { url: string; hashes?: string[] }> }>(
-      new URL(`${version}.json`, base),
-      token,
-    );
-    const archive = archives?.[PLATFORM];
-    if (!archive) throw new Error(`${base.host} has no build of ${version} for ${PLATFORM}.`);
-    return { zip: new URL(archive.url, url), hashes: archive.hashes ?? [] };
+async function inNetworkMirror(place: string, address: string, { cli, wants }: Search): Promise<Offer[]> {
+  // Without the dot, a host with a port would read as a scheme.
+  const base = new URL(`./${address}/`, place.replace(/\/?$/, '/'));
+  const ask = <T>(name: string): Promise<Answer<T> | undefined> =>
+    askJson<T>(cli, new URL(name, base), cli.tokenFor(base.host)).catch(unlessAbsent);
+  const index = await ask<{ versions: object }>('index.json');
+  for (const version of Object.keys(index?.versions ?? {})
+    .filter(wants)
+    .sort(compareVersions)
+    .reverse()) {
+    const release = await ask<{ archives: Record<string, { url: string; hashes?: string[] }> }>(`${version}.json`);
+    const archive = release?.archives?.[PLATFORM];
+    if (!archive) continue;
+    const found = { zip: new URL(archive.url, release.url), hashes: archive.hashes ?? [] };
+    return [{ address, version, from: base.host, locate: async () => found }];
   }
-  return Object.keys(versions).map((version) => ({ address, version, from: base.host, locate: () => locate(version) }));
+  return [];
 }
 
 interface Download {
@@ -64,16 +86,19 @@ interface Download {
   readonly signing_keys: { readonly gpg_public_keys?: readonly { readonly ascii_armor: string }[] | null };
 }
 
-async function inRegistry(address: string): Promise<Offer[]> {
+async function inRegistry(address: string, { cli, wants }: Search): Promise<Offer[]> {
   const [host, name] = address.split(/\/(.*)/) as [string, string];
-  const ask = await serviceAt(host, 'providers.v1');
-  const { versions = [] } = await ask<{ versions: { version: string; platforms?: { os: string; arch: string }[] }[] }>(
+  const ask = await serviceAt(cli, host, 'providers.v1');
+  const listing = await ask<{ versions: { version: string; platforms?: { os: string; arch: string }[] }[] }>(
     `${name}/versions`,
-  );
+  ).catch(unlessAbsent);
   async function locate(version: string, say: (line: string) => void): Promise<Package> {
     const download = await ask<Download>(`${name}/${version}/download/${PLATFORM.replace('_', '/')}`);
-    const fetchBytes = async (place = ''): Promise<Uint8Array> =>
-      new Uint8Array(await (await get(new URL(place, download.url))).arrayBuffer());
+    const fetchBytes = (place = ''): Promise<Uint8Array> =>
+      get(cli, {
+        url: new URL(place, download.url),
+        read: async (response) => new Uint8Array(await response.arrayBuffer()),
+      });
     const sums = await fetchBytes(download.shasums_url);
     const keys = (download.signing_keys?.gpg_public_keys ?? []).map((key) => key.ascii_armor);
     // OpenTofu's registry lists providers whose authors have given it no key.
@@ -84,30 +109,34 @@ async function inRegistry(address: string): Promise<Offer[]> {
     const lines = [
       ...Buffer.from(sums)
         .toString()
-        .matchAll(/^([\da-f]{64}) [ *](.+?)\r?$/gm),
+        .matchAll(/^([\da-f]{64})[ \t]+\*?(.+?)\r?$/gm),
     ];
     const own = lines.find(([, , filename]) => filename === download.filename);
-    if (!own || !own[2]!.endsWith(`_${version}_${PLATFORM}.zip`))
-      throw new Error(`Its checksums do not list ${version} for ${PLATFORM}.`);
+    if (!own) throw new Error(`Its checksums do not list the package for ${PLATFORM}.`);
     return {
       zip: new URL(download.download_url!, download.url),
       hashes: [`zh:${own[1]}`],
       otherPlatforms: lines.map(([, sum]) => `zh:${sum}`),
     };
   }
-  const fitting = versions.filter(
-    ({ platforms }) => platforms?.some(({ os, arch }) => `${os}_${arch}` === PLATFORM) ?? true,
+  const fitting = (listing?.versions ?? []).filter(
+    ({ version, platforms }) =>
+      wants(version) && (platforms?.some(({ os, arch }) => `${os}_${arch}` === PLATFORM) ?? true),
   );
   return fitting.map(({ version }) => ({ address, version, from: host, locate: (say) => locate(version, say) }));
 }
 
-export async function offersFrom({ kind, place, serves }: Method, source: string): Promise<Offer[]> {
+export async function offersFrom({ kind, place, serves }: Method, source: string, search: Search): Promise<Offer[]> {
   const addresses = addressesOf(source);
-  if (kind === 'direct') return serves(source) ? inRegistry(addresses.at(-1)!) : [];
-  const served = addresses.filter(serves);
-  if (kind === 'filesystem_mirror') return served.flatMap((address) => inFolder(place, address));
-  const answers = await Promise.allSettled(served.map((address) => inNetworkMirror(place, address)));
-  if (answers[0]?.status === 'rejected' && answers.every(({ status }) => status === 'rejected'))
-    throw answers[0].reason;
-  return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  if (kind === 'direct') {
+    const address = source.replace(/^registry\.terraform\.io(?=\/)/, defaultRegistry(search.cli));
+    return serves(source, address) ? inRegistry(address, search) : [];
+  }
+  const served = addresses.filter((address) => serves(address));
+  if (kind === 'filesystem_mirror') return served.flatMap((address) => inFolder(place, address, search));
+  const answers = await Promise.allSettled(served.map((address) => inNetworkMirror(place, address, search)));
+  const offers = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  // A mirror in a bucket may answer 403 for the address that it does not hold.
+  for (const answer of answers) if (answer.status === 'rejected' && offers.length === 0) throw answer.reason;
+  return offers;
 }

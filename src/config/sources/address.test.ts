@@ -1,9 +1,9 @@
 import { identityOf, parseSource, withoutCredentials } from './address';
 
-test('an address with no host means the registry of OpenTofu', () => {
+test('an address with no host leaves the choice of registry open', () => {
   expect(parseSource('acme/network/aws//modules/subnet')).toEqual({
     kind: 'registry',
-    host: 'registry.opentofu.org',
+    host: undefined,
     name: 'acme/network/aws',
     subfolder: 'modules/subnet',
   });

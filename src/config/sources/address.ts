@@ -2,11 +2,10 @@
 import { isAbsolute, posix } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const DEFAULT_REGISTRY = 'registry.opentofu.org';
-
 export interface RegistryPackage {
   readonly kind: 'registry';
-  readonly host: string;
+  /** Nothing for the default registry. */
+  readonly host: string | undefined;
   /** Such as `terraform-aws-modules/vpc/aws`. */
   readonly name: string;
 }
@@ -82,15 +81,15 @@ export function parseSource(text: string): Source {
   if (site) return { ...gitPackage(urlOf(`https://${site}/${repository}.git`, query)), subfolder };
   const [, account, remotePath] = SCP_LIKE.exec(place) ?? [];
   if (account) return { ...gitPackage(urlOf(`ssh://${account}/${remotePath}`, query)), subfolder };
-  const [, host = DEFAULT_REGISTRY, name] = REGISTRY.exec(place) ?? [];
-  if (name && !forced && !query) return { kind: 'registry', host: host.toLowerCase(), name, subfolder };
+  const [, host, name] = REGISTRY.exec(place) ?? [];
+  if (name && !forced && !query) return { kind: 'registry', host: host?.toLowerCase(), name, subfolder };
   return { ...(forced === 'git' ? gitPackage : filePackage)(urlOf(place, query)), subfolder };
 }
 
 /** Equal for two spellings of one package, whatever the password. The two public registries list the same modules. */
 export function identityOf(given: Package): string {
   if (given.kind === 'registry') {
-    return `${given.host.replace(/^registry\.terraform\.io$/, DEFAULT_REGISTRY)}/${given.name.toLowerCase()}`;
+    return `${given.host?.replace(/^registry\.(terraform\.io|opentofu\.org)$/, '') ?? ''}/${given.name.toLowerCase()}`;
   }
   const { protocol, host, pathname, searchParams } = given.url;
   const query = new URLSearchParams(searchParams);

@@ -18,6 +18,7 @@ import { onDisk } from '../../language/syntax/source';
 import { ownData } from '../data-folder';
 import type { ModuleSupply, RemoteModule } from '../tree';
 import { identityOf, withoutCredentials, type Source } from './address';
+import type { CliConfiguration } from './cli-configuration';
 import { download } from './download';
 import { fits, wantedBy, type Wanted } from './installed';
 import { modulesFolder, readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
@@ -45,15 +46,18 @@ function resolveSubfolder(root: string, subfolder: string): string {
 const withoutLogin = (source: string): string =>
   source.replace(/(?<=^(?:\w+::)?(?:https?:\/\/|\w+:\/\/(?=[^/?@]*:[^/?]*@)))[^/?]*@/, '');
 
-export function moduleInstaller({
-  upgrade,
-  say,
-}: {
-  upgrade: boolean;
-  say(line: string): void;
-}): ModuleSupply['locate'] {
+export function moduleInstaller(
+  cli: CliConfiguration,
+  {
+    upgrade,
+    say,
+  }: {
+    upgrade: boolean;
+    say(line: string): void;
+  },
+): ModuleSupply['locate'] {
   const [manifest, former] = [readShared(), readFormer()];
-  const registries = moduleRegistries();
+  const registries = moduleRegistries(cli);
   /** Each call gets a copy of its own, since modules write files under `path.module`. */
   const downloaded = new Map<string, { readonly root: string; readonly subfolder: string }>();
 
@@ -75,6 +79,7 @@ export function moduleInstaller({
     }
     say(`Downloading ${withoutCredentials(written)}${version ? ` ${version}` : ''} for ${key}...`);
     return download(
+      cli,
       source.kind === 'registry' ? await registries.locate(source, version!) : { ...source, subfolder: '.' },
       folder,
     );

@@ -2,6 +2,7 @@
 import { cached } from '../../maps';
 import { compareVersions } from '../versions';
 import type { RegistryPackage, Source } from './address';
+import { defaultRegistry, type CliConfiguration } from './cli-configuration';
 import { sourceNamedBy } from './http';
 import { serviceAt, type Ask } from './service';
 
@@ -10,11 +11,11 @@ interface ModuleRegistries {
   locate(module: RegistryPackage, version: string): Promise<Source>;
 }
 
-export function moduleRegistries(): ModuleRegistries {
+export function moduleRegistries(cli: CliConfiguration): ModuleRegistries {
   const services = new Map<string, Promise<Ask>>();
-  const registryAt = (host: string): Promise<Ask> => cached(services, host, () => serviceAt(host, 'modules.v1'));
+  const registryAt = (host: string): Promise<Ask> => cached(services, host, () => serviceAt(cli, host, 'modules.v1'));
   return {
-    async newest({ host, name }, accepts) {
+    async newest({ host = defaultRegistry(cli), name }, accepts) {
       const ask = await registryAt(host);
       const { modules } = await ask<{ modules: { versions?: { version: string }[] }[] }>(`${name}/versions`);
       const versions = (modules?.[0]?.versions ?? []).map(({ version }) => version);
@@ -22,7 +23,7 @@ export function moduleRegistries(): ModuleRegistries {
       if (!newest) throw new Error(`None of the ${versions.length} versions that ${host} lists fits the constraint.`);
       return newest;
     },
-    async locate({ host, name }, version) {
+    async locate({ host = defaultRegistry(cli), name }, version) {
       const ask = await registryAt(host);
       const { url, header, location } = await ask<{ location: string }>(`${name}/${version}/download`);
       const place = location || header;
