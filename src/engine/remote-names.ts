@@ -16,17 +16,18 @@ export function coveredBy(
   type: ResourceType,
   graph: Graph,
 ): string[] {
-  return Object.entries(type.covers?.(after!) ?? {}).flatMap(([argument, name]) => {
-    if (name === undefined || !configured?.includes(argument)) return [];
+  return Object.entries(type.covers?.(after!) ?? {}).flatMap(([argument, names]) => {
+    if (!configured?.includes(argument)) return [];
     const { ignoreChanges } = resourceAt(graph, declarationOf(address))!.resource;
     const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
-    return isIgnored ? [] : qualified(provider, name);
+    return isIgnored ? [] : names.flatMap((name) => qualified(provider, name) ?? []);
   });
 }
 
 /** Keeps a delete from undoing the create of the same remote object under another address. */
 export class RemoteNames {
   private readonly wanted = new Set<string>();
+  private readonly released = new Set<string | undefined>();
   private readonly turns = new Map<string, Limiter>();
 
   /** Notes that an instance which stays in the state stands for this object. */
@@ -36,6 +37,15 @@ export class RemoteNames {
 
   isWanted(name: string | undefined): boolean {
     return name !== undefined && this.wanted.has(name);
+  }
+
+  /** Notes that this apply deleted the object, which reads may go on showing for a while. */
+  release(name: string | undefined): void {
+    if (name !== undefined) this.released.add(name);
+  }
+
+  isReleased(name: string | undefined): boolean {
+    return this.released.has(name);
   }
 
   /** Runs work on one object one piece at a time. */

@@ -60,6 +60,10 @@ export interface PlanRequest {
   readonly config: Value;
   /** Arguments that count as changed though their text is the same, because they name an object made anew. */
   readonly renewed: readonly string[];
+  /** The arguments that `ignore_changes` names. */
+  readonly ignored?: readonly string[] | 'all' | undefined;
+  /** When an update is planned again for its apply: the value that the plan showed. */
+  readonly shown?: Value | undefined;
 }
 
 export interface JudgedEquivalent {
@@ -81,6 +85,15 @@ export interface Intent {
   readonly token: string;
   /** Milliseconds since 1970. */
   readonly time: number;
+  /** Whether a look just before a create found its name free. Absent if there was no look, or it could not tell. */
+  readonly wasFree?: boolean | undefined;
+}
+
+/** An object that has the name of one that is about to be created. */
+export interface Occupant {
+  readonly importId: string;
+  /** The create would overwrite it with something else. */
+  readonly differs?: boolean | undefined;
 }
 
 export interface ApplyRequest extends PlanRequest {
@@ -148,6 +161,8 @@ export interface ResourceType extends TypeCommon {
   readonly move?: ((request: MoveRequest, call: Call) => Promise<RemoteObject>) | undefined;
   /** Looks for what a create that was never answered has made. A failure, too, means that it cannot tell. */
   adopt(planned: RemoteObject, intent: Intent, call: Call): Promise<Adoption<RemoteObject>>;
+  /** Looks before a create, which must not take over what is someone else's. Nothing if it cannot tell. */
+  readonly occupant?: ((planned: RemoteObject, call: Call) => Promise<Occupant | 'absent' | undefined>) | undefined;
   /** Equal for two instances that stand for one remote object. Nothing while that cannot be told. */
   remoteName(value: Value): string | undefined;
   /** A create fails while an object of that remote name exists. */
@@ -156,8 +171,8 @@ export interface ResourceType extends TypeCommon {
   parents(value: Value): readonly string[];
   /** By argument, the remote name of an object whose replacement or redirection undoes that argument alone. */
   links?(value: Value): Readonly<Record<string, string | undefined>>;
-  /** By argument, the remote name of what it sets, where another type stands for that alone: a queue's policy. */
-  covers?(value: Value): Readonly<Record<string, string | undefined>>;
+  /** By argument, the remote names of what it sets, where another type stands for that alone: a queue's policy. */
+  covers?(value: Value): Readonly<Record<string, readonly (string | undefined)[]>>;
 }
 
 /** `pure`: follows from its arguments. `stable`: any earlier answer is as good as a new one. `remote`: all others. */

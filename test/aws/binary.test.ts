@@ -86,3 +86,18 @@ test("a binary's type is imported by its identity", async () => {
   expect(p.printed).toContain('(imported from "name=app")');
   expect((await p.ok('apply', '.test.plan')).stdout).toContain('1 imported, 0 added, 0 changed');
 });
+
+test("a topic's policy moves to the binary's resource and back, and is never reset", async () => {
+  const policy = 'jsonencode({ Statement = [{ Effect = "Allow", Principal = "*", Action = "sns:Publish" }] })';
+  const topic = (own: string) => `resource "aws_sns_topic" "app" {\n name = "app"\n policy = ${own}\n}\n`;
+  const apart = `resource "aws_sns_topic_policy" "app" {\n arn = aws_sns_topic.app.arn\n policy = ${policy}\n}\n`;
+  await aws.requests();
+  for (const text of [topic(policy), topic('null') + apart, topic(policy)]) {
+    p.write('topic.tf', text);
+    await p.apply();
+  }
+  const sent = (await aws.requests()).filter(({ input }) => input.AttributeName === 'Policy');
+  expect(sent.map(({ input }) => JSON.parse(input.AttributeValue).Statement[0].Action)).toEqual(
+    Array(2).fill('sns:Publish'),
+  );
+});

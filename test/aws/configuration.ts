@@ -32,3 +32,8 @@ resource "aws_lambda_function" "app" {
   ${settings}
 }
 output "version" { value = aws_lambda_function.app.version }`;
+
+/** A fault for the emulator: the role lacks the right to this call. */
+export const forbidden = (call: string) => ({ call, times: 1000, status: 403, code: 'AccessDenied' });
+
+export const writesIn = (calls: string[]) => calls.filter((call) => !/:(Get|List|Describe|GET)/.test(call));

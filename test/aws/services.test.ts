@@ -1,10 +1,7 @@
 // What real AWS does and moto does not, for the services beyond IAM, KMS and Lambda functions.
 import { createServer } from 'node:http';
 import { CloudFormation } from '@aws-sdk/client-cloudformation';
-import { ElasticsearchService } from '@aws-sdk/client-elasticsearch-service';
 import { Lambda } from '@aws-sdk/client-lambda';
-import { SNS } from '@aws-sdk/client-sns';
-import { SQS } from '@aws-sdk/client-sqs';
 import { SSM } from '@aws-sdk/client-ssm';
 import { useAws } from '../support/aws';
 import { oneLine } from '../support/project';
@@ -57,23 +54,15 @@ test('passing refusals are retried, an open URL gets its permissions, and a batc
   expect(oneLine((await p.ok('plan', '-var=step=2')).output)).toMatch(/batch_size = 5 -> 10 .*0 to add, 1 to change/);
 });
 
-test('a name that is taken is refused for a domain and warned of for a queue, and a layer is published once', async () => {
-  await new ElasticsearchService(aws.clientSettings).createElasticsearchDomain({ DomainName: 'taken' });
-  await new SQS(aws.clientSettings).createQueue({ QueueName: 'taken', Attributes: { MaximumMessageSize: '262144' } });
+test('a layer is published once, though the answer is an error that may pass', async () => {
   const publish = 'lambda:POST /2018-10-31/layers/app/versions';
   await aws.set({ faults: [{ call: publish, times: 1, status: 500, code: 'ServiceException' }] });
-  await aws.calls();
-  const p = configured(`resource "aws_elasticsearch_domain" "app" { domain_name = "taken" }
-    resource "aws_sqs_queue" "app" { name = "taken" }
-    resource "aws_lambda_layer_version" "app" {
+  const p = configured(`resource "aws_lambda_layer_version" "app" {
       layer_name = "app"
       filename   = "app.zip"
     }`);
-  const printed = oneLine(await p.refuses('apply', '-auto-approve'));
-  for (const part of ['exists already. Import it', 'The queue is not new', 'may exist'])
-    expect(printed).toContain(part);
-  const calls = await aws.calls();
-  expect([count(calls, 'es:POST /2015-01-01/es/domain'), count(calls, publish)]).toEqual([0, 1]);
+  expect(oneLine(await p.refuses('apply', '-auto-approve'))).toContain('may exist');
+  expect(count(await aws.calls(), publish)).toBe(1);
 });
 
 test('a policy that a sibling owns is updated by it alone, and the resource that a domain implies is no change', async () => {
@@ -96,15 +85,6 @@ test('a policy that a sibling owns is updated by it alone, and the resource that
   await p.expectQuiet('-var=step=2');
   const { output } = await p.ok('why', 'aws_elasticsearch_domain_policy.app', '-var=step=2');
   expect(output).toContain('access_policies: same policy, reworded');
-});
-
-test('a topic whose name is taken is warned of, and a refusal to look does not stop a create', async () => {
-  await new SNS(aws.clientSettings).createTopic({ Name: 'taken' });
-  const topic = (name: string) => configured(`resource "aws_sns_topic" "app" { name = "${name}" }`);
-  expect((await topic('taken').apply()).output).toContain('The topic is not new');
-  expect((await topic('free').apply()).output).not.toContain('not new');
-  await aws.set({ faults: [refused('sns:GetTopicAttributes', 'AuthorizationError', 'not authorized')] });
-  expect((await topic('guarded').apply()).output).not.toContain('not new');
 });
 
 describe("a policy's own resource is taken out", () => {

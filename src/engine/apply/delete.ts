@@ -53,6 +53,7 @@ export async function deleteObject({ walk, store, names, deposed, tally }: Apply
           { prior, planned: undefined, config: NULL, renewed: [], intent, save: async () => undefined },
           call,
         );
+        names.release(name);
       }
       await store.record([], [stored], intent.token);
     });

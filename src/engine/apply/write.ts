@@ -26,6 +26,7 @@ import { providerAddress, restore, restoreRead } from '../walk/stored';
 import { callTo } from '../walk/walk';
 import type { Applying } from './applying';
 import { departure, refuseDeparture, requireKnown } from './as-planned';
+import { requireName } from './taken-names';
 
 function unknownAsNull(value: Value): Value {
   if (isWhollyKnown(value)) return value;
@@ -55,8 +56,9 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
     body,
   );
   const renewed = change.action === 'update' ? change.renewed : [];
+  const shown = prior && change.after;
   const call = await callTo(walk, provider, subjectAt(site));
-  const { planned, replaceBecause } = await type.plan({ prior: prior?.object, config, renewed }, call);
+  const { planned, replaceBecause } = await type.plan({ prior: prior?.object, config, renewed, shown }, call);
   refuseDeparture(replaceBecause[0] ?? departure(change.after!, planned.value), body);
   const dependencies = walk.graph.managedDependencies.get(declaration.id)!;
   const createFirst = applying.createFirst.has(declaration.id);
@@ -71,28 +73,30 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
 }
 
 /** `isUnfinished` taints the object until something else has been done to it. */
-async function send({ store, names }: Applying, write: Write, isUnfinished: boolean): Promise<RemoteObject> {
+async function send(applying: Applying, write: Write, isUnfinished: boolean): Promise<RemoteObject> {
+  const { store, names } = applying;
   const { type, call, request, toStored } = write;
   const isCreate = !request.prior;
   const nameOf = ({ value }: RemoteObject): string | undefined =>
     qualified(write.site.declaration.provider.id, type.remoteName(value));
-  const intent = { token: crypto.randomUUID(), time: Date.now() };
-  if (type.livesOutside) {
-    const planned = toStored(request.planned, isUnfinished);
-    await store.intend({
-      ...intent,
-      ...editFor(planned, isCreate ? planned.record : undefined),
-      action: isCreate ? 'create' : 'update',
-    });
-  }
-  const save = (object: RemoteObject): Promise<void> => {
-    // Half an update may still hold the old secrets.
-    const saved = isCreate
-      ? toStored(object, true)
-      : keepingMarks(toStored(object, false), store.contents.objects.get(write.site.address.text)!);
-    return store.record([saved], [], intent.token);
-  };
   return names.inTurn(nameOf(request.planned), async () => {
+    const wasFree = isCreate ? await requireName(applying, write.site, request.planned, call) : undefined;
+    const intent = { token: crypto.randomUUID(), time: Date.now(), wasFree };
+    if (type.livesOutside) {
+      const planned = toStored(request.planned, isUnfinished);
+      await store.intend({
+        ...intent,
+        ...editFor(planned, isCreate ? planned.record : undefined),
+        action: isCreate ? 'create' : 'update',
+      });
+    }
+    const save = (object: RemoteObject): Promise<void> => {
+      // Half an update may still hold the old secrets.
+      const saved = isCreate
+        ? toStored(object, true)
+        : keepingMarks(toStored(object, false), store.contents.objects.get(write.site.address.text)!);
+      return store.record([saved], [], intent.token);
+    };
     const result = await type.apply({ ...request, intent, save }, call).catch(async (thrown: unknown) => {
       const isUnanswered = isCreate && thrown instanceof ProviderError && thrown.mayHaveTakenEffect;
       if (!isUnanswered) await store.record([], [], intent.token);

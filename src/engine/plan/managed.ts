@@ -141,7 +141,9 @@ export async function planManaged(planning: Planning, site: Site): Promise<Chang
   }
   const config = ignoreChanges(written, prior.current.marked, declaration.resource.ignoreChanges, type.schema);
   const broken = brokenLinks(planning, site, prior.current.object.value, config);
-  const answer = await type.plan({ prior: prior.current.object, config, renewed: broken.names }, call);
+  const paths = declaration.resource.ignoreChanges;
+  const ignored = paths === 'all' ? paths : paths.map(({ path }) => String(path[0]));
+  const answer = await type.plan({ prior: prior.current.object, config, renewed: broken.names, ignored }, call);
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
   const before = markPaths(prior.current.marked, markedPaths(after, SENSITIVE));

@@ -15,6 +15,7 @@ import { forEachConcurrently, limiter, reachable, schedule } from '../schedule';
 import { evaluateFromState } from '../walk/from-state';
 import { canConnect, startWalk, type Environment } from '../walk/walk';
 import { planDeclaration } from './blocks';
+import { handOver } from './hand-over';
 import { planLeftover } from './leftovers';
 import { doomedParentOf } from './managed';
 import { checkStatements, checkVacated } from './move-statements';
@@ -246,7 +247,8 @@ export async function makePlan(
     recovery.push(...walk.diagnostics);
   }
   let planning = await pass(contents);
-  while (!hasErrors(planning.walk.diagnostics) && (await hasMissedChild(planning))) planning = await pass(contents);
+  while (!hasErrors(planning.walk.diagnostics) && ((await hasMissedChild(planning)) || (await handOver(planning))))
+    planning = await pass(contents);
 
   const { walk, changes, waits, selection, createFirst } = planning;
   const drift = await driftOf(planning);

@@ -46,6 +46,3 @@ export function uniqueName(prefix: string, { time, token }: Intent): string {
 
 /** Empty for a name that was not made up. */
 export const prefixOf = (name: string): string => /^(.*)\d{18}[0-9a-f]{8}(\.\w+)?$/.exec(name)?.[1] ?? '';
-
-/** Proof for `adopt` where AWS tells no creation time: a made-up name holds a part of the intent's token. */
-export const isMadeUpFor = (name: string, intent: Intent): boolean => name.includes(uniqueName('', intent));

@@ -1,13 +1,14 @@
 // What every AWS resource type shares: id, region, timeouts, tags, made-up names, and the meaning of "not found".
-import { SECOND, durationFault } from '../../language/values/time';
+import { durationFault } from '../../language/values/time';
 import type { Draft } from '../native/draft';
 import { block, string, type Fields, type Found, type Planned, type Stored } from '../native/fields';
 import { resource, type Operation, type ResourceDefinition } from '../native/resource';
 import { invalid } from '../native/validate';
-import type { Intent, ResourceType } from '../provider';
+import type { Adoption, Intent, Occupant, ResourceType } from '../provider';
 import { regionIn } from './arn';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
+import { DENIED } from './rights';
 import { prefixOf, uniqueName, type Naming } from './naming';
 import { AwsError, failedWith, unless } from './session/errors';
 import type { Service } from './session/service';
@@ -28,7 +29,7 @@ interface Tagging<Values> {
 
 type Inherited<F extends Fields> = Omit<
   ResourceDefinition<F, Aws>,
-  'schema' | 'create' | 'update' | 'delete' | 'emptyIsAbsent'
+  'schema' | 'create' | 'update' | 'delete' | 'emptyIsAbsent' | 'occupant'
 >;
 
 /**
@@ -43,15 +44,16 @@ interface AwsResourceDefinition<F extends Fields, All extends Fields = WithCommo
   readonly naming?: Naming<Planned<All>>;
   /** `create` sends `planned.tags_all` itself. Later changes go through these, before `update` runs. */
   readonly tags?: Tagging<Stored<All>>;
+  /**
+   * The object that has the planned name, with what `read` needs to find it. A create that would take it over must have
+   * this. Without `adopt`, an object that appears under a name which was free is the one that the create made.
+   */
+  occupant?(planned: Planned<All>, aws: Aws): Promise<(Found<All> & Partial<Occupant>) | undefined>;
   /** Gives the `id` at least, which is saved at once. If more follows the first call, save the `id` before it. */
   create(planned: Planned<All>, aws: Aws, operation: Operation<All>): Promise<Found<All>>;
   update?(planned: Planned<All>, prior: Stored<All>, aws: Aws, operation: Operation<All>): Promise<Found<All> | void>;
   delete?(prior: Stored<All>, aws: Aws, operation: Operation<All>): Promise<unknown>;
 }
-
-/** Proof for `adopt`. AWS may give a creation time in whole seconds. */
-export const createdSince = (created: Date | undefined, intent: Intent): boolean =>
-  created !== undefined && created.getTime() >= intent.time - (intent.time % SECOND);
 
 // The wrapper itself sees only the common fields.
 type Common = WithCommon<Record<never, never>>;
@@ -147,14 +149,36 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
     return { ...values, ...(await aws.waitUntil('the object to show in reads', probe)) };
   }
 
-  async function adopt(
+  async function occupant(planned: Planned<Common>, connected: Connected): Promise<Occupant | 'absent' | undefined> {
+    if (naming && !(planned as unknown as Texts)[nameArguments(definition)[0]]) return 'absent';
+    const aws = awsFor(connected);
+    const look = unless(service.notFound, definition.occupant!(planned, aws));
+    const found = await unless(
+      DENIED,
+      look.then((each) => each ?? ('absent' as const)),
+    );
+    if (typeof found !== 'object') return found;
+    const place = aws.region === connected.session.region ? '' : `@${aws.region}`;
+    return { importId: (found.importId ?? found.id!) + place, differs: found.differs };
+  }
+
+  async function adoptOccupant(
     planned: Planned<Common>,
     aws: Aws,
-    intent: Intent,
-  ): Promise<Found<Common> | 'absent' | undefined> {
+    { wasFree }: Intent,
+  ): Promise<Adoption<Found<Common>>> {
+    if (!definition.occupant) return undefined;
+    // In any other case the create can be sent again, since it looks first and refuses what it finds.
+    const found = wasFree ? await definition.occupant(planned, aws) : undefined;
+    return found && !found.differs ? found : 'absent';
+  }
+
+  async function adopt(planned: Planned<Common>, aws: Aws, intent: Intent): Promise<Adoption<Found<Common>>> {
     const name = madeUpName(definition, planned, intent);
+    // A made-up name holds a part of the intent's token, so nothing else had it.
+    const wasFree = intent.wasFree || Object.keys(name).length > 0;
     try {
-      const found = await definition.adopt?.({ ...planned, ...name }, aws, intent);
+      const found = await (definition.adopt ?? adoptOccupant)({ ...planned, ...name }, aws, { ...intent, wasFree });
       return typeof found === 'object' ? { ...name, ...found } : found;
     } catch (error) {
       if (failedWith(error, service.notFound)) return 'absent';
@@ -168,6 +192,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
     emptyIsAbsent: true,
     read: definition.read && read,
     adopt: (planned, connected, intent) => adopt(planned, awsFor(connected), intent),
+    occupant: definition.occupant && occupant,
     plan(draft, connected, notes) {
       planCommon(definition, draft, connected);
       return definition.plan?.(draft, awsFor(connected), notes);

@@ -19,6 +19,7 @@ import {
   type Call,
   type Intent,
   type JudgedEquivalent,
+  type Occupant,
   type PlanAnswer,
   type PlanRequest,
   type Problem,
@@ -27,7 +28,7 @@ import {
 } from '../provider';
 import type { PlainObject, Schema } from '../schema';
 import { Draft } from './draft';
-import { comparisonFor, keepEquivalentObject } from './equivalence';
+import { comparisonFor, isEmpty, keepEquivalentObject } from './equivalence';
 import { schemaFrom, type Fields, type Found, type Planned, type Stored } from './fields';
 import { forgetOutdated, mergeAttributes, replacementPaths } from './merge';
 import { absentValue, fromPlainObject, toPlain, toPlainObject } from './plain';
@@ -78,13 +79,18 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   import?(id: string, context: Context): Awaitable<Found<F>>;
   /** Like `import`, for a create that was never answered. Without it, a type that lives outside cannot tell. */
   adopt?(planned: Planned<F>, context: Context, intent: Intent): Awaitable<Adoption<Found<F>>>;
+  /** Looks for an object that has the planned name. Nothing if it cannot tell. */
+  occupant?(planned: Planned<F>, context: Context): Promise<Occupant | 'absent' | undefined>;
   /** Any value may be unknown here, which gives `undefined`. */
   remoteName?(values: Partial<Planned<F>>): string | undefined;
   parents?(values: Stored<F>): readonly (string | undefined)[];
   /** When a linked object is replaced or redirected, the argument counts as changed though its text is the same. */
   links?(values: Stored<F>): Readonly<Record<string, string | undefined>>;
-  /** While one of these `clearable` arguments is configured, the delete of the object that it names is not sent. */
-  covers?(values: Partial<Planned<F>>): Readonly<Record<string, string | undefined>>;
+  /**
+   * While one of these arguments is configured and not empty, the delete of an object that it names is not sent.
+   * While an instance stands for such an object, taking the argument out does not clear it.
+   */
+  covers?(values: Partial<Planned<F>>): Readonly<Record<string, readonly (string | undefined)[]>>;
 }
 
 type AnyDefinition = ResourceDefinition<Fields, unknown>;
@@ -131,8 +137,7 @@ function restore(definition: AnyDefinition, schema: Schema, stored: JsonObject, 
 async function plan(definition: AnyDefinition, schema: Schema, request: PlanRequest, call: Call): Promise<PlanAnswer> {
   const { prior, config, renewed } = request;
   const how = comparisonFor(schema, prior?.value ?? config, definition.emptyIsAbsent ?? false, prior?.memo);
-  const configured: string[] = [];
-  const merge = { how, configured, wasConfigured: new Set(prior?.configured) };
+  const merge = { how, configured: [] as string[], wasConfigured: new Set(prior?.configured) };
   const entries = mergeAttributes(schema, prior?.value, config, [], merge);
   const replaceBecause: Path[] = [];
   const notes = notesOf(prior);
@@ -143,6 +148,9 @@ async function plan(definition: AnyDefinition, schema: Schema, request: PlanRequ
   const isChanged = prior && forgetOutdated(schema, prior.value, config, entries, renewed);
   const value = objectValue(entries);
   if (isChanged) replaceBecause.push(...replacementPaths(schema, prior.value, value, []));
+  const covering = Object.keys(definition.covers?.(toPlainObject(value, schema)) ?? {});
+  const isGiven = (name: string): boolean => !isEmpty(childAt(config, name)!, schema.attributes.get(name)!);
+  const configured = [...merge.configured.filter((name) => !covering.includes(name)), ...covering.filter(isGiven)];
   const { foreign, identity } = prior ?? {};
   const planned = { value, foreign, memo: notes.memo, configured, private: prior?.private, identity };
   return { planned, replaceBecause, equivalences: how.judged };
@@ -230,6 +238,9 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
       const found = await definition.adopt?.(values, contextFor(call, 'read', values), intent);
       return typeof found === 'object' ? { ...planned, value: fromPlainObject(found, schema, planned.value) } : found;
     },
+    occupant:
+      definition.occupant &&
+      (({ value }, call) => definition.occupant!(plain(value), contextFor(call, 'read', plain(value)))),
     remoteName: (value) => definition.remoteName?.(plain(value)),
     parents: (value) => definition.parents?.(plain(value)).filter((name) => name !== undefined) ?? [],
     links: definition.links && ((value) => definition.links!(plain(value))),

@@ -4,6 +4,7 @@ import { fromJson, toJson } from '../../language/values/json';
 import { printJson, type Json } from '../../language/values/json-text';
 import { markPaths, valueAt, type Path } from '../../language/values/path';
 import { NULL, isWhollyKnown, nullValue, unmarkDeep, type Value } from '../../language/values/value';
+import { partName } from '../aws/parts';
 import { ProviderError, type Call, type MoveRequest, type RemoteObject, type ResourceType } from '../provider';
 import type { Schema } from '../schema';
 import { ABILITIES, ask, type Binary } from './binary';
@@ -166,7 +167,7 @@ export function pluginResourceType(
     import: (id, call) => importBy({ id }, call),
     identity: identity && { ...identity, import: (value, call) => importBy({ identity: packedIdentity(value) }, call) },
     adopt: async () => undefined,
-    remoteName: () => undefined,
+    remoteName: (value) => partName(type, value),
     parents: () => [],
   };
 }

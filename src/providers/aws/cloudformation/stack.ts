@@ -11,11 +11,12 @@ import {
 } from '@aws-sdk/client-cloudformation';
 import { integer, map, set, string, type Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
+import { byAge } from '../adoption';
 import { arnFault, remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
 import { policy } from '../policy/field';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { unless } from '../session/errors';
 import { fromTagList, toTagList, type Tags } from '../tags';
 import { describeStack, finish, requestToken } from './progress';
@@ -58,7 +59,7 @@ const contents = (values: Values): Omit<UpdateStackInput, 'StackName'> => ({
     value === MASK ? { ParameterKey, UsePreviousValue: true } : { ParameterKey, ParameterValue: value },
   ),
   Capabilities: values.capabilities as Capability[] | undefined,
-  NotificationARNs: values.notification_arns ?? [],
+  NotificationARNs: values.notification_arns?.length ? values.notification_arns : undefined,
   RoleARN: values.iam_role_arn || undefined,
 });
 
@@ -170,6 +171,7 @@ export const stack = awsResource({
       const allTags = changesTags && { ...(await foreignTags(id, tags_all, aws)), ...planned.tags_all };
       const command = new UpdateStackCommand({
         ...contents(withDefaultsFor(parameters, planned)),
+        ...(changed('notification_arns') && { NotificationARNs: planned.notification_arns ?? [] }),
         ...(changed(...POLICY) && policyOf(planned)),
         ...(allTags && { Tags: toTagList(allTags) ?? [] }),
         StackName: id,
@@ -201,7 +203,10 @@ export const stack = awsResource({
   async adopt({ name }, aws, intent) {
     const live = await describeStack(name, aws);
     if (!live) return 'absent';
-    return createdSince(live.CreationTime, intent) ? { id: live.StackId } : undefined;
+    const found = byAge(live.CreationTime, intent, { id: live.StackId! });
+    // A stack that has rolled back must not pass for one that was made.
+    if (typeof found === 'object') await finish('CREATE', found.id, intent, aws);
+    return found;
   },
   refusesTakenName: true,
   remoteName: ({ region, name }) => remoteNameOf('stack', region, name),

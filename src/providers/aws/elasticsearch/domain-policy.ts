@@ -1,9 +1,10 @@
 import { millisecondsIn } from '../../../language/values/time';
 import type { Timeouts } from '../context';
 import { identifier } from '../fields';
+import { domainPolicyName } from '../parts';
 import { awsResource } from '../resource';
 import { accessPolicies } from './domain-schema';
-import { configure, describeDomain, domainName, domainPolicyName, elasticsearch, settle, startChange } from './service';
+import { configure, describeDomain, domainName, elasticsearch, settle, startChange } from './service';
 
 const TIMEOUTS = { update: '60m', delete: '90m' };
 
@@ -13,6 +14,7 @@ export const domainPolicy = awsResource({
   service: elasticsearch,
   schema: { domain_name: identifier(), access_policies: accessPolicies.required() },
   timeouts: TIMEOUTS,
+  occupant: async ({ domain_name: id }, aws) => ((await describeDomain(id, aws))?.AccessPolicies ? { id } : undefined),
   async create(planned, aws, { save }) {
     // To AWS this is an update of the domain, and the update timeout governs it.
     const limit = millisecondsIn((planned as { timeouts?: Timeouts }).timeouts?.update || TIMEOUTS.update);
@@ -39,7 +41,7 @@ export const domainPolicy = awsResource({
     const live = await describeDomain(domain_name, aws);
     if (!live?.AccessPolicies) return 'absent';
     const meaning = (text: string): string => accessPolicies.attribute.equivalence!.canonical!(text, { arn: live.ARN });
-    return meaning(access_policies) === meaning(live.AccessPolicies) ? { id: idFor(domain_name) } : undefined;
+    return meaning(access_policies) === meaning(live.AccessPolicies) ? { id: idFor(domain_name) } : 'absent';
   },
   remoteName: ({ region, domain_name }) => domainPolicyName(region, domain_name),
   parents: ({ region, domain_name }) => [domainName(region, domain_name)],

@@ -58,7 +58,11 @@ function sendable(planned: Values, prior: Values | undefined): Partial<Values> {
 
 export function settingsRequest(planned: Values, prior: Values | undefined, names: typeof SETTINGS): object {
   const logs = [
-    ...(prior?.log_publishing_options ?? []).map((log) => ({ ...log, enabled: false })),
+    ...(prior?.log_publishing_options ?? []).map((log) => ({
+      ...log,
+      enabled: false,
+      cloudwatch_log_group_arn: undefined,
+    })),
     ...planned.log_publishing_options,
   ].map((log) => [log.log_type, { Enabled: log.enabled, CloudWatchLogsLogGroupArn: log.cloudwatch_log_group_arn }]);
   const sendsLogs = names.includes('log_publishing_options') && logs.length > 0;

@@ -10,13 +10,15 @@ import {
   UpgradeElasticsearchDomainCommand,
 } from '@aws-sdk/client-elasticsearch-service';
 import { ProviderError } from '../../provider';
+import { byAge } from '../adoption';
 import type { Aws } from '../context';
-import { awsResource, createdSince } from '../resource';
+import { domainPolicyName } from '../parts';
+import { awsResource } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { planDomain } from './domain-plan';
 import { SETTINGS, domainSchema } from './domain-schema';
 import { attributesFrom, settingsRequest } from './domain-settings';
-import { configure, describeDomain, domainName, domainPolicyName, elasticsearch, isSettled, settle } from './service';
+import { configure, describeDomain, domainName, elasticsearch, isSettled, settle } from './service';
 
 async function upgrade(DomainName: string, TargetVersion: string, aws: Aws): Promise<void> {
   await aws.send(new UpgradeElasticsearchDomainCommand({ DomainName, TargetVersion }));
@@ -41,12 +43,12 @@ export const domain = awsResource({
     remove: ({ arn }, TagKeys, aws) => aws.send(new RemoveTagsCommand({ ARN: arn, TagKeys })),
   },
   plan: planDomain,
-  async create(planned, aws, { save }) {
+  // AWS might take the create for an update of that domain.
+  occupant: async ({ domain_name: id }, aws) => (await describeDomain(id, aws)) && { id },
+  async create(planned, aws, { save, wasFree }) {
     const { domain_name: DomainName } = planned;
-    // AWS might take the create for an update of that domain.
-    if (await describeDomain(DomainName, aws)) {
-      const detail = 'A domain of this name exists already. Import it, or choose another name.';
-      throw new ProviderError('The domain exists', detail, ['domain_name']);
+    if (!wasFree && (await describeDomain(DomainName, aws))) {
+      throw new ProviderError('The domain exists', 'Import it, or choose another name.', ['domain_name']);
     }
     // A create takes only a part of the Auto-Tune options, so they follow in an update.
     const given = SETTINGS.filter((name) => planned[name] && name !== 'auto_tune_options');
@@ -89,12 +91,9 @@ export const domain = awsResource({
     const live = await describeDomain(DomainName, aws);
     if (!live) return 'absent';
     const { DomainConfig } = await aws.send(new DescribeElasticsearchDomainConfigCommand({ DomainName }));
-    return createdSince(DomainConfig?.ElasticsearchVersion?.Status?.CreationDate, intent)
-      ? { id: live.ARN }
-      : undefined;
+    return byAge(DomainConfig?.ElasticsearchVersion?.Status?.CreationDate, intent, { id: live.ARN });
   },
   refusesTakenName: true,
   remoteName: ({ region, domain_name }) => domainName(region, domain_name),
-  covers: ({ region, domain_name, access_policies }) =>
-    access_policies === '' ? {} : { access_policies: domainPolicyName(region, domain_name) },
+  covers: ({ region, domain_name }) => ({ access_policies: [domainPolicyName(region, domain_name)] }),
 });

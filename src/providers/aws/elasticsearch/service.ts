@@ -49,6 +49,3 @@ export async function configure(name: string, settings: object, aws: Aws): Promi
   await startChange(name, settings, aws);
   await settle(name, aws);
 }
-
-export const domainPolicyName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('search domain policy', region, name);

@@ -7,8 +7,9 @@ import {
 } from '@aws-sdk/client-iam';
 import { timestamp } from '../../../language/values/time';
 import { string } from '../../native/fields';
+import { mayBeFrom } from '../adoption';
 import { fixed, identifier } from '../fields';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { NEW_ENTITY, iam, iamName } from './service';
 import { accessKeysOf } from './user-belongings';
 
@@ -55,6 +56,6 @@ export const accessKey = awsResource({
   }),
   // A key that was made is of no use without its secret, so it is reported, never adopted.
   adopt: async ({ user }, aws, intent) =>
-    (await accessKeysOf(user, aws)).some((key) => createdSince(key.CreateDate, intent)) ? undefined : 'absent',
+    (await accessKeysOf(user, aws)).some((key) => mayBeFrom(key.CreateDate, intent)) ? undefined : 'absent',
   parents: ({ user }) => [iamName('user', user)],
 });

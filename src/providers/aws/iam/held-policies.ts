@@ -1,13 +1,14 @@
 // The resource types for one policy of a role or of a user.
 import { importParts } from '../../native/import-id';
 import type { ResourceType } from '../../provider';
-import { arnFault, parseArn, remoteNameOf } from '../arn';
+import { arnFault, parseArn } from '../arn';
 import { identifier } from '../fields';
 import { nameFields } from '../naming';
+import { canonicalPolicy } from '../policy/canonical';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { holder, type HolderKind } from './holder';
-import { iam, iamName, nameFault } from './service';
+import { attachmentName, iam, iamName, nameFault } from './service';
 
 const holderField = identifier().check((name) => (name.startsWith('arn:') ? 'must be a name, not an ARN' : undefined));
 
@@ -33,10 +34,13 @@ export function inlinePolicyType(kind: HolderKind): ResourceType {
       const [who, name] = importParts(id, /^([^:]+):(.+)$/, `${kind.toUpperCase()}_NAME:POLICY_NAME`);
       return { [owner]: who, name };
     },
-    async adopt(planned, aws) {
+    async occupant(planned, aws) {
       const document = await holder(kind, planned[owner], aws).inline(planned.name);
-      // The create would have overwritten a policy of this name, so whichever is there is ours.
-      return document === undefined ? 'absent' : { id: `${planned[owner]}:${planned.name}` };
+      if (document === undefined) return undefined;
+      const [live, wanted] = [document, planned.policy].map((text) =>
+        canonicalPolicy(text, { partition: aws.partition }),
+      );
+      return { id: `${planned[owner]}:${planned.name}`, differs: live !== wanted };
     },
     remoteName: (values) => iamName(`${kind} policy`, values[owner], values.name),
     parents: (values) => [iamName(kind, values[owner])],
@@ -61,12 +65,11 @@ export function attachmentType(kind: HolderKind): ResourceType {
       const [who, policy_arn] = importParts(id, /^([^/]+)\/(.+)$/, `${kind.toUpperCase()}_NAME/POLICY_ARN`);
       return { [owner]: who, policy_arn };
     },
-    async adopt(planned, aws) {
+    async occupant(planned, aws) {
       const arns = await holder(kind, planned[owner], aws).attachedArns();
-      // Attaching twice is attaching once, so an attachment that is there is what the create would have given.
-      return arns.includes(planned.policy_arn) ? { id: `${planned[owner]}/${planned.policy_arn}` } : 'absent';
+      return arns.includes(planned.policy_arn) ? { id: `${planned[owner]}/${planned.policy_arn}` } : undefined;
     },
-    remoteName: (values) => remoteNameOf(`${kind} attachment`, values[owner]?.toLowerCase(), values.policy_arn),
+    remoteName: (values) => attachmentName(kind, values[owner], values.policy_arn),
     parents(values) {
       // One of AWS's own policies may share its name with one of the account's.
       const isOwn = parseArn(values.policy_arn)?.account !== 'aws';

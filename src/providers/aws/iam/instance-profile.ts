@@ -10,10 +10,11 @@ import {
 } from '@aws-sdk/client-iam';
 import { timestamp } from '../../../language/values/time';
 import { string } from '../../native/fields';
+import { byAge } from '../adoption';
 import type { Aws } from '../context';
 import { fixed } from '../fields';
 import { nameFields } from '../naming';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { iam, iamName, nameFault, path } from './service';
 
@@ -77,8 +78,7 @@ export const instanceProfile = awsResource({
     await swapRole(id, role, undefined, aws);
     await aws.send(new DeleteInstanceProfileCommand({ InstanceProfileName: id }));
   },
-  adopt: async ({ name }, aws, intent) =>
-    createdSince((await getProfile(name, aws)).CreateDate, intent) ? { id: name } : undefined,
+  adopt: async ({ name }, aws, intent) => byAge((await getProfile(name, aws)).CreateDate, intent, { id: name }),
   refusesTakenName: true,
   remoteName: ({ name }) => iamName('instance profile', name),
   // A role leaves its profiles when it is deleted. The profile itself stays, since instances may be using it.

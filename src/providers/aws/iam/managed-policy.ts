@@ -12,11 +12,12 @@ import {
 } from '@aws-sdk/client-iam';
 import { SECOND } from '../../../language/values/time';
 import { integer, number, type Found } from '../../native/fields';
+import { byAge } from '../adoption';
 import type { Aws } from '../context';
 import { fixed, text } from '../fields';
 import { nameFields } from '../naming';
 import { compact, policy } from '../policy/field';
-import { awsResource, createdSince, type WithCommon } from '../resource';
+import { awsResource, type WithCommon } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { decodeDocument, iam, iamName, nameFault, path } from './service';
 
@@ -99,7 +100,7 @@ export const managedPolicy = awsResource({
   async adopt(planned, aws, intent) {
     const id = `arn:${aws.partition}:iam::${(await aws.identity()).account}:policy${planned.path}${planned.name}`;
     const { Policy } = await aws.send(new GetPolicyCommand({ PolicyArn: id }));
-    return createdSince(Policy!.CreateDate, intent) ? { id } : undefined;
+    return byAge(Policy!.CreateDate, intent, { id });
   },
   refusesTakenName: true,
   remoteName: ({ name }) => iamName('policy', name),

@@ -10,19 +10,21 @@ import {
   UntagRoleCommand,
   UpdateAssumeRolePolicyCommand,
   UpdateRoleCommand,
+  UpdateRoleDescriptionCommand,
   type Role,
 } from '@aws-sdk/client-iam';
 import { timestamp } from '../../../language/values/time';
 import { blocks, integer, set, string, type Found, type Planned } from '../../native/fields';
+import { byAge } from '../adoption';
 import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
 import { compact, policy } from '../policy/field';
-import { awsResource, createdSince, type WithCommon } from '../resource';
+import { awsResource, type WithCommon } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { detachAll, holder, removeAllInline, type Holder } from './holder';
-import { decodeDocument, iam, iamName, nameFault, path } from './service';
+import { attachmentName, decodeDocument, iam, iamName, nameFault, path } from './service';
 
 const schema = {
   ...nameFields(64, nameFault),
@@ -135,9 +137,9 @@ export const role = awsResource({
       const PolicyDocument = compact(planned.assume_role_policy);
       return aws.send(new UpdateAssumeRolePolicyCommand({ RoleName, PolicyDocument }), NEW_PRINCIPAL);
     });
-    await step(['description', 'max_session_duration'], () =>
-      aws.send(new UpdateRoleCommand({ RoleName, Description: Description ?? '', MaxSessionDuration })),
-    );
+    // UpdateRole could set both, but each call is a right of its own, and these are the ones that Terraform needs.
+    await step(['description'], () => aws.send(new UpdateRoleDescriptionCommand({ RoleName, Description })));
+    await step(['max_session_duration'], () => aws.send(new UpdateRoleCommand({ RoleName, MaxSessionDuration })));
     await step(['permissions_boundary'], () =>
       boundary
         ? aws.send(new PutRolePermissionsBoundaryCommand({ RoleName, PermissionsBoundary: boundary }))
@@ -160,8 +162,11 @@ export const role = awsResource({
     if (forced || inline_policy.length > 0) await removeAllInline(holder('role', RoleName, aws));
     await aws.send(new DeleteRoleCommand({ RoleName }), { retry: { DeleteConflict: true } });
   },
-  adopt: async ({ name }, aws, intent) =>
-    createdSince((await getRole(name, aws)).CreateDate, intent) ? { id: name } : undefined,
+  adopt: async ({ name }, aws, intent) => byAge((await getRole(name, aws)).CreateDate, intent, { id: name }),
   refusesTakenName: true,
   remoteName: ({ name }) => iamName('role', name),
+  covers: ({ name, inline_policy = [], managed_policy_arns = [] }) => ({
+    inline_policy: inline_policy.map((each) => iamName('role policy', name, each?.name)),
+    managed_policy_arns: managed_policy_arns.map((arn) => attachmentName('role', name, arn)),
+  }),
 });

@@ -32,3 +32,6 @@ export const path = (): Field<string, 'always'> =>
 /** IAM's names ignore case, and a path is no part of them, so an ARN's last part will do. */
 export const iamName = (kind: string, ...namesOrArns: (string | undefined)[]): string | undefined =>
   remoteNameOf(kind, ...namesOrArns.map((each) => each?.split('/').at(-1)!.toLowerCase()));
+
+export const attachmentName = (kind: string, holder: string | undefined, arn: string | undefined): string | undefined =>
+  remoteNameOf(`${kind} attachment`, holder?.toLowerCase(), arn);

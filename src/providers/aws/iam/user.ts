@@ -10,9 +10,10 @@ import {
 } from '@aws-sdk/client-iam';
 import { SECOND } from '../../../language/values/time';
 import { string } from '../../native/fields';
+import { byAge } from '../adoption';
 import { arnFault } from '../arn';
 import { fixed, flag, text } from '../fields';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { unless } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
 import { iam, iamName, nameFault, path } from './service';
@@ -73,7 +74,7 @@ export const user = awsResource({
   },
   async adopt({ name }, aws, intent) {
     const { User } = await aws.send(new GetUserCommand({ UserName: name }));
-    return createdSince(User!.CreateDate, intent) ? { id: name } : undefined;
+    return byAge(User!.CreateDate, intent, { id: name });
   },
   refusesTakenName: true,
   remoteName: ({ name }) => iamName('user', name),

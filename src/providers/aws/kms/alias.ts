@@ -7,10 +7,11 @@ import {
 } from '@aws-sdk/client-kms';
 import { MINUTE } from '../../../language/values/time';
 import { string } from '../../native/fields';
+import { mayBeFrom } from '../adoption';
 import type { Aws } from '../context';
 import { fixed } from '../fields';
 import { nameFields } from '../naming';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { aliasName, keyIdOf, kms, sameKey } from './service';
 
 const NEW_KEY = { retry: { NotFound: true }, retryFor: 3 * MINUTE } as const;
@@ -59,10 +60,10 @@ export const alias = awsResource({
     });
   },
   delete: ({ id }, aws) => aws.send(new DeleteAliasCommand({ AliasName: id })),
-  async adopt({ name }, aws, intent) {
+  async adopt({ name, target_key_id }, aws, intent) {
     const found = await findAlias(name, aws);
-    if (!found) return 'absent';
-    return createdSince(found.CreationDate, intent) ? { id: name } : undefined;
+    const isOurs = found && keyIdOf(found.TargetKeyId ?? '') === keyIdOf(target_key_id);
+    return isOurs && mayBeFrom(found.CreationDate, intent) ? { id: name } : 'absent';
   },
   refusesTakenName: true,
   remoteName: ({ region, name }) => aliasName(region, name),

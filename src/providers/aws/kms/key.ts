@@ -7,6 +7,7 @@ import {
   EnableKeyRotationCommand,
   GetKeyPolicyCommand,
   GetKeyRotationStatusCommand,
+  ListKeysCommand,
   ListResourceTagsCommand,
   PutKeyPolicyCommand,
   ScheduleKeyDeletionCommand,
@@ -19,8 +20,10 @@ import {
 import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string, type Planned } from '../../native/fields';
 import { refuseArgument } from '../../native/validate';
+import { mayBeFrom } from '../adoption';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
+import { keyPolicyName } from '../parts';
 import { canonicalPolicy } from '../policy/canonical';
 import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
@@ -94,7 +97,7 @@ async function setPolicy(KeyId: string, planned: Planned<typeof schema>, old: st
     KeyId,
     PolicyName: 'default',
     Policy: compact(planned.policy!),
-    BypassPolicyLockoutSafetyCheck: planned.bypass_policy_lockout_safety_check,
+    BypassPolicyLockoutSafetyCheck: planned.bypass_policy_lockout_safety_check || undefined,
   });
   await aws.send(command, { retry: NEW_PRINCIPAL });
   const canonical = (document: string): string => canonicalPolicy(document, { partition: aws.partition });
@@ -155,10 +158,10 @@ export const key = awsResource({
     const command = new CreateKeyCommand({
       Description: planned.description || undefined,
       Policy: planned.policy ? compact(planned.policy) : undefined,
-      BypassPolicyLockoutSafetyCheck: planned.bypass_policy_lockout_safety_check,
+      BypassPolicyLockoutSafetyCheck: planned.bypass_policy_lockout_safety_check || undefined,
       KeyUsage: planned.key_usage,
       KeySpec: planned.customer_master_key_spec as KeyMetadata['KeySpec'],
-      MultiRegion: planned.multi_region,
+      MultiRegion: planned.multi_region || undefined,
       Origin: externalKey ? 'EXTERNAL_KEY_STORE' : store ? 'AWS_CLOUDHSM' : undefined,
       CustomKeyStoreId: store || undefined,
       XksKeyId: externalKey || undefined,
@@ -215,5 +218,21 @@ export const key = awsResource({
     return unless({ KMSInvalidState: /pending (replica )?deletion/i }, aws.send(command));
   },
   import: (id) => ({ id: keyIdOf(id) }),
+  // Nothing tells a key from a like one that someone else made at that time, so only its absence can be proved.
+  async adopt(planned, aws, intent) {
+    const listed = await aws.list(
+      (Marker) => new ListKeysCommand({ Marker, Limit: 1000 }),
+      (page) => page.Keys,
+    );
+    const keys = await Promise.all(listed.map(({ KeyId }) => unless(kms.notFound, describe(KeyId!, aws))));
+    const isLike = (live: KeyMetadata | undefined): boolean =>
+      live !== undefined &&
+      live.KeyManager !== 'AWS' &&
+      !live.DeletionDate &&
+      (live.Description ?? '') === (planned.description ?? '') &&
+      mayBeFrom(live.CreationDate, intent);
+    return keys.some(isLike) ? undefined : 'absent';
+  },
   remoteName: ({ region, id }) => keyName(region, id),
+  covers: ({ region, id }) => ({ policy: [keyPolicyName(region, id)] }),
 });

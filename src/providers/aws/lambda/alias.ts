@@ -54,7 +54,7 @@ export const alias = awsResource({
       Name: prior.name,
       FunctionVersion: planned.function_version,
       Description: planned.description ?? '',
-      RoutingConfig: changed('routing_config') ? { AdditionalVersionWeights: weights } : undefined,
+      RoutingConfig: changed('routing_config') || planned.routing_config ? { AdditionalVersionWeights: weights } : {},
     });
     await aws.send(command, { retry: BUSY });
   },
@@ -64,8 +64,10 @@ export const alias = awsResource({
     const [function_name, name] = importParts(id, /^([^/]+)\/([^/]+)$/, 'FUNCTION_NAME/ALIAS_NAME');
     return { function_name, name };
   },
-  // An alias has no creation time, so only its absence can be proved.
-  adopt: ({ function_name, name }, aws) => describe(function_name, name, aws).then(() => undefined),
+  async occupant({ function_name, name, function_version }, aws) {
+    const live = await describe(function_name, name, aws);
+    return { id: live.id, importId: `${function_name}/${name}`, differs: live.function_version !== function_version };
+  },
   refusesTakenName: true,
   remoteName: (values) => nameWithin('alias', { ...values, qualifier: values.name }),
   parents: parentsOf,

@@ -6,7 +6,7 @@ import {
 import { block, integer, string, type Planned } from '../../native/fields';
 import { arnFault } from '../arn';
 import type { Aws } from '../context';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { wire } from '../wire';
 import { BUSY, importTarget, nameWithin, parentsOf, targetFields, targetRequest, type Target } from './belonging';
 import { lambda } from './service';
@@ -45,10 +45,8 @@ export const eventInvokeConfig = awsResource({
   update: (planned, _, aws) => put(planned, aws),
   delete: (prior, aws) => aws.send(new DeleteFunctionEventInvokeConfigCommand(targetRequest(prior)), { retry: BUSY }),
   import: importTarget,
-  async adopt(planned, aws, intent) {
-    const { LastModified } = await aws.send(new GetFunctionEventInvokeConfigCommand(targetRequest(planned)));
-    return createdSince(LastModified, intent) ? { id: idOf(planned) } : undefined;
-  },
+  occupant: (planned, aws) =>
+    aws.send(new GetFunctionEventInvokeConfigCommand(targetRequest(planned))).then(() => ({ id: idOf(planned) })),
   remoteName: (values) => nameWithin('invoke settings', values),
   parents: parentsOf,
 });

@@ -1,8 +1,11 @@
 import { isWhollyKnown } from '../../../language/values/value';
 import type { Draft } from '../../native/draft';
+import type { Notes } from '../../native/resource';
 import { ProviderError } from '../../provider';
+import type { Aws } from '../context';
 import { CODE, SETTINGS, type FunctionFields } from './function-schema';
-import { functionNameOf } from './service';
+import { defaultLogging } from './function-settings';
+import { hasNewPackage } from './package';
 
 type FunctionDraft = Draft<FunctionFields>;
 type Name = keyof FunctionFields;
@@ -16,14 +19,16 @@ function planDefaults(draft: FunctionDraft): void {
   if (isOpen('tracing_config')) draft.set({ tracing_config: planned.tracing_config ?? { mode: 'PassThrough' } });
   if (isOpen('ephemeral_storage')) draft.set({ ephemeral_storage: planned.ephemeral_storage ?? { size: 512 } });
   if (!isOpen('logging_config') || !planned.function_name) return;
-  const logging = planned.logging_config;
-  const level = logging?.log_format === 'JSON' ? 'INFO' : '';
+  const [logging, defaults] = [planned.logging_config, defaultLogging(planned)];
+  if (!logging && draft.configValue('capacity_provider_config').kind === 'unknown') return;
+  const log_format = logging?.log_format ?? defaults.log_format;
+  const level = log_format === 'JSON' ? 'INFO' : '';
   // Where a refresh finds no logging settings at all, the region has none to plan.
   if (draft.prior && !draft.prior.logging_config && !logging) return;
   draft.set({
     logging_config: {
-      log_format: logging?.log_format ?? 'Text',
-      log_group: logging?.log_group || `/aws/lambda/${functionNameOf(planned.function_name)}`,
+      log_format,
+      log_group: logging?.log_group || defaults.log_group,
       application_log_level: logging?.application_log_level ?? level,
       system_log_level: logging?.system_log_level ?? level,
     },
@@ -47,7 +52,7 @@ function requireCompleteness(draft: FunctionDraft): void {
 /** With `publish`, a change of any of these publishes a version. */
 export const PUBLISHED_ON = ['publish', 'publish_to', ...CODE, ...SETTINGS] as const;
 
-export function planFunction(draft: FunctionDraft): void {
+export async function planFunction(draft: FunctionDraft, aws: Aws, notes: Notes): Promise<void> {
   requireCompleteness(draft);
   planDefaults(draft);
   const { prior, planned } = draft;
@@ -60,6 +65,7 @@ export function planFunction(draft: FunctionDraft): void {
   const others = CODE.filter((name) => name !== 'source_code_hash');
   if (namesLiveCode && draft.isKnown('source_code_hash') && !draft.changed(...others))
     draft.set({ source_code_hash: prior.source_code_hash });
+  if (await hasNewPackage(draft, aws, notes)) draft.setUnknown('code_sha256');
   const isOff = draft.isKnown('publish') && !planned.publish;
   if (!isOff && draft.changed(...PUBLISHED_ON)) draft.setUnknown('version', 'qualified_arn', 'qualified_invoke_arn');
   // A function is durable, or runs on managed instances, from its creation or never.

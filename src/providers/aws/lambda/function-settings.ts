@@ -1,5 +1,5 @@
 // Between a function's arguments and the shapes of Lambda's API.
-import { readFile } from 'node:fs/promises';
+import { isDeepStrictEqual } from 'node:util';
 import type {
   FunctionCode,
   FunctionConfiguration,
@@ -7,9 +7,9 @@ import type {
   UpdateFunctionConfigurationRequest,
 } from '@aws-sdk/client-lambda';
 import type { Found, Planned } from '../../native/fields';
-import { ProviderError } from '../../provider';
-import type { FunctionFields, SETTINGS } from './function-schema';
-import { STREAMING_PATH, invokeArn } from './service';
+import { SETTINGS, type FunctionFields } from './function-schema';
+import { readPackage } from './package';
+import { STREAMING_PATH, functionNameOf, invokeArn } from './service';
 
 type Values = Planned<FunctionFields>;
 type Settings = Omit<UpdateFunctionConfigurationRequest, 'FunctionName'>;
@@ -39,7 +39,7 @@ const REQUEST_PARTS: Record<SettingName, (values: Values) => Settings> = {
   tracing_config: ({ tracing_config }) => ({ TracingConfig: { Mode: tracing_config?.mode ?? 'PassThrough' } }),
   logging_config: ({ logging_config: logging }) => ({
     LoggingConfig: {
-      LogFormat: logging?.log_format ?? 'Text',
+      LogFormat: logging?.log_format,
       LogGroup: logging?.log_group || undefined,
       ApplicationLogLevel: logging?.application_log_level || undefined,
       SystemLogLevel: logging?.system_log_level || undefined,
@@ -77,12 +77,24 @@ const REQUEST_PARTS: Record<SettingName, (values: Values) => Settings> = {
 export const settingsRequest = (values: Values, names: readonly SettingName[]): Settings =>
   Object.assign({}, ...names.map((name) => REQUEST_PARTS[name](values)));
 
-/** A deployment package from the `filename` argument. */
-export function readPackage(filename: string): Promise<Buffer> {
-  return readFile(filename).catch((error: NodeJS.ErrnoException) => {
-    const detail = `The file ${filename} could not be read (${error.code}). Build it first, or correct the path.`;
-    throw new ProviderError('Cannot read the deployment package', detail, ['filename']);
-  });
+/** What Lambda gives a function that says nothing of its logs. Managed instances log only as JSON. */
+export function defaultLogging(values: Values): { log_format: 'JSON' | 'Text'; log_group: string } {
+  const log_format = values.capacity_provider_config ? 'JSON' : 'Text';
+  return { log_format, log_group: `/aws/lambda/${functionNameOf(values.function_name)}` };
+}
+
+/** Defaults are left to Lambda: some regions, and some kinds of function, refuse a setting whatever its value. */
+export function creationRequest(values: Values): Settings {
+  const { log_format, log_group } = defaultLogging(values);
+  const level = log_format === 'JSON' ? 'INFO' : '';
+  const defaults: Found<FunctionFields> = {
+    tracing_config: { mode: 'PassThrough' },
+    ephemeral_storage: { size: 512 },
+    logging_config: { log_format, log_group, application_log_level: level, system_log_level: level },
+  };
+  const given = SETTINGS.filter((name) => values[name] && !isDeepStrictEqual(values[name], defaults[name]));
+  const hasVariables = Object.keys(values.environment?.variables ?? {}).length > 0;
+  return { ...settingsRequest(values, given), ...(!hasVariables && { Environment: undefined }) };
 }
 
 export async function codeRequest(values: Values): Promise<FunctionCode> {

@@ -5,15 +5,18 @@ import {
   DeleteFunctionConcurrencyCommand,
   GetFunctionCodeSigningConfigCommand,
   GetFunctionCommand,
+  ListDurableExecutionsByFunctionCommand,
   ListVersionsByFunctionCommand,
   PublishVersionCommand,
   PutFunctionCodeSigningConfigCommand,
   PutFunctionConcurrencyCommand,
+  StopDurableExecutionCommand,
   TagResourceCommand,
   UntagResourceCommand,
   UpdateFunctionCodeCommand,
   UpdateFunctionConfigurationCommand,
   type Architecture,
+  type Execution,
 } from '@aws-sdk/client-lambda';
 import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
@@ -22,7 +25,8 @@ import { awsResource } from '../resource';
 import { AwsError, unless } from '../session/errors';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
-import { attributesFrom, codeRequest, settingsRequest } from './function-settings';
+import { attributesFrom, codeRequest, creationRequest, settingsRequest } from './function-settings';
+import { noteUpload } from './package';
 import { functionNameOf, functionRemoteName, lambda } from './service';
 
 const PATIENT: CallOptions = {
@@ -30,7 +34,7 @@ const PATIENT: CallOptions = {
     InvalidParameterValue:
       /cannot be assumed by Lambda|execution role does not have permissions|KMS key is invalid for CreateGrant|throttled by EC2|unable to configure access to your environment variables/,
     // A name that is taken gives the same code.
-    ResourceConflict: /in progress|cannot be performed at this time|currently in the following state/i,
+    ResourceConflict: /^(?!.*already exist)/s,
   },
   retryFor: 5 * MINUTE,
 };
@@ -70,6 +74,19 @@ function setConcurrency(FunctionName: string, count: number, aws: Aws): Promise<
     : aws.send(new PutFunctionConcurrencyCommand({ FunctionName, ReservedConcurrentExecutions: count }));
 }
 
+/** The official provider, too, stops a durable function's executions before it deletes the function. */
+async function stopExecutions(FunctionName: string, aws: Aws): Promise<void> {
+  const running = (): Promise<Execution[]> =>
+    aws.list(
+      (Marker) => new ListDurableExecutionsByFunctionCommand({ FunctionName, Statuses: ['RUNNING'], Marker }),
+      (page) => page.DurableExecutions,
+    );
+  for (const { DurableExecutionArn } of await running()) {
+    await aws.find(new StopDurableExecutionCommand({ DurableExecutionArn }));
+  }
+  await aws.waitUntil("the function's executions to stop", async () => (await running()).length === 0);
+}
+
 export const lambdaFunction = awsResource({
   service: lambda,
   schema: functionSchema,
@@ -86,18 +103,19 @@ export const lambdaFunction = awsResource({
   },
   plan: planFunction,
   async create(planned, aws, operation) {
-    const given = SETTINGS.filter((name) => planned[name]);
+    const Code = await codeRequest(planned);
+    noteUpload(operation, Code.ZipFile);
     const tenancy = planned.tenancy_config;
     const command = new CreateFunctionCommand({
-      ...settingsRequest(planned, given),
+      ...creationRequest(planned),
       FunctionName: planned.function_name,
       Role: planned.role,
       PackageType: planned.package_type,
-      Code: await codeRequest(planned),
-      Architectures: planned.architectures as Architecture[],
+      Code,
+      Architectures: planned.architectures?.[0] === 'arm64' ? ['arm64'] : undefined,
       CodeSigningConfigArn: planned.code_signing_config_arn || undefined,
       TenancyConfig: tenancy && { TenantIsolationMode: tenancy.tenant_isolation_mode },
-      Publish: planned.publish,
+      Publish: planned.publish || undefined,
       PublishTo: planned.publish_to,
       Tags: planned.tags_all,
     });
@@ -142,7 +160,8 @@ export const lambdaFunction = awsResource({
       tags_all: Tags ?? {},
     };
   },
-  async update(planned, { id: FunctionName }, aws, { changed, step, save }) {
+  async update(planned, { id: FunctionName }, aws, operation) {
+    const { changed, step, save } = operation;
     const { code_signing_config_arn: CodeSigningConfigArn } = planned;
     const code = changed(...CODE) ? await codeRequest(planned) : undefined;
     const publishes = planned.publish && changed(...PUBLISHED_ON);
@@ -153,7 +172,8 @@ export const lambdaFunction = awsResource({
         ? aws.send(new PutFunctionCodeSigningConfigCommand({ FunctionName, CodeSigningConfigArn }))
         : aws.send(new DeleteFunctionCodeSigningConfigCommand({ FunctionName })),
     );
-    const settings = SETTINGS.filter((name) => changed(name));
+    // Variables are encrypted with a new key only when they are sent again.
+    const settings = SETTINGS.filter((name) => changed(name) || (name === 'environment' && changed('kms_key_arn')));
     await step(settings, async () => {
       await aws.send(
         new UpdateFunctionConfigurationCommand({ FunctionName, ...settingsRequest(planned, settings) }),
@@ -162,9 +182,10 @@ export const lambdaFunction = awsResource({
       await settle(FunctionName, aws);
     });
     await step(CODE, async () => {
-      const Architectures = planned.architectures as Architecture[];
+      const Architectures = changed('architectures') ? (planned.architectures as Architecture[]) : undefined;
       await aws.send(new UpdateFunctionCodeCommand({ FunctionName, ...code, Architectures }), PATIENT);
       await settle(FunctionName, aws);
+      noteUpload(operation, code?.ZipFile);
     });
     await step(['reserved_concurrent_executions'], () =>
       setConcurrency(FunctionName, planned.reserved_concurrent_executions, aws),
@@ -189,13 +210,18 @@ export const lambdaFunction = awsResource({
       await aws.send(new UpdateFunctionConfigurationCommand({ FunctionName, VpcConfig }), PATIENT);
       await settle(FunctionName, aws);
     }
+    if (prior.durable_config) await stopExecutions(FunctionName, aws);
     const retry = { ...PATIENT.retry, InvalidParameterValue: /because it is a replicated function/ };
     await aws.send(new DeleteFunctionCommand({ FunctionName }), { retry, retryFor: aws.timeout });
+    // One on managed instances holds its name, and its capacity provider, for some time yet.
+    const isGone = async (): Promise<boolean> => !(await aws.find(new GetFunctionCommand({ FunctionName })));
+    if (prior.capacity_provider_config) await aws.waitUntil('the function to be deleted', isGone);
   },
   import: (id) => ({ id: functionNameOf(id) }),
-  // Lambda tells no creation time, so a function that is there cannot be proved ours.
-  adopt: async ({ function_name: FunctionName }, aws) =>
-    (await aws.find(new GetFunctionCommand({ FunctionName }))) ? undefined : 'absent',
+  async occupant({ function_name: FunctionName, role }, aws) {
+    const live = (await aws.send(new GetFunctionCommand({ FunctionName }))).Configuration!;
+    return { id: functionNameOf(FunctionName), differs: live.Role !== role };
+  },
   refusesTakenName: true,
   remoteName: ({ region, function_name }) => functionRemoteName(region, function_name),
 });

@@ -8,9 +8,10 @@ import {
 } from '@aws-sdk/client-lambda';
 import { number, set, string } from '../../native/fields';
 import { importParts } from '../../native/import-id';
+import { createdSince, mayBeFrom } from '../adoption';
 import { fixed, flag, identifier, text } from '../fields';
-import { awsResource, createdSince } from '../resource';
-import { readPackage } from './function-settings';
+import { awsResource } from '../resource';
+import { digestOf, hasNewPackage, noteUpload, readPackage } from './package';
 import { lambda } from './service';
 
 const source = string().optional().forcesReplacement();
@@ -50,13 +51,16 @@ export const layerVersion = awsResource({
     ['s3_key', 's3_bucket'],
     ['s3_object_version', 's3_bucket'],
   ],
-  async create(planned, aws) {
+  async plan(draft, aws, notes) {
+    if (await hasNewPackage(draft, aws, notes)) draft.replaceBecause('filename');
+  },
+  async create(planned, aws, operation) {
     const { filename, s3_bucket: S3Bucket, s3_key: S3Key, s3_object_version } = planned;
+    const ZipFile = filename ? await readPackage(filename) : undefined;
+    noteUpload(operation, ZipFile);
     const command = new PublishLayerVersionCommand({
       LayerName: planned.layer_name,
-      Content: filename
-        ? { ZipFile: await readPackage(filename) }
-        : { S3Bucket, S3Key, S3ObjectVersion: s3_object_version || undefined },
+      Content: ZipFile ? { ZipFile } : { S3Bucket, S3Key, S3ObjectVersion: s3_object_version || undefined },
       Description: planned.description,
       LicenseInfo: planned.license_info,
       CompatibleRuntimes: planned.compatible_runtimes as Runtime[] | undefined,
@@ -85,13 +89,19 @@ export const layerVersion = awsResource({
     };
   },
   delete: async ({ id, skip_destroy }, aws) => skip_destroy || aws.send(new DeleteLayerVersionCommand(versionIn(id))),
-  async adopt({ layer_name: LayerName, description }, aws, intent) {
+  async adopt({ layer_name: LayerName, description, filename, source_code_hash }, aws, intent) {
     const versions = await aws.list(
       (Marker) => new ListLayerVersionsCommand({ LayerName, Marker }),
       (page) => page.LayerVersions,
     );
-    const [first, second] = versions.filter(({ CreatedDate }) => createdSince(new Date(CreatedDate!), intent));
+    const [first, second] = versions.filter(
+      (each) => (each.Description ?? '') === description && mayBeFrom(new Date(each.CreatedDate!), intent),
+    );
     if (!first) return 'absent';
-    return !second && (first.Description ?? '') === description ? { id: first.LayerVersionArn } : undefined;
+    if (second || !createdSince(new Date(first.CreatedDate!), intent)) return undefined;
+    // Anyone may publish to a layer, so it takes the same contents too.
+    const { Content } = await aws.send(new GetLayerVersionCommand({ LayerName, VersionNumber: first.Version }));
+    const digest = filename ? await digestOf(filename) : source_code_hash;
+    return digest && digest === Content?.CodeSha256 ? { id: first.LayerVersionArn } : undefined;
   },
 });

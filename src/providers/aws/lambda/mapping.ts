@@ -11,6 +11,7 @@ import {
 } from '@aws-sdk/client-lambda';
 import { MINUTE } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
+import { createdSince } from '../adoption';
 import { parseArn } from '../arn';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
@@ -120,12 +121,20 @@ export const eventSourceMapping = awsResource({
     const isGone = async (): Promise<boolean> => !(await aws.find(new GetEventSourceMappingCommand({ UUID })));
     await aws.waitUntil('the mapping to be deleted', isGone, { limit: LIMIT });
   },
-  // A mapping has no creation time, so only its absence can be proved.
-  async adopt({ function_name: FunctionName, event_source_arn: source }, aws) {
+  async adopt(planned, aws, intent) {
+    const { function_name: FunctionName, event_source_arn: source } = planned;
     const mappings = await aws.list(
       (Marker) => new ListEventSourceMappingsCommand({ FunctionName, EventSourceArn: source || undefined, Marker }),
       (page) => page.EventSourceMappings,
     );
-    return mappings.length > 0 ? undefined : 'absent';
+    const [first, second] = mappings.filter(
+      (each) =>
+        each.State !== 'Deleting' &&
+        (each.EventSourceArn ?? '') === source &&
+        String([each.Topics ?? [], each.Queues ?? []]) === String([planned.topics ?? [], planned.queues ?? []]),
+    );
+    if (!first) return 'absent';
+    // A mapping tells only when it last changed, so its function, its source and that time must all agree.
+    return !second && createdSince(first.LastModified, intent) ? { id: first.UUID } : undefined;
   },
 });

@@ -2,7 +2,7 @@ import { bool, string } from '../../native/fields';
 import { importParts } from '../../native/import-id';
 import { arnFault } from '../arn';
 import { identifier } from '../fields';
-import { isMadeUpFor, nameFields } from '../naming';
+import { nameFields } from '../naming';
 import { awsResource } from '../resource';
 import { importTarget, nameWithin, parentsOf, targetFields } from './belonging';
 import { lambda } from './service';
@@ -69,10 +69,11 @@ export const permission = awsResource({
     const [target, id] = importParts(given, /^([^/]+)\/([^/]+)$/, 'FUNCTION_NAME[:QUALIFIER]/STATEMENT_ID');
     return { ...importTarget(target!), id };
   },
-  async adopt(planned, aws, intent) {
-    const { statement_id: id } = planned;
-    if (!(await findStatement(planned, id, aws))) return 'absent';
-    return isMadeUpFor(id, intent) ? { id } : undefined;
+  async occupant(planned, aws) {
+    const { function_name, qualifier, statement_id: id } = planned;
+    const live = await findStatement(planned, id, aws);
+    const importId = `${[function_name, qualifier].filter(Boolean).join(':')}/${id}`;
+    return live && { id, importId, differs: live.Action !== planned.action };
   },
   refusesTakenName: true,
   remoteName: (values) => nameWithin('permission', values, values.statement_id),

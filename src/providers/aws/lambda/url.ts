@@ -7,7 +7,8 @@ import {
 import { block, integer, set, string } from '../../native/fields';
 import type { Aws } from '../context';
 import { fixed, flag } from '../fields';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { wire } from '../wire';
 import { BUSY, importTarget, nameWithin, parentsOf, targetFields, targetRequest, type Target } from './belonging';
@@ -48,6 +49,19 @@ async function allowEveryone(target: Target, aws: Aws): Promise<void> {
   }
 }
 
+/** The official provider adds the permissions only in a create, so an update must do without the right to. */
+async function tryToAllowEveryone(target: Target, aws: Aws): Promise<void> {
+  if (
+    await unless(
+      DENIED,
+      allowEveryone(target, aws).then(() => true),
+    )
+  )
+    return;
+  const detail = 'lambda:AddPermission was refused. The URL admits nobody until the function has a public permission.';
+  aws.warn({ summary: 'The URL may not be open', detail, path: ['authorization_type'] });
+}
+
 const idOf = ({ function_name, qualifier }: Target): string => [function_name, qualifier].filter(Boolean).join('/');
 
 export const functionUrl = awsResource({
@@ -70,16 +84,18 @@ export const functionUrl = awsResource({
     };
   },
   async update(planned, prior, aws, { changed }) {
-    if (!changed(...SETTINGS)) return;
-    if (changed('authorization_type') && planned.authorization_type === 'NONE') await allowEveryone(prior, aws);
-    const request = { ...targetRequest(prior), ...api.request(planned, SETTINGS), ...(!planned.cors && { Cors: {} }) };
+    const names = SETTINGS.filter((name) => changed(name));
+    if (names.length === 0) return;
+    if (changed('authorization_type') && planned.authorization_type === 'NONE') await tryToAllowEveryone(prior, aws);
+    const cleared = changed('cors') && !planned.cors && { Cors: {} };
+    const request = { ...targetRequest(prior), ...api.request(planned, names), ...cleared };
     await aws.send(new UpdateFunctionUrlConfigCommand(request), { retry: BUSY });
   },
   delete: (prior, aws) => aws.send(new DeleteFunctionUrlConfigCommand(targetRequest(prior)), { retry: BUSY }),
   import: importTarget,
-  async adopt(planned, aws, intent) {
-    const { CreationTime } = await aws.send(new GetFunctionUrlConfigCommand(targetRequest(planned)));
-    return createdSince(new Date(CreationTime!), intent) ? { id: idOf(planned) } : undefined;
+  async occupant(planned, aws) {
+    const { AuthType } = await aws.send(new GetFunctionUrlConfigCommand(targetRequest(planned)));
+    return { id: idOf(planned), differs: AuthType !== planned.authorization_type };
   },
   refusesTakenName: true,
   remoteName: (values) => nameWithin('URL', values),

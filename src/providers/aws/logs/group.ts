@@ -15,11 +15,12 @@ import {
 import { MINUTE } from '../../../language/values/time';
 import { bool, integer, map, number, string, type Found } from '../../native/fields';
 import { ProviderError } from '../../provider';
+import { byAge } from '../adoption';
 import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
 import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import type { Tags } from '../tags';
 import { groupName, logs } from './service';
 
@@ -118,7 +119,7 @@ export const group = awsResource({
   async adopt({ name }, aws, intent) {
     const live = await findGroup(name, aws);
     if (!live) return 'absent';
-    return createdSince(new Date(live.creationTime!), intent) ? { id: name } : undefined;
+    return byAge(new Date(live.creationTime!), intent, { id: name });
   },
   refusesTakenName: true,
   remoteName: ({ region, name }) => groupName(region, name),

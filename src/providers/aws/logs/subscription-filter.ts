@@ -11,7 +11,7 @@ import { importParts } from '../../native/import-id';
 import { arnFault, remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { groupName, logs } from './service';
 
 const schema = {
@@ -82,10 +82,10 @@ export const subscriptionFilter = awsResource({
     const [log_group_name, name] = importParts(id, /^([^|]+)\|(.+)$/, 'LOG_GROUP_NAME|FILTER_NAME');
     return { id: idFor(log_group_name!), log_group_name, name, filter_pattern: '' };
   },
-  async adopt(planned, aws, intent) {
+  async occupant(planned, aws) {
+    const { log_group_name: group, name, destination_arn } = planned;
     const live = await findFilter(planned, aws);
-    if (!live) return 'absent';
-    return createdSince(new Date(live.creationTime!), intent) ? { id: idFor(planned.log_group_name) } : undefined;
+    return live && { id: idFor(group), importId: `${group}|${name}`, differs: live.destinationArn !== destination_arn };
   },
   remoteName: ({ region, log_group_name, name }) => remoteNameOf('subscription filter', region, log_group_name, name),
   parents: ({ region, log_group_name }) => [groupName(region, log_group_name)],

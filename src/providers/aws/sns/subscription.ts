@@ -12,6 +12,7 @@ import { arnFault, parseArn, remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
@@ -67,14 +68,14 @@ const CLEARED: Texts = { filter_policy: '{}', replay_policy: '{}', redrive_polic
 const attributesOf = async (SubscriptionArn: string, aws: Aws): Promise<Texts> =>
   (await aws.send(new GetSubscriptionAttributesCommand({ SubscriptionArn }))).Attributes ?? {};
 
-/** Nothing if we may not list them, as on another account's topic. */
-function subscriptionsOf(TopicArn: string, aws: Aws): Promise<Subscription[] | undefined> {
-  const listing = aws.list(
+const subscriptionsOf = (TopicArn: string, aws: Aws): Promise<Subscription[]> =>
+  aws.list(
     (NextToken) => new ListSubscriptionsByTopicCommand({ TopicArn, NextToken }),
     (page) => page.Subscriptions,
   );
-  return unless({ AuthorizationError: true }, listing);
-}
+
+/** As SNS shows an endpoint. */
+const masked = (endpoint = ''): string => endpoint.replace(/^(https?:\/\/[^:/@]+):[^@]*@/, '$1:****@');
 
 export const subscription = awsResource({
   service: sns,
@@ -88,7 +89,7 @@ export const subscription = awsResource({
   },
   async create(planned, aws, { save }) {
     const { protocol } = planned;
-    const given = SETTINGS.filter((name) => planned[name]);
+    const given = SETTINGS.filter((name) => planned[name] && planned[name] !== 'MessageAttributes');
     const command = new SubscribeCommand({
       TopicArn: planned.topic_arn,
       Protocol: protocol,
@@ -109,7 +110,9 @@ export const subscription = awsResource({
   async read({ id, endpoint, filter_policy_scope: scope }, aws) {
     const live = await attributesOf(id, aws);
     // Its attributes can outlive a subscription. One that is not confirmed is listed without its ARN.
-    const listed = live.PendingConfirmation === 'true' ? undefined : await subscriptionsOf(live.TopicArn!, aws);
+    // Those of another account's topic may be hidden from us.
+    const listed =
+      live.PendingConfirmation === 'true' ? undefined : await unless(DENIED, subscriptionsOf(live.TopicArn!, aws));
     if (listed && !listed.some(({ SubscriptionArn }) => SubscriptionArn === id)) return undefined;
     const filters = live.FilterPolicy && live.FilterPolicy !== '{}';
     return {
@@ -136,12 +139,13 @@ export const subscription = awsResource({
     const detail = 'SNS cannot delete a subscription that was never confirmed. It expires by itself within days.';
     aws.warn({ summary: 'The subscription remains for now', detail });
   },
-  async adopt({ topic_arn, protocol, endpoint }, aws) {
-    const listed = await subscriptionsOf(topic_arn, aws);
-    const found = listed?.find((each) => each.Protocol === protocol && each.Endpoint === endpoint);
-    // Subscribing twice is subscribing once, so the one that is there is what the create would have given.
-    if (parseArn(found?.SubscriptionArn)) return { id: found!.SubscriptionArn };
-    return listed && !found && !protocol.startsWith('http') ? 'absent' : undefined;
+  async occupant({ topic_arn, protocol, endpoint }, aws) {
+    // One that was never confirmed has no ARN, and delivers nothing that its owner could lose.
+    const found = (await subscriptionsOf(topic_arn, aws)).find(
+      (each) =>
+        each.Protocol === protocol && masked(each.Endpoint) === masked(endpoint) && parseArn(each.SubscriptionArn),
+    );
+    return found && { id: found.SubscriptionArn };
   },
   remoteName: ({ topic_arn, protocol, endpoint }) => remoteNameOf('subscription', topic_arn, protocol, endpoint),
   parents({ topic_arn, owner_id }) {

@@ -13,13 +13,13 @@ import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
-import { isMadeUpFor, nameFields } from '../naming';
+import { nameFields } from '../naming';
+import { topicPolicyName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
-import { AwsError } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
 import { json } from '../text-fields';
-import { namesOf, wire } from '../wire';
+import { namesOf, wire, type Texts } from '../wire';
 import { NEW_PRINCIPAL, deliveryPolicy, sns, topicName } from './service';
 
 const role = text().check(arnFault);
@@ -65,6 +65,10 @@ const schema = {
 const SETTINGS = namesOf(settings);
 const api = wire(schema, { http: 'HTTP', sqs: 'SQS' });
 
+/** A sample rate that was never set need not be 0, so it is sent along with the role that it is for. */
+const hasRoleFor = (name: string, planned: Planned<typeof schema>): boolean =>
+  Boolean(planned[name.replace('_sample_rate', '_role_arn') as (typeof SETTINGS)[number]]);
+
 function setAttribute(
   TopicArn: string,
   name: (typeof SETTINGS)[number],
@@ -90,19 +94,8 @@ function defaultPolicy(arn: string, owner: string): string {
   return JSON.stringify({ Version: '2008-10-17', Id: '__default_policy_ID', Statement: [statement] });
 }
 
-const arnOf = async (name: string, aws: Aws): Promise<string> =>
-  `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
-
-/** Only a warning hangs on this, so a refusal counts as no: a policy that goes by tags refuses a topic that is not there. */
-async function isTaken(name: string, aws: Aws): Promise<boolean> {
-  try {
-    await aws.send(new GetTopicAttributesCommand({ TopicArn: await arnOf(name, aws) }));
-    return true;
-  } catch (error) {
-    if (error instanceof AwsError) return false;
-    throw error;
-  }
-}
+const describe = async (TopicArn: string, aws: Aws): Promise<Texts> =>
+  (await aws.send(new GetTopicAttributesCommand({ TopicArn }))).Attributes ?? {};
 
 export const topic = awsResource({
   service: sns,
@@ -121,23 +114,24 @@ export const topic = awsResource({
     // An empty text leaves the policy to someone else.
     draft.set({ policy: planned.policy === '' ? prior.policy : defaultPolicy(prior.arn, prior.owner) });
   },
-  async create(planned, aws, operation) {
-    const existed = !isMadeUpFor(planned.name, operation) && (await isTaken(planned.name, aws));
+  async occupant({ name }, aws) {
+    const id = `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
+    await describe(id, aws);
+    return { id };
+  },
+  async create(planned, aws, { save, wasFree }) {
     const Attributes = planned.fifo_topic ? { FifoTopic: 'true' } : undefined;
     const command = new CreateTopicCommand({ Name: planned.name, Attributes, Tags: toTagList(planned.tags_all) });
     const id = (await aws.send(command)).TopicArn!;
-    await operation.save({ id });
-    if (existed) {
-      const detail =
-        'SNS returned a topic that had this name already. It is now managed here, and a destroy deletes it with its ' +
-        'subscriptions. The next plan shows any setting that it has beyond this configuration.';
-      aws.warn({ summary: 'The topic is not new', detail, path: ['name'] });
-    }
-    for (const name of SETTINGS) if (planned[name]) await setAttribute(id, name, planned, aws);
+    // A policy that goes by tags hides both a free name and another's topic, but not one that we have made.
+    if (wasFree === undefined) await aws.waitUntil('the topic to show in reads', () => describe(id, aws));
+    await save({ id });
+    for (const name of SETTINGS)
+      if (planned[name] || hasRoleFor(name, planned)) await setAttribute(id, name, planned, aws);
     return { id };
   },
   async read({ id }, aws) {
-    const { Attributes: live = {} } = await aws.send(new GetTopicAttributesCommand({ TopicArn: id }));
+    const live = await describe(id, aws);
     const found = api.fromTexts(live, [...SETTINGS, 'fifo_topic', 'owner', 'beginning_archive_time']);
     return { ...found, arn: id, name: parseArn(id)!.resource };
   },
@@ -146,10 +140,6 @@ export const topic = awsResource({
   },
   delete: ({ id }, aws) => aws.send(new DeleteTopicCommand({ TopicArn: id })),
   import: (id) => ({ name: importParts(id, /^arn:[^:]+:sns:[^:]+:\d+:([^:]+)$/, "the topic's ARN")[0] }),
-  async adopt({ name }, aws, intent) {
-    const id = await arnOf(name, aws);
-    await aws.send(new GetTopicAttributesCommand({ TopicArn: id }));
-    return isMadeUpFor(name, intent) ? { id } : undefined;
-  },
   remoteName: ({ region, name }) => topicName(region, name),
+  covers: ({ arn }) => ({ policy: [topicPolicyName(arn)] }),
 });

@@ -1,23 +1,16 @@
 import { SetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import { identifier } from '../fields';
+import { queuePartName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
-import {
-  attributesOf,
-  awaitAttributes,
-  nameInUrl,
-  queueName,
-  queuePolicyName,
-  setAttributes,
-  notShown,
-  sqs,
-} from './service';
+import { attributesOf, awaitAttributes, nameInUrl, queueName, setAttributes, notShown, sqs } from './service';
 
 export const queuePolicy = awsResource({
   service: sqs,
   schema: { queue_url: identifier(), policy: policy().required() },
   version: 1,
   upgrade: (stored, version) => (version === 0 ? { ...stored, id: stored.queue_url ?? null } : undefined),
+  occupant: async ({ queue_url: id }, aws) => ((await attributesOf(id, aws)).Policy ? { id } : undefined),
   async create({ queue_url: id, policy: Policy }, aws, { save }) {
     await aws.send(new SetQueueAttributesCommand({ QueueUrl: id, Attributes: { Policy } }));
     await save({ id });
@@ -32,9 +25,8 @@ export const queuePolicy = awsResource({
   delete: ({ id }, aws) => setAttributes(id, { Policy: '' }, aws),
   async adopt({ queue_url: id, policy: Policy }, aws) {
     const live = await attributesOf(id, aws);
-    if (!live.Policy) return 'absent';
-    return notShown(live, { Policy }, aws).length === 0 ? { id } : undefined;
+    return live.Policy && notShown(live, { Policy }, aws).length === 0 ? { id } : 'absent';
   },
-  remoteName: ({ region, queue_url }) => queuePolicyName(region, queue_url),
+  remoteName: ({ queue_url }) => queuePartName('policy', queue_url),
   parents: ({ region, queue_url }) => [queueName(region, nameInUrl(queue_url))],
 });

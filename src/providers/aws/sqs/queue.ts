@@ -9,24 +9,20 @@ import {
 import { SECOND } from '../../../language/values/time';
 import { bool, integer, string } from '../../native/fields';
 import { importParts } from '../../native/import-id';
+import { byAge } from '../adoption';
+import { partitionOf } from '../arn';
+import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
 import { nameFields } from '../naming';
+import { queuePartName } from '../parts';
 import { policy } from '../policy/field';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
-import {
-  attributesOf,
-  awaitAttributes,
-  countAsNumber,
-  nameInUrl,
-  queueName,
-  queuePolicyName,
-  setAttributes,
-  sqs,
-} from './service';
+import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, queueName, setAttributes, sqs } from './service';
 
 const attributes = {
   fifo_queue: flag().forcesReplacement(),
@@ -58,6 +54,18 @@ const api = wire(attributes, {
   visibility_timeout_seconds: 'VisibilityTimeout',
 });
 
+const PARTS = ['policy', 'redrive_policy', 'redrive_allow_policy'] as const;
+
+async function urlOf(QueueName: string, aws: Aws): Promise<string> {
+  const found = await unless(DENIED, aws.send(new GetQueueUrlCommand({ QueueName })));
+  if (found) return found.QueueUrl!;
+  // The official provider does without that right, but not without the one to read a queue.
+  const { account } = await aws.identity();
+  const url = `https://sqs.${aws.region}.${partitionOf(aws.region).dnsSuffix}/${account}/${QueueName}`;
+  await attributesOf(url, aws);
+  return url;
+}
+
 export const queue = awsResource({
   service: sqs,
   schema: { ...nameFields(80, fifoNameFault), ...attributes, arn: fixed(), url: fixed() },
@@ -77,23 +85,19 @@ export const queue = awsResource({
       draft.setUnknown('sqs_managed_sse_enabled');
     }
   },
-  async create(planned, aws, { save }) {
+  occupant: async ({ name }, aws) => ({ id: await urlOf(name, aws) }),
+  async create(planned, aws, { save, wasFree }) {
     const { name: QueueName, tags_all: tags = {} } = planned;
     // A standard queue refuses the switches of a FIFO queue, even when they are off.
     const given = ATTRIBUTES.filter((name) =>
       name === 'sqs_managed_sse_enabled' ? planned[name] !== undefined : planned[name] || planned[name] === 0,
     );
     const Attributes = api.texts(planned, given);
-    const existed = await aws.find(new GetQueueUrlCommand({ QueueName }));
     const patiently = { retry: { QueueDeletedRecently: true }, retryFor: Math.max(aws.timeout, 70 * SECOND) } as const;
     const id = (await aws.send(new CreateQueueCommand({ QueueName, Attributes, tags }), patiently)).QueueUrl!;
+    // A policy that goes by tags hides both a free name and another's queue, but not one that we have made.
+    if (wasFree === undefined) await aws.waitUntil('the queue to show in reads', () => attributesOf(id, aws));
     await save({ id });
-    if (existed) {
-      const detail =
-        'SQS returned a queue that had this name already. It is now managed here, and a destroy deletes it.';
-      aws.warn({ summary: 'The queue is not new', detail, path: ['name'] });
-      if (Object.keys(tags).length > 0) await aws.send(new TagQueueCommand({ QueueUrl: id, Tags: tags }));
-    }
     await awaitAttributes(id, Attributes, aws);
     return { id };
   },
@@ -118,10 +122,10 @@ export const queue = awsResource({
   },
   import: (id) => ({ name: importParts(id, /^https?:\/\/.+\/([^/]+)$/, "the queue's URL")[0] }),
   async adopt({ name }, aws, intent) {
-    const id = (await aws.send(new GetQueueUrlCommand({ QueueName: name }))).QueueUrl!;
+    const id = await urlOf(name, aws);
     const { CreatedTimestamp } = await attributesOf(id, aws);
-    return createdSince(new Date(Number(CreatedTimestamp) * SECOND), intent) ? { id } : undefined;
+    return intent.wasFree ? byAge(new Date(Number(CreatedTimestamp) * SECOND), intent, { id }) : 'absent';
   },
   remoteName: ({ region, name }) => queueName(region, name),
-  covers: ({ region, id, policy }) => (policy === '' ? {} : { policy: queuePolicyName(region, id) }),
+  covers: ({ id }) => Object.fromEntries(PARTS.map((name) => [name, [queuePartName(name, id)]])),
 });

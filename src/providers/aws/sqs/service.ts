@@ -20,9 +20,6 @@ export const nameInUrl = (url: string): string => url.split('/').pop()!;
 export const queueName = (region: string | undefined, name: string | undefined): string | undefined =>
   remoteNameOf('queue', region, name);
 
-export const queuePolicyName = (region: string | undefined, url: string | undefined): string | undefined =>
-  remoteNameOf('queue policy', region, url);
-
 /** SQS takes the count as a text or a number, and gives a number. */
 export const countAsNumber = (member: Node, key: string): Node =>
   key === 'maxReceiveCount' && typeof member === 'string' ? { literal: member } : member;

@@ -12,9 +12,10 @@ import {
 import { SECOND } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
+import { byAge } from '../adoption';
 import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
-import { awsResource, createdSince } from '../resource';
+import { awsResource } from '../resource';
 import { fromTagList, toTagList, type Tags } from '../tags';
 import { VERSIONED, parameterSchema, planParameter } from './parameter-schema';
 import { getParameter, ssm } from './service';
@@ -39,7 +40,7 @@ const contents = (planned: Planned<typeof parameterSchema>, { memo }: Notes): Pu
   Name: planned.name,
   Type: planned.type,
   Value: planned.value_wo ?? (planned.insecure_value || planned.value),
-  Description: planned.description ?? '',
+  Description: planned.description || undefined,
   AllowedPattern: planned.allowed_pattern ?? '',
   KeyId: (planned.type === 'SecureString' && planned.key_id) || undefined,
   Tier: (memo.tier as ParameterTier | undefined) ?? planned.tier,
@@ -110,6 +111,8 @@ export const parameter = awsResource({
   async update(planned, { name }, aws, operation) {
     await operation.step([...VERSIONED, 'has_value_wo'], async () => {
       const request = { ...contents(planned, operation), Overwrite: true };
+      if (operation.changed('description')) request.Description ??= '';
+      if (request.DataType === 'text') delete request.DataType;
       // Every write needs a value, but a write-only one may change only with its version.
       if (planned.has_value_wo && !operation.changed('value_wo_version')) {
         request.Value = (await getParameter(name, true, aws)).Value;
@@ -125,9 +128,12 @@ export const parameter = awsResource({
     deleted.add(parameterName(aws.region, name));
   },
   import: () => ({ key_id: '' }),
-  async adopt({ name }, aws, intent) {
+  async adopt({ name, overwrite }, aws, intent) {
+    if (overwrite) return 'absent';
     const { Version, LastModifiedDate } = await getParameter(name, false, aws);
-    return Version === 1 && createdSince(LastModifiedDate, intent) ? { id: name } : undefined;
+    // Only the first version tells when a parameter was made.
+    const found = byAge(LastModifiedDate, intent, { id: name });
+    return Version === 1 || LastModifiedDate!.getTime() < intent.time ? found : undefined;
   },
   refusesTakenName: true,
   remoteName: ({ region, name }) => parameterName(region, name),
