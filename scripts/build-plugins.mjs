@@ -64,12 +64,20 @@ export async function oneCore(main, coreFiles) {
   };
 }
 
-/** commander loads child_process, and Node's networking with it, for subcommands that are programs. We have none. */
-export const commanderStartsNothing = {
-  name: 'commander-starts-nothing',
+/** What a library imports for a feature that we never reach, by that library's name. */
+const UNUSED = new Map([
+  // It would load Node's networking too, for subcommands that are programs.
+  ['node:child_process', 'commander'],
+  // A JavaScript engine, for proxy scripts.
+  ['pac-proxy-agent', 'proxy-agent'],
+  ['kerberos', 'proxy-agent-negotiate'],
+]);
+
+export const withoutUnused = {
+  name: 'without-unused',
   setup(bundler) {
-    bundler.onResolve({ filter: /^node:child_process$/ }, ({ importer, path }) =>
-      importer.includes(join('node_modules', 'commander')) ? { path, namespace: 'empty' } : undefined,
+    bundler.onResolve({ filter: new RegExp(`^(${[...UNUSED.keys()].join('|')})$`) }, ({ importer, path }) =>
+      importer.includes(join('node_modules', UNUSED.get(path), sep)) ? { path, namespace: 'empty' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
   },

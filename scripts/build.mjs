@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, transform } from 'esbuild';
-import { commanderStartsNothing, oneCore, requiredLibraries, root, shared } from './build-plugins.mjs';
+import { oneCore, requiredLibraries, root, shared, withoutUnused } from './build-plugins.mjs';
 import { noticesFor } from './notices.mjs';
 
 const MAIN = 'src/cli/main.ts';
@@ -23,7 +23,7 @@ const { outputFiles, metafile } = await build({
   mainFields: ['module', 'main'],
   minifySyntax: true,
   metafile: true,
-  plugins: [requiredLibraries(pendingLibraries), await oneCore(MAIN, CORE), commanderStartsNothing],
+  plugins: [requiredLibraries(pendingLibraries), await oneCore(MAIN, CORE), withoutUnused],
   logLevel: 'warning',
 });
 

@@ -81,10 +81,18 @@ test('installed from a git URL, it runs the ciphertext story', async () => {
   await installAndTellTheStory(`git+${pathToFileURL(copy.folder)}`);
 });
 
-test('installed from its tarball, it runs the ciphertext story and the guide to providers', async () => {
+test('installed from its tarball, it runs the ciphertext story and the guide to providers, and each chunk loads', async () => {
   symlinkSync(join(REPOSITORY, 'node_modules'), copy.path('node_modules'), 'junction');
   await run(copy.folder, 'npm', ['pack']);
-  await followTheProviderGuide(await installAndTellTheStory(copy.path(`tsiac-${manifest.version}.tgz`)));
+  const user = await installAndTellTheStory(copy.path(`tsiac-${manifest.version}.tgz`));
+  await followTheProviderGuide(user);
+  const chunks = readdirSync(user.path('node_modules/tsiac/dist')).filter((name) => name.endsWith('.js'));
+  const loader = join(REPOSITORY, 'test/support/load-chunks.js');
+  const found = JSON.parse(await run(user.folder, process.execPath, [loader, user.path('node_modules/tsiac/dist')]));
+  // The build leaves proxy scripts out, and a proxy's URL cannot ask for one.
+  expect(found.faults).toEqual([expect.stringMatching(/lacks PacProxyAgent$/)]);
+  expect(found.loaded).toBeGreaterThan(chunks.length - 5);
+  expect(found.namesChecked).toBeGreaterThan(50);
 });
 
 test('each of the dependencies is loaded with require(), and so stays out of the bundle', () => {

@@ -198,10 +198,15 @@ test("Terraform's record of its -backend-config is honoured, until the block nam
 });
 
 test('what the backend does not have is refused by name, and no secret is quoted', async () => {
-  const more = ['insecure = true', 'assume_role = { role = "a" }', 'secret_key = "hunter2"', 'kms_key_id = "a"'];
+  const more = [
+    'ec2_metadata_service_endpoint_mode = "IPv6"',
+    'assume_role = { role = "a" }',
+    'secret_key = "hunter2"',
+    'kms_key_id = "a"',
+  ];
   const output = await stored('/bad', ...more).refuses('plan');
   for (const part of [
-    'implement insecure',
+    'implement ec2_metadata_service_endpoint_mode',
     'no argument "role"',
     'needs access_key',
     'needs encrypt',

@@ -43,10 +43,7 @@ async function migrate(project: Project, former: BackendChoice, backend: Backend
   const { invocation } = project;
   const { terminal } = invocation;
   const { state: cipher } = await encryptionOf(project);
-  const [from, to] = [
-    withCipher(await connectBackend(former, hostFor(project).trace), cipher),
-    withCipher(backend, cipher),
-  ];
+  const [from, to] = [withCipher(await connectBackend(former, hostFor(project)), cipher), withCipher(backend, cipher)];
   const pairs = (await from.workspaces())
     .map((workspace) => [from.slot(workspace), to.slot(workspace)] as const)
     // With a new path or prefix, some workspaces stay where they are.
@@ -79,7 +76,7 @@ export async function initBackend(project: Project): Promise<void> {
   if (migrates && flags.reconfigure) {
     refuseTogether('-reconfigure', '-migrate-state or -force-copy');
   }
-  const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project).trace, flags);
+  const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), flags);
   const { choice, backend, former, record } = setup;
   if (former && !migrates) refuseChange(former, choice);
   if (former) return migrate(project, former, backend, record);

@@ -15,9 +15,10 @@ import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
 import { renderTemplate } from '../language/evaluate/templates';
-import { DiagnosticError, collecting, fail, type Diagnostic } from '../language/syntax/diagnostics';
+import { DiagnosticError, collecting, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import type { ProviderHost } from '../providers/provider';
+import type { StateHost } from '../state/backend';
 import type { Invocation } from './catalogue';
 import { supplyProvider, supplyProvidersOf } from './provider-supply';
 
@@ -83,10 +84,12 @@ export function sourcesToSave({ root }: Project): SavedSources {
   };
 }
 
-export function hostFor(project: Project): ProviderHost {
+export function hostFor(project: Project): ProviderHost & StateHost {
   const { terminal } = project.invocation;
   const isTracing = !/^(off)?$/i.test(process.env.TF_LOG ?? '');
   return {
+    env: process.env,
+    warn: (summary, detail) => terminal.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
       renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined }),
     readOutputs: async (...source) => (await import('./remote-state')).readRemoteOutputs(project, ...source),

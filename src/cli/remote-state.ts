@@ -13,7 +13,7 @@ export async function readRemoteOutputs(
   workspace: string,
 ): Promise<ReadonlyMap<string, Value> | undefined> {
   const settings = new Map(Array.from(isMapping(config) ? config.entries : [], ([name, value]) => [name, { value }]));
-  const backend = await connectBackend({ type, settings }, hostFor(project).trace);
+  const backend = await connectBackend({ type, settings }, hostFor(project));
   const { remoteState: cipher } = await encryptionOf(project);
   const { identity, contents } = await StateStore.load({ ...backend.slot(checkWorkspaceName(workspace)), cipher });
   return identity.lineage ? outputsOf(contents) : undefined;

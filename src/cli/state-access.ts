@@ -35,9 +35,7 @@ export async function encryptionOf(project: Project): Promise<Encryption> {
   checkStateSettings(project);
   if (!root.module.encryption && !process.env.TF_ENCRYPTION) return {};
   const { readEncryption } = await import('../config/encryption');
-  return cached(encryptions, project, () =>
-    readEncryption(root.module.encryption, scopeOf(root), hostFor(project).trace),
-  );
+  return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
 }
 
 export function withCipher(backend: Backend, cipher: Cipher | undefined): Backend {
@@ -47,7 +45,7 @@ export function withCipher(backend: Backend, cipher: Cipher | undefined): Backen
 export async function backendOf(project: Project): Promise<Backend> {
   const { root, scopeOf } = project;
   const { state: cipher } = await encryptionOf(project);
-  return withCipher(await openBackend(root.module.backend, scopeOf(root), hostFor(project).trace), cipher);
+  return withCipher(await openBackend(root.module.backend, scopeOf(root), hostFor(project)), cipher);
 }
 
 export async function hasWorkspace(backend: Backend, workspace: string): Promise<boolean> {

@@ -6,8 +6,7 @@ import { parseBody } from '../language/syntax/parse';
 import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { stringValue } from '../language/values/value';
-import type { Trace } from '../state/aws-access';
-import type { Backend, Slot } from '../state/backend';
+import type { Backend, Slot, StateHost } from '../state/backend';
 import { localBackend } from '../state/local-backend';
 import { readRecord, writeRecord } from './backend-record';
 import { settingsIn, type Settings } from './backend-settings';
@@ -65,7 +64,7 @@ interface SetupRequest {
 export async function setUpBackend(
   block: Block | undefined,
   scope: Scope,
-  trace: Trace,
+  host: StateHost,
   request: SetupRequest,
 ): Promise<Setup> {
   const { backendConfig, reconfigure } = request;
@@ -82,7 +81,7 @@ export async function setUpBackend(
     ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(text)]))
     : kept;
   const choice = { type, range, settings: new Map([...written, ...overrides]) };
-  const backend = await connectBackend(choice, trace, 'Set it here, or with tsiac init -backend-config.');
+  const backend = await connectBackend(choice, host, 'Set it here, or with tsiac init -backend-config.');
   const before = recorded ?? DEFAULT_BACKEND;
   const differs = !reconfigure && locationOf(before) !== locationOf(choice);
   return {
@@ -104,8 +103,8 @@ export function refuseChange(former: BackendChoice, choice: BackendChoice): neve
   );
 }
 
-export async function openUnchanged(block: Block | undefined, scope: Scope, trace: Trace): Promise<Backend> {
-  const { choice, backend, former, isRecorded, record } = await setUpBackend(block, scope, trace, {});
+export async function openUnchanged(block: Block | undefined, scope: Scope, host: StateHost): Promise<Backend> {
+  const { choice, backend, former, isRecorded, record } = await setUpBackend(block, scope, host, {});
   if (former) refuseChange(former, choice);
   if (isRecorded || !block) return backend;
   // The first state that is found or written settles where this folder keeps it, so a mistyped key binds nobody.

@@ -4,8 +4,7 @@ import { fail, type Diagnostic, type Range } from '../language/syntax/diagnostic
 import type { Block } from '../language/syntax/tree';
 import { childAt } from '../language/values/path';
 import { string } from '../providers/native/fields';
-import type { Trace } from '../state/aws-access';
-import type { Backend } from '../state/backend';
+import type { Backend, StateHost } from '../state/backend';
 import { STATE_FILE, WORKSPACE_FOLDER, localBackend } from '../state/local-backend';
 import { checkNames, decodeSettings, type Settings } from './backend-settings';
 import { ownData } from './data-folder';
@@ -57,7 +56,7 @@ export function locationOf({ type, settings }: BackendChoice): string {
 }
 
 /** `elsewhere` is a sentence on where else a missing argument can be given. */
-export async function connectBackend(choice: BackendChoice, trace: Trace, elsewhere = ''): Promise<Backend> {
+export async function connectBackend(choice: BackendChoice, host: StateHost, elsewhere = ''): Promise<Backend> {
   const { type, settings, range } = choice;
   checkSupported(choice);
   const owner = { name: `The ${type} backend`, range, elsewhere };
@@ -67,5 +66,5 @@ export async function connectBackend(choice: BackendChoice, trace: Trace, elsewh
   }
   const { S3_FIELDS, S3_RULES } = await import('../state/s3/settings');
   const decoded = decodeSettings(S3_FIELDS, S3_RULES, settings, owner);
-  return (await import('../state/s3/backend')).s3Backend(decoded, ownData('journals'), trace);
+  return (await import('../state/s3/backend')).s3Backend(decoded, ownData('journals'), host);
 }

@@ -5,7 +5,7 @@ import { parseBody } from '../language/syntax/parse';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Expression } from '../language/syntax/tree';
 import { string } from '../providers/native/fields';
-import type { Trace } from '../state/aws-access';
+import type { StateHost } from '../state/backend';
 import type { Cipher } from '../state/cipher';
 import { cipherOf, type AesGcm, type Method } from '../state/encryption/methods';
 import { PBKDF2_FIELDS, pbkdf2Keys } from '../state/encryption/pbkdf2';
@@ -76,7 +76,12 @@ function keyProviderType(layers: readonly Block[]): 'pbkdf2' | 'aws_kms' {
   return labels[0];
 }
 
-async function readKeyProvider(address: string, layers: readonly Block[], scope: Scope, trace: Trace): Promise<Keys> {
+async function readKeyProvider(
+  address: string,
+  layers: readonly Block[],
+  scope: Scope,
+  host: StateHost,
+): Promise<Keys> {
   const type = keyProviderType(layers);
   const settings = new Map(layers.flatMap(({ body }) => [...settingsIn(body, scope)]));
   const owner = { name: address, range: layers[0]!.header };
@@ -87,7 +92,7 @@ async function readKeyProvider(address: string, layers: readonly Block[], scope:
   const { KMS_FIELDS, kmsKeys } = await import('../state/encryption/aws-kms');
   const { SETTINGS_RULES } = await import('../providers/aws/settings');
   const decoded = decodeSettings({ ...KMS_FIELDS, ...ALIAS }, SETTINGS_RULES, settings, owner);
-  return { keys: kmsKeys(decoded, trace), metaName: decoded.encrypted_metadata_alias || address };
+  return { keys: kmsKeys(decoded, host), metaName: decoded.encrypted_metadata_alias || address };
 }
 
 function readMethodBlock(block: Block): BlockReader {
@@ -139,11 +144,11 @@ function readTarget(
 }
 
 /** No key is derived or fetched until a file needs it. */
-export async function readEncryption(block: Block | undefined, scope: Scope, trace: Trace): Promise<Encryption> {
+export async function readEncryption(block: Block | undefined, scope: Scope, host: StateHost): Promise<Encryption> {
   const sources = [...(block ? [block] : []), ...blockFromEnvironment()].map((each) => read(each, SHAPE));
   const providers = new Map<string, Keys>();
   for (const [address, layers] of layered(sources, 'key_provider')) {
-    providers.set(address, await readKeyProvider(address, layers, scope, trace));
+    providers.set(address, await readKeyProvider(address, layers, scope, host));
   }
   const methods = new Map(
     Array.from(layered(sources, 'method'), ([name, layers]) => [name, readMethod(name, layers, providers)]),

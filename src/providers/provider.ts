@@ -188,6 +188,8 @@ export interface DataSource extends TypeCommon {
 
 /** What a provider needs from the layers above it. */
 export interface ProviderHost {
+  /** The environment variables of the run. */
+  readonly env: Readonly<Record<string, string | undefined>>;
   renderTemplate(text: string, variables: ReadonlyMap<string, Value>): Value;
   /** The root outputs of another state, with their marks, or nothing if there is no such state. */
   readOutputs(backend: string, config: Value, workspace: string): Promise<ReadonlyMap<string, Value> | undefined>;

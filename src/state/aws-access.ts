@@ -3,8 +3,7 @@ import type { Send } from '../providers/aws/session/sender';
 import { sessionSettings, settingsSchema } from '../providers/aws/settings';
 import { Field, block, bool, string, type Fields, type Planned } from '../providers/native/fields';
 import type { Attribute } from '../providers/schema';
-
-export type Trace = (line: string) => void;
+import type { StateHost } from './backend';
 
 /** What the provider takes as blocks is one object here. */
 function asObject<T>({ attribute }: { attribute: Attribute }): Field<T, 'maybe'> {
@@ -32,31 +31,36 @@ export const AWS_ACCESS = {
     kms: endpoint,
     sts: endpoint,
     iam: endpoint,
-    sso: string().unsupported(),
+    sso: endpoint,
   }),
   skip_metadata_api_check: bool().optional(),
-  shared_credentials_file: string().unsupported(),
+  shared_credentials_file: string().optional(),
 };
 
 /** `otherEndpoints` count where `endpoints` names none. */
 export async function connect(
   settings: Planned<typeof AWS_ACCESS>,
-  trace: Trace,
+  host: StateHost,
   otherEndpoints: Record<string, string | undefined> = {},
 ): Promise<Send> {
   const { openSession } = await import('../providers/aws/session/session');
   const { assume_role: role, endpoints, skip_metadata_api_check: skipsMetadata } = settings;
-  const urls = [otherEndpoints, endpoints ?? {}]
-    .flatMap((each) => Object.entries<string | undefined>(each))
-    .flatMap(([name, url]) => (url ? [[name, url.includes('://') ? url : `https://${url}`]] : []));
-  const asProvider = sessionSettings({
-    ...settings,
-    assume_role: role ? [role] : [],
-    endpoints: [Object.fromEntries(urls)],
-    skip_metadata_api_check: skipsMetadata ? 'true' : '',
-    default_tags: undefined,
-    ignore_tags: undefined,
-    s3_use_path_style: undefined,
-  });
-  return (await openSession(asProvider, trace)).send;
+  const { shared_credentials_file: credentialsFile } = settings;
+  const configFile = host.env.AWS_SHARED_CONFIG_FILE;
+  const urls = [otherEndpoints, endpoints ?? {}].flatMap((each) => Object.entries<string | undefined>(each));
+  const asProvider = sessionSettings(
+    {
+      ...settings,
+      assume_role: [],
+      endpoints: [Object.fromEntries(urls.filter(([, url]) => url))],
+      shared_credentials_files: settings.shared_credentials_files ?? (credentialsFile ? [credentialsFile] : []),
+      shared_config_files: settings.shared_config_files ?? (configFile ? [configFile] : []),
+      skip_metadata_api_check: skipsMetadata ? 'true' : '',
+      default_tags: undefined,
+      ignore_tags: undefined,
+      s3_use_path_style: undefined,
+    },
+    host.env,
+  );
+  return (await openSession({ ...asProvider, assumeRoles: role ? [role] : [] }, host)).send;
 }

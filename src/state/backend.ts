@@ -1,5 +1,13 @@
 import type { Cipher } from './cipher';
 
+/** What a backend or a key provider needs from the layers above it. */
+export interface StateHost {
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** One line for the debug log. */
+  trace(line: string): void;
+  warn(summary: string, detail: string): void;
+}
+
 /** Who holds a lock, in the fields that Terraform writes. */
 export interface LockInfo {
   readonly ID: string;

@@ -1,8 +1,14 @@
+import { execFileSync } from 'node:child_process';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { SNS } from '@aws-sdk/client-sns';
 import { useAws } from '../support/aws';
 import { importing } from '../support/blocks';
 import { oneLine } from '../support/project';
-import { ROLE, configuredFor } from './configuration';
+import { listen } from '../support/servers';
+import { configuredFor } from './configuration';
 
 const aws = useAws();
 beforeEach(() => aws.reset());
@@ -24,7 +30,7 @@ describe('the provider block', () => {
     ['a misspelt region', 'region = "ireland"', {}, /skip_region_validation/],
     ['an account that is not allowed', 'allowed_account_ids = ["111111111111"]', {}, /123456789012, which is not in/],
     ['a forbidden account', 'forbidden_account_ids = ["123456789012"]', {}, /is in forbidden_account_ids/],
-    ['an argument that is not implemented', 'insecure = true', {}, /does not implement insecure/],
+    ['an argument that is not implemented', 'user_agent = ["a"]', {}, /does not implement user_agent/],
   ])('refuses %s with one error', async (_, settings, env, message) => {
     const output = oneLine(await withSettings(settings, env).refuses('plan'));
     expect(output).toMatch(message);
@@ -69,6 +75,41 @@ describe('the provider block', () => {
     const p = withSettings(settings, { AWS_ACCESS_KEY_ID: '' });
     await p.ok('plan');
     expect(p.printed).toContain('assumed-role/deploy/tsiac-');
+  });
+
+  test('reaches AWS, for its role too, through a proxy that has no scheme, and trusts the CA bundle there', async () => {
+    const p = withSettings('assume_role { role_arn = "arn:aws:iam::222222222222:role/deploy" }');
+    const request = `req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=cloud.localhost`;
+    execFileSync('openssl', request.split(' '), { cwd: p.folder, stdio: 'ignore' });
+    const tunnels = new Set<string>();
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.add(url!);
+      socket.write('HTTP/1.1 200 OK\r\n\r\n');
+      const outer = new TLSSocket(socket, { isServer: true, key: p.read('key.pem'), cert: p.read('ca.pem') });
+      pipeline(outer, connect(Number(new URL(aws.env.AWS_ENDPOINT_URL!).port), '127.0.0.1'), outer, () => undefined);
+    });
+    const HTTPS_PROXY = `127.0.0.1:${await listen(proxy)}`;
+    Object.assign(p.env, { HTTPS_PROXY, AWS_ENDPOINT_URL: 'https://cloud.localhost', AWS_MAX_ATTEMPTS: '1' });
+    expect(await p.refuses('plan')).toMatch(/self.signed/i);
+    p.env.AWS_CA_BUNDLE = p.path('ca.pem');
+    expect((await p.ok('plan')).stdout).toContain('222222222222:assumed-role/deploy');
+    expect([...tunnels]).toEqual(['cloud.localhost:443']);
+  });
+
+  test('adds its default and ignored tags to those in the environment', async () => {
+    const p = configured(
+      `provider "aws" {
+        default_tags { tags = { Team = "block" } }
+      }
+      resource "aws_sqs_queue" "jobs" { name = "jobs" }`,
+      { TF_AWS_DEFAULT_TAGS_Team: 'environment', TF_AWS_DEFAULT_TAGS_Cost: '42' },
+    );
+    await p.apply();
+    expect(p.state().resources[0].instances[0].attributes.tags_all).toEqual({ Team: 'block', Cost: '42' });
+    delete p.env.TF_AWS_DEFAULT_TAGS_Cost;
+    expect(await p.changes()).toEqual(['aws_sqs_queue.jobs:update']);
+    p.env.TF_AWS_IGNORE_TAGS_KEY_PREFIXES = 'Other, Co';
+    expect(await p.changes()).toEqual([]);
   });
 
   test('with another region moves nothing, even in a state that names no region', async () => {

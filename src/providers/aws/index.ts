@@ -14,6 +14,7 @@ import { SETTINGS_RULES, metaSchema, sessionSettings, settingsSchema } from './s
 import * as sns from './sns';
 import * as sqs from './sqs';
 import * as ssm from './ssm';
+import { tagSettingsOf } from './tags';
 
 // Each folder's index only lists its types. A type, and the client that it uses, is imported on first use.
 const SERVICES = [account, cloudformation, elasticsearch, iam, kms, lambda, logs, sns, sqs, ssm];
@@ -27,13 +28,12 @@ export const aws = provider<typeof settingsSchema, Connected>({
   plansWithout: ['default_tags'],
   async connect(config, host, value) {
     const { openSession } = await import('./session/session');
-    const session = await openSession(sessionSettings(config), (line) => host.trace(line));
-
-    const tagSettings = {
-      defaults: valueAt(value, ['default_tags', 0, 'tags']) ?? NULL,
-      ignoredKeys: config.ignore_tags?.keys ?? [],
-      ignoredPrefixes: config.ignore_tags?.key_prefixes ?? [],
-    };
+    const tagSettings = tagSettingsOf(
+      valueAt(value, ['default_tags', 0, 'tags']) ?? NULL,
+      config.ignore_tags,
+      host.env,
+    );
+    const session = await openSession(sessionSettings(config, host.env), host);
     return (occasion) => ({ session, tagSettings, occasion });
   },
 });

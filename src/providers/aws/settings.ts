@@ -2,6 +2,7 @@
 import { durationFault } from '../../language/values/time';
 import { block, blocks, bool, integer, list, map, number, set, string, type Planned } from '../native/fields';
 import { ENDPOINT_NAMES } from './endpoint-names';
+import type { Env } from './session/environment';
 import type { SessionSettings } from './session/session';
 
 const optionalText = string().optional();
@@ -10,9 +11,7 @@ const url = optionalText.check((text) =>
   !text || /^https?:\/\/./.test(text) ? undefined : 'must be an HTTP or HTTPS URL',
 );
 
-const oneFile = list(string())
-  .optional()
-  .check((files) => (files.length > 1 ? 'must name one file: tsiac does not merge several' : undefined));
+const files = list(string()).optional();
 
 const role = {
   role_arn: optionalText,
@@ -25,8 +24,8 @@ const role = {
 export const settingsSchema = {
   region: optionalText,
   profile: optionalText,
-  shared_config_files: oneFile,
-  shared_credentials_files: oneFile,
+  shared_config_files: files,
+  shared_credentials_files: files,
   access_key: optionalText,
   secret_key: optionalText.sensitive(),
   token: optionalText.sensitive(),
@@ -48,6 +47,11 @@ export const settingsSchema = {
   use_fips_endpoint: bool().optional(),
   use_dualstack_endpoint: bool().optional(),
   sts_region: optionalText,
+  http_proxy: optionalText,
+  https_proxy: optionalText,
+  no_proxy: optionalText,
+  custom_ca_bundle: optionalText,
+  insecure: bool().optional(),
   // It governs calls to S3, which no built-in type makes.
   s3_use_path_style: bool().optional(),
   max_retries: integer().optional().between(0, 1000),
@@ -60,13 +64,8 @@ export const settingsSchema = {
   // The account is asked for only where it is needed, so there is nothing more to skip.
   skip_requesting_account_id: bool().optional(),
 
-  custom_ca_bundle: string().unsupported(),
   ec2_metadata_service_endpoint: string().unsupported(),
   ec2_metadata_service_endpoint_mode: string().unsupported(),
-  http_proxy: string().unsupported(),
-  https_proxy: string().unsupported(),
-  no_proxy: string().unsupported(),
-  insecure: bool().unsupported(),
   s3_us_east_1_regional_endpoint: string().unsupported(),
   tag_policy_compliance: string().unsupported(),
   token_bucket_rate_limiter_capacity: number().unsupported(),
@@ -75,19 +74,18 @@ export const settingsSchema = {
 
 export const metaSchema = { user_agent: list(string()).optional() };
 
-export function sessionSettings(config: Planned<typeof settingsSchema>): SessionSettings {
+export function sessionSettings(config: Planned<typeof settingsSchema>, env: Env): SessionSettings {
   const endpoints = config.endpoints.flatMap((each) => Object.entries(each)).filter(([, address]) => address);
   return {
     region: config.region,
     profile: config.profile,
-    files: {
-      filepath: config.shared_credentials_files?.[0] || undefined,
-      configFilepath: config.shared_config_files?.[0] || undefined,
-    },
+    configFiles: config.shared_config_files,
+    credentialsFiles: config.shared_credentials_files,
     accessKey: config.access_key,
     secretKey: config.secret_key,
     token: config.token,
-    assumeRoles: config.assume_role,
+    // The official provider passes over a lone block that names no role.
+    assumeRoles: config.assume_role.length === 1 && !config.assume_role[0]!.role_arn ? [] : config.assume_role,
     webIdentity: config.assume_role_with_web_identity,
     allowedAccounts: config.allowed_account_ids,
     forbiddenAccounts: config.forbidden_account_ids,
@@ -95,8 +93,14 @@ export function sessionSettings(config: Planned<typeof settingsSchema>): Session
     useFipsEndpoint: config.use_fips_endpoint,
     useDualstackEndpoint: config.use_dualstack_endpoint,
     stsRegion: config.sts_region,
+    httpProxy: config.http_proxy,
+    // http_proxy also serves for HTTPS, unless that has a proxy of its own.
+    httpsProxy: config.https_proxy ?? (env.HTTPS_PROXY || env.https_proxy || config.http_proxy),
+    noProxy: config.no_proxy,
+    caBundle: config.custom_ca_bundle,
+    insecure: config.insecure,
     maxRetries: config.max_retries,
-    keepsPace: config.retry_mode === 'standard',
+    retryMode: config.retry_mode,
     skipRegionCheck: config.skip_region_validation,
     skipCredentialsCheck: config.skip_credentials_validation,
     skipMetadataApi: config.skip_metadata_api_check === 'true',

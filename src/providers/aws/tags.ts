@@ -6,11 +6,14 @@ import {
   isMapping,
   mapValue,
   mark,
+  stringValue,
   unknownFrom,
   unmarkDeep,
   type Value,
 } from '../../language/values/value';
 import { map, string } from '../native/fields';
+import { ProviderError } from '../provider';
+import type { Env } from './session/environment';
 
 export type Tags = Record<string, string>;
 
@@ -19,6 +22,37 @@ export interface TagSettings {
   readonly defaults: Value;
   readonly ignoredKeys: readonly string[];
   readonly ignoredPrefixes: readonly string[];
+}
+
+const DEFAULT_TAG = 'TF_AWS_DEFAULT_TAGS_';
+
+function withDefaultsIn(env: Env, written: Value): Value {
+  const entries = Object.entries(env)
+    .filter(([name]) => name.startsWith(DEFAULT_TAG))
+    .map(([name, text = '']) => [name.slice(DEFAULT_TAG.length), stringValue(text)] as const);
+  if (entries.length === 0 || written.kind === 'unknown') return written;
+  const own = (isMapping(written) ? [...written.entries] : [])
+    .filter(([, value]) => value.kind !== 'null')
+    .map(([key, value]) => [key, mark(value, written.marks)] as const);
+  return mapValue(STRING, [...entries, ...own]);
+}
+
+/** The provider block's `default_tags` and `ignore_tags`, on top of those in the environment. */
+export function tagSettingsOf(
+  defaults: Value,
+  ignored: { readonly keys?: string[] | undefined; readonly key_prefixes?: string[] | undefined } | undefined,
+  env: Env,
+): TagSettings {
+  if ((env.TF_AWS_TAG_POLICY_COMPLIANCE || 'disabled') !== 'disabled') {
+    const detail = 'The built-in types do not check tag policies. Set TSIAC_OFFICIAL=aws to use the official binary.';
+    throw new ProviderError('TF_AWS_TAG_POLICY_COMPLIANCE is not implemented', detail);
+  }
+  const listIn = (text = ''): string[] => text.split(',').flatMap((each) => each.trim() || []);
+  return {
+    defaults: withDefaultsIn(env, defaults),
+    ignoredKeys: [...(ignored?.keys ?? []), ...listIn(env.TF_AWS_IGNORE_TAGS_KEYS)],
+    ignoredPrefixes: [...(ignored?.key_prefixes ?? []), ...listIn(env.TF_AWS_IGNORE_TAGS_KEY_PREFIXES)],
+  };
 }
 
 export const tagFields = {

@@ -3,7 +3,8 @@ import { cached } from '../../maps';
 import { kms } from '../../providers/aws/kms/service';
 import type { Send } from '../../providers/aws/session/sender';
 import { string, type Planned } from '../../providers/native/fields';
-import { AWS_ACCESS, connect, type Trace } from '../aws-access';
+import { AWS_ACCESS, connect } from '../aws-access';
+import type { StateHost } from '../backend';
 import type { KeyProvider } from './methods';
 
 export const KMS_FIELDS = {
@@ -13,11 +14,11 @@ export const KMS_FIELDS = {
 };
 
 /** Each run that writes has a data key of its own, which is stored beside the data, encrypted by KMS. */
-export function kmsKeys(settings: Planned<typeof KMS_FIELDS>, trace: Trace): KeyProvider {
+export function kmsKeys(settings: Planned<typeof KMS_FIELDS>, host: StateHost): KeyProvider {
   const { kms_key_id: KeyId, key_spec: KeySpec } = settings;
   const opened = new Map<string, Promise<Buffer>>();
   let session: Promise<Send> | undefined;
-  const send: Send = async (service, command) => (await (session ??= connect(settings, trace)))(service, command);
+  const send: Send = async (service, command) => (await (session ??= connect(settings, host)))(service, command);
   return {
     async newKey() {
       const { Plaintext, CiphertextBlob } = await send(kms, new GenerateDataKeyCommand({ KeyId, KeySpec }));

@@ -7,8 +7,8 @@ import { ValueError } from '../../language/values/error';
 import { SECOND } from '../../language/values/time';
 import { backOff } from '../../providers/aws/session/back-off';
 import { AwsError } from '../../providers/aws/session/errors';
-import { connect, type Trace } from '../aws-access';
-import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type Slot } from '../backend';
+import { connect } from '../aws-access';
+import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type Slot, type StateHost } from '../backend';
 import { openBucket, type Bucket } from './bucket';
 import { lockFile, lockIn } from './locks';
 import type { S3Settings } from './settings';
@@ -70,12 +70,11 @@ function stateObject(bucket: Bucket, key: string, table: TableItems | undefined)
   };
 }
 
-export async function s3Backend(settings: S3Settings, journalFolder: string, trace: Trace): Promise<Backend> {
-  const { env } = process;
-  const send = await connect(settings, trace, {
-    s3: settings.endpoint || (env.AWS_ENDPOINT_URL_S3 ? undefined : env.AWS_S3_ENDPOINT),
-    dynamodb: settings.dynamodb_endpoint || (env.AWS_ENDPOINT_URL_DYNAMODB ? undefined : env.AWS_DYNAMODB_ENDPOINT),
-    sts: settings.sts_endpoint || (env.AWS_ENDPOINT_URL_STS ? undefined : env.AWS_STS_ENDPOINT),
+export async function s3Backend(settings: S3Settings, journalFolder: string, host: StateHost): Promise<Backend> {
+  const send = await connect(settings, host, {
+    s3: settings.endpoint,
+    dynamodb: settings.dynamodb_endpoint,
+    sts: settings.sts_endpoint,
   });
   const { key: defaultKey, workspace_key_prefix: folder = 'env:', dynamodb_table: tableName } = settings;
   const bucket = openBucket(settings, send);

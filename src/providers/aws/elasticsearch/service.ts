@@ -10,6 +10,7 @@ import type { Service } from '../session/service';
 
 export const elasticsearch: Service = {
   name: 'es',
+  sdkName: 'elasticsearch_service',
   endpointNames: ['elasticsearch', 'es', 'elasticsearchservice'],
   notFound: { ResourceNotFound: true },
   // A role, a principal or a log group's policy is not seen yet, or an old domain of the same name still is.

@@ -4,6 +4,7 @@ import type { Service } from '../session/service';
 
 export const logs: Service = {
   name: 'logs',
+  sdkName: 'cloudwatch_logs',
   endpointNames: ['logs', 'cloudwatchlog', 'cloudwatchlogs'],
   notFound: { ResourceNotFound: true },
   retry: { OperationAborted: true },

@@ -1,28 +1,33 @@
+// One source of credentials is chosen by what is set. If it fails, no other is tried: that may be another account.
 import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
+import { expandPath, type Env } from './environment';
+import type { Profiles } from './profiles';
 import type { RoleSettings } from './roles';
 import { senderFor, type SenderSettings } from './sender';
 import type { Credentials } from './service';
 
-/** In place of the shared credentials and configuration files in the home folder. */
-export interface SharedFiles {
-  readonly filepath?: string | undefined;
-  readonly configFilepath?: string | undefined;
-}
-
 export interface CredentialSettings {
-  readonly files?: SharedFiles | undefined;
   readonly accessKey?: string | undefined;
   readonly secretKey?: string | undefined;
   readonly token?: string | undefined;
+  readonly profile?: string | undefined;
   /** Assumed in turn, each with the credentials of the one before. */
   readonly assumeRoles?: readonly RoleSettings[] | undefined;
   readonly webIdentity?: RoleSettings | undefined;
   readonly skipMetadataApi?: boolean | undefined;
 }
 
+/** All that a search for credentials goes by. */
+export interface Seeker {
+  readonly settings: CredentialSettings;
+  readonly env: Env;
+  readonly profiles: Profiles;
+  /** Calls for a role go the way of all others. */
+  readonly transport: Omit<SenderSettings, 'credentials'>;
+}
+
 type Source = () => Promise<Credentials>;
-type Transport = Omit<SenderSettings, 'credentials'>;
 
 /** Asks once for all callers, and again shortly before the answer expires. */
 function shared(source: Source): Source {
@@ -41,32 +46,62 @@ function shared(source: Source): Source {
   };
 }
 
-function givenKeys(settings: CredentialSettings, profile: string | undefined): Credentials | undefined {
-  const { env } = process;
-  const [accessKeyId, secretAccessKey, sessionToken] =
-    settings.accessKey || profile
-      ? [settings.accessKey, settings.secretKey, settings.token]
-      : [env.AWS_ACCESS_KEY_ID, env.AWS_SECRET_ACCESS_KEY, env.AWS_SESSION_TOKEN];
-  if (!accessKeyId || !secretAccessKey) return undefined;
-  return { accessKeyId, secretAccessKey, sessionToken: sessionToken || undefined };
+export const keysOf = (accessKeyId?: string, secretAccessKey?: string, token?: string): Credentials | undefined =>
+  accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken: token || undefined } : undefined;
+
+export const keysIn = (env: Env): Credentials | undefined =>
+  keysOf(
+    env.AWS_ACCESS_KEY_ID || env.AWS_ACCESS_KEY,
+    env.AWS_SECRET_ACCESS_KEY || env.AWS_SECRET_KEY,
+    env.AWS_SESSION_TOKEN,
+  );
+
+export async function assumed(role: RoleSettings, credentials: Source, { transport }: Seeker): Promise<Credentials> {
+  return (await import('./roles')).assumeRole(role, senderFor({ ...transport, credentials }));
 }
 
-async function lookUp(settings: CredentialSettings, transport: Transport): Promise<Credentials> {
-  const { credentialChain } = await import('./chain');
-  return credentialChain(transport, settings)().catch((error: Error) => {
-    const remedy =
-      'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a profile with AWS_PROFILE or the profile argument ' +
-      '(for single sign-on, run `aws sso login` first).';
-    throw new ProviderError('No AWS credentials', `${remedy}\nThe last place tried said: ${error.message}`);
-  });
+export async function withWebIdentity(role: RoleSettings, { transport }: Seeker): Promise<Credentials> {
+  // The call is not signed.
+  const credentials: Source = async () => ({ accessKeyId: '', secretAccessKey: '' });
+  return (await import('./roles')).assumeRoleWithWebIdentity(role, senderFor({ ...transport, credentials }));
 }
 
-/** In the official provider's order: keys in the settings, a profile in the settings, keys in the environment, the rest. */
-export function credentialsFrom(settings: CredentialSettings, transport: Transport): Source {
-  const { webIdentity, assumeRoles = [] } = settings;
-  const keys: Source = async () => givenKeys(settings, transport.profile) ?? lookUp(settings, transport);
-  const step = (how: 'assumeRole' | 'assumeRoleWithWebIdentity', role: RoleSettings, credentials: Source): Source =>
-    shared(async () => (await import('./roles'))[how](role, senderFor({ ...transport, credentials })));
-  const first = webIdentity ? step('assumeRoleWithWebIdentity', webIdentity, keys) : shared(keys);
-  return assumeRoles.filter((role) => role.role_arn).reduce((source, role) => step('assumeRole', role, source), first);
+/** The environment fills what the block leaves out. */
+function completed(role: RoleSettings, env: Env): RoleSettings {
+  const { web_identity_token: token, web_identity_token_file: file } = role;
+  return {
+    ...role,
+    role_arn: role.role_arn || env.AWS_ROLE_ARN,
+    session_name: role.session_name || env.AWS_ROLE_SESSION_NAME,
+    web_identity_token_file: file ? expandPath(file, env) : token ? undefined : env.AWS_WEB_IDENTITY_TOKEN_FILE,
+    web_identity_token: token || (file ? undefined : env.TF_AWS_WEB_IDENTITY_TOKEN),
+  };
+}
+
+/** In the official provider's order. */
+async function firstCredentials(seeker: Seeker): Promise<Credentials> {
+  const { settings, env, profiles } = seeker;
+  const { accessKey, secretKey, token, webIdentity, profile } = settings;
+  if (accessKey || secretKey || token) {
+    const keys = keysOf(accessKey, secretKey, token);
+    if (keys) return keys;
+    const detail = 'Where access_key, secret_key or token is set, neither of the first two may be empty.';
+    throw new ProviderError('No AWS credentials', detail);
+  }
+  if (webIdentity) return withWebIdentity(completed(webIdentity, env), seeker);
+  const keys = profile ? undefined : keysIn(env);
+  if (keys) return keys;
+  if (!profile && env.AWS_WEB_IDENTITY_TOKEN_FILE)
+    return withWebIdentity({ ...completed({}, env), web_identity_token: undefined }, seeker);
+  return (await import('./sources')).ofProfile(profiles.name, seeker);
+}
+
+export function credentialsFrom(seeker: Seeker): Source {
+  const { assumeRoles = [] } = seeker.settings;
+  if (assumeRoles.some((role) => !role.role_arn))
+    throw new ProviderError('Missing role', 'Give each assume_role a role_arn, or take it out.', ['assume_role']);
+  return assumeRoles.reduce<Source>(
+    (source, role) => shared(() => assumed(role, source, seeker)),
+    shared(() => firstCredentials(seeker)),
+  );
 }

@@ -11,6 +11,7 @@ export class AwsError extends ProviderError {
     readonly reason: string,
     /** An attempt to change something got no clear answer. */
     override readonly mayHaveTakenEffect = false,
+    readonly status?: number,
   ) {
     const doubt = '\nThe request may have taken effect all the same, so an object may exist. Look before trying again.';
     super('AWS call failed', `${call} failed with ${code}: ${reason}${mayHaveTakenEffect ? doubt : ''}`);

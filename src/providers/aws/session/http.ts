@@ -1,34 +1,44 @@
-import type { Agent } from 'node:https';
+import { readFileSync } from 'node:fs';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { MINUTE, SECOND } from '../../../language/values/time';
+import { ProviderError } from '../../provider';
+import type { Env } from './environment';
+import { proxyChoice, type ProxySettings } from './proxy';
 
-// The sender bounds the calls in flight. A second queue here would count towards the connection timeout.
-const AGENT = { keepAlive: true, maxSockets: Infinity };
+export interface HttpSettings extends ProxySettings {
+  /** A file of certificates, which are trusted in place of the usual ones. */
+  readonly caBundle?: string | undefined;
+  readonly insecure?: boolean | undefined;
+}
 
-function handlerWith(httpsAgent: Agent | typeof AGENT): NodeHttpHandler {
+function certificatesIn(path: string): string {
+  try {
+    const text = readFileSync(path, 'utf8');
+    if (text.includes('-----BEGIN CERTIFICATE-----')) return text;
+    throw new Error(`${path} holds no PEM certificate`);
+  } catch (thrown) {
+    const detail = `${(thrown as Error).message}. Check custom_ca_bundle, AWS_CA_BUNDLE and the profile's ca_bundle.`;
+    throw new ProviderError('Cannot read the CA bundle', detail);
+  }
+}
+
+export async function httpHandler(settings: HttpSettings, env: Env): Promise<NodeHttpHandler> {
+  const options = {
+    keepAlive: true,
+    // The sender bounds the calls in flight. A second queue here would count towards the connection timeout.
+    maxSockets: Infinity,
+    ...(settings.caBundle && { ca: certificatesIn(settings.caBundle) }),
+    ...(settings.insecure && { rejectUnauthorized: false }),
+  };
+  const getProxyForUrl = proxyChoice(settings, env);
+  const agent = getProxyForUrl ? new (await import('proxy-agent')).ProxyAgent({ ...options, getProxyForUrl }) : options;
   return new NodeHttpHandler({
-    httpAgent: AGENT,
-    httpsAgent,
+    httpAgent: agent,
+    httpsAgent: agent,
     connectionTimeout: 10 * SECOND,
     socketTimeout: 2 * MINUTE,
     // Long enough to upload a function's package on a slow line.
     requestTimeout: 15 * MINUTE,
     throwOnRequestTimeout: true,
   });
-}
-
-/** Keeps connections alive, and follows `HTTPS_PROXY` and `NO_PROXY`. */
-export async function httpHandler(): Promise<NodeHttpHandler> {
-  const direct = handlerWith(AGENT);
-  const proxy = process.env.https_proxy || process.env.HTTPS_PROXY;
-  if (!proxy) return direct;
-  const { HttpsProxyAgent } = await import('https-proxy-agent');
-  const { getProxyForUrl } = require('proxy-from-env') as typeof import('proxy-from-env');
-  const proxied = handlerWith(new HttpsProxyAgent(proxy.includes('://') ? proxy : `http://${proxy}`, AGENT));
-  const sendDirectly = direct.handle.bind(direct);
-  direct.handle = (request, options) =>
-    request.protocol === 'https:' && getProxyForUrl(`https://${request.hostname}:${request.port ?? 443}`)
-      ? proxied.handle(request, options)
-      : sendDirectly(request, options);
-  return direct;
 }

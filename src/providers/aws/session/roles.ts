@@ -54,14 +54,18 @@ export async function assumeRole(role: RoleSettings, send: Send): Promise<Creden
 }
 
 export async function assumeRoleWithWebIdentity(role: RoleSettings, send: Send): Promise<Credentials> {
-  const { env } = process;
-  const file = role.web_identity_token_file || env.AWS_WEB_IDENTITY_TOKEN_FILE;
-  const WebIdentityToken = role.web_identity_token || (file && (await readFile(file, 'utf8')).trim());
-  const role_arn = role.role_arn || env.AWS_ROLE_ARN;
-  if (!WebIdentityToken || !role_arn) {
-    const detail = 'assume_role_with_web_identity needs role_arn, and web_identity_token or web_identity_token_file.';
+  const { web_identity_token: token, web_identity_token_file: file } = role;
+  if (!role.role_arn || !token === !file) {
+    const detail =
+      'A web identity needs role_arn (or AWS_ROLE_ARN), and exactly one of web_identity_token ' +
+      '(or TF_AWS_WEB_IDENTITY_TOKEN) and web_identity_token_file (or AWS_WEB_IDENTITY_TOKEN_FILE).';
     throw new ProviderError('No AWS credentials', detail);
   }
-  const request = sessionRequest({ ...role, role_arn, session_name: role.session_name || env.AWS_ROLE_SESSION_NAME });
-  return credentialsIn(await send(sts, new AssumeRoleWithWebIdentityCommand({ ...request, WebIdentityToken })));
+  const text =
+    token ||
+    (await readFile(file!, 'utf8').catch((error: Error) => {
+      throw new ProviderError('No AWS credentials', `The web identity's token file cannot be read: ${error.message}`);
+    }));
+  const command = new AssumeRoleWithWebIdentityCommand({ ...sessionRequest(role), WebIdentityToken: text.trim() });
+  return credentialsIn(await send(sts, command));
 }

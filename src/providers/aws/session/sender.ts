@@ -4,13 +4,19 @@ import { SECOND } from '../../../language/values/time';
 import { cached } from '../../../maps';
 import { ProviderError } from '../../provider';
 import { backOff } from './back-off';
+import type { EndpointOf } from './endpoints';
 import { AwsError } from './errors';
 import { AdaptiveLimit } from './limit';
 import type { Client, ClientSettings, Command, Service } from './service';
+import { appendToUserAgent } from './user-agent';
 
-export interface SenderSettings extends Omit<ClientSettings, 'endpoint' | 'maxAttempts'> {
-  /** By a service's name. Other services follow `AWS_ENDPOINT_URL` and the shared configuration. */
-  readonly endpoints?: Readonly<Record<string, string | undefined>> | undefined;
+export interface SenderSettings extends Omit<
+  ClientSettings,
+  'endpoint' | 'maxAttempts' | 'ignoreConfiguredEndpointUrls'
+> {
+  readonly endpointOf: EndpointOf;
+  /** Added to each call's User-Agent. */
+  readonly userAgent?: string | undefined;
   readonly stsRegion?: string | undefined;
   readonly maxRetries?: number | undefined;
   /** Throttling does not lower the number of calls in flight. */
@@ -57,7 +63,8 @@ const actionOf = (command: Command<unknown>): string => (command.schema as [numb
 const isRead = (command: Command<unknown>): boolean => /^(Get|List|Describe)/.test(actionOf(command));
 
 export function senderFor({
-  endpoints = {},
+  endpointOf,
+  userAgent,
   stsRegion,
   maxRetries,
   keepsPace,
@@ -68,10 +75,17 @@ export function senderFor({
 
   function channelTo(service: Service, region: string): Channel {
     return cached(channels, `${service.name} ${region}`, () => {
-      const endpoint = (service.endpointNames ?? [service.name]).map((name) => endpoints[name]).find(Boolean);
+      const endpoint = endpointOf(service);
       // The SDK refuses to combine these with an endpoint that was given.
       const asGiven = endpoint && { useFipsEndpoint: false, useDualstackEndpoint: false };
-      const client = service.client({ ...shared, ...asGiven, region, endpoint, maxAttempts: 1 });
+      const client = service.client({
+        ...shared,
+        ...asGiven,
+        region,
+        endpoint,
+        ignoreConfiguredEndpointUrls: true,
+        maxAttempts: 1,
+      });
       return { client, limit: new AdaptiveLimit(), readsInFlight: new Map() };
     });
   }
@@ -99,7 +113,7 @@ export function senderFor({
         trace(`aws ${call}: ${code} in ${Date.now() - start} ms`);
         inDoubt ||= kind === 'unanswered' && !CHANGES_NOTHING.test(actionOf(command));
         const retries = kind === 'refused' || (once && inDoubt) ? 0 : (maxRetries ?? DEFAULT_RETRIES[kind]);
-        if (attempt >= retries) throw new AwsError(call, code, error.message, inDoubt);
+        if (attempt >= retries) throw new AwsError(call, code, error.message, inDoubt, error.$metadata?.httpStatusCode);
         await backOff(attempt, 20 * SECOND, signal);
       }
     }
@@ -108,6 +122,7 @@ export function senderFor({
   return <Output>(service: Service, command: Command<Output>, options: SendOptions = {}) => {
     const channel = channelTo(service, (service.name === 'sts' && stsRegion) || (options.region ?? shared.region));
     const { readsInFlight } = channel;
+    if (userAgent) appendToUserAgent(command, 'environment', [userAgent]);
     const call = `${service.name}:${actionOf(command)}`;
     const send = (): Promise<Output> => deliver(channel, call, command, options) as Promise<Output>;
     // A read that began before a write ended must not answer for one that begins after it.

@@ -11,7 +11,8 @@ export interface Credentials {
 export interface ClientSettings {
   readonly region: string;
   readonly endpoint: string | undefined;
-  readonly profile: string | undefined;
+  /** `endpoint` is the last word. */
+  readonly ignoreConfiguredEndpointUrls: true;
   readonly credentials: () => Promise<Credentials>;
   readonly requestHandler: NodeHttpHandler;
   readonly maxAttempts: number;
@@ -37,6 +38,8 @@ export interface Service {
   readonly name: string;
   /** Its names in the provider's `endpoints` block, if they are not just `name`. */
   readonly endpointNames?: readonly string[];
+  /** Its name in the shared files and after `AWS_ENDPOINT_URL_`, if that is not `name`. */
+  readonly sdkName?: string;
   /** Its objects belong to no region. */
   readonly isGlobal?: boolean;
   /** How it says that an object does not exist. */

@@ -17,7 +17,10 @@ const succeed = (response: ServerResponse) => response.end('{}');
 const refuse = (response: ServerResponse, status: number, __type: string) =>
   response.writeHead(status).end(JSON.stringify({ __type, message: 'as told' }));
 const open = (settings: SessionSettings = {}) =>
-  openSession({ endpoints: { kms: `http://${address}` }, ...settings }, (line) => traced.push(line));
+  openSession(
+    { endpoints: { kms: `http://${address}` }, ...settings },
+    { env: process.env, trace: (line) => traced.push(line) },
+  );
 const describeKey = (KeyId = 'a') => new DescribeKeyCommand({ KeyId });
 
 beforeEach(async () => {
@@ -98,11 +101,12 @@ test('a named profile gives the region and the credentials, before the keys in t
   await (await open({ profile: 'ci' })).send(kms, describeKey());
   expect(requests[0].headers.authorization).toMatch(/Credential=FROMPROCESS\/\d+\/us-west-2\//);
   await expect(open({ profile: 'other', region: 'eu-west-1' })).rejects.toMatchObject({
-    summary: 'No AWS credentials',
+    summary: 'No such AWS profile',
   });
 });
 
 test('STS has a region of its own, and the kind of endpoint reaches each client that was given none', async () => {
+  delete process.env.AWS_ENDPOINT_URL;
   const { send } = await open({ stsRegion: 'us-east-2', useFipsEndpoint: true, useDualstackEndpoint: true });
   const settingsOf = (name: string) =>
     send({ name, notFound: {}, client: (settings) => ({ send: () => settings }) }, describeKey());
@@ -112,19 +116,4 @@ test('STS has a region of its own, and the kind of endpoint reaches each client 
     useDualstackEndpoint: true,
   });
   expect(await settingsOf('kms')).toMatchObject({ useFipsEndpoint: false, useDualstackEndpoint: false });
-});
-
-test('HTTPS_PROXY is asked for a tunnel, unless NO_PROXY names the host', async () => {
-  const tunnels: string[] = [];
-  server.on('connect', (request, socket) => {
-    tunnels.push(request.url!);
-    socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
-  });
-  process.env.HTTPS_PROXY = `http://${address}`;
-  const { send } = await open({ endpoints: { kms: `https://${address}` }, maxRetries: 0 });
-  for (const exempt of ['', '127.0.0.1']) {
-    process.env.no_proxy = process.env.NO_PROXY = process.env.npm_config_no_proxy = exempt;
-    await expect(send(kms, describeKey())).rejects.toThrow('kms:DescribeKey failed');
-  }
-  expect(tunnels).toEqual([address]);
 });

@@ -1,16 +1,26 @@
 // From credential, endpoint and region settings to a sender. It knows nothing of resources.
-import { NODE_REGION_CONFIG_FILE_OPTIONS, NODE_REGION_CONFIG_OPTIONS, loadConfig } from '@smithy/core/config';
-import { ProviderError } from '../../provider';
+import { ProviderError, type ProviderHost } from '../../provider';
 import type { Identity } from '../account/identity';
 import { regionFault } from '../fields';
-import { credentialsFrom, type CredentialSettings, type SharedFiles } from './credentials';
-import { httpHandler } from './http';
-import { senderFor, type Send, type SenderSettings } from './sender';
+import { credentialsFrom, type CredentialSettings, type Seeker } from './credentials';
+import { endpointsFrom } from './endpoints';
+import { expandPath, isTrue, type Env } from './environment';
+import { httpHandler, type HttpSettings } from './http';
+import { loadProfiles, type Profiles, type ProfileSettings } from './profiles';
+import { senderFor, type Send } from './sender';
 
-export interface SessionSettings
-  extends CredentialSettings, Omit<SenderSettings, 'region' | 'profile' | 'credentials' | 'requestHandler' | 'trace'> {
+type Host = Pick<ProviderHost, 'env' | 'trace'>;
+
+/** What a block says. The environment, and then the profile, fill what it leaves out. */
+export interface SessionSettings extends CredentialSettings, ProfileSettings, HttpSettings {
   readonly region?: string | undefined;
-  readonly profile?: string | undefined;
+  readonly stsRegion?: string | undefined;
+  /** By a service's name. */
+  readonly endpoints?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly useFipsEndpoint?: boolean | undefined;
+  readonly useDualstackEndpoint?: boolean | undefined;
+  readonly maxRetries?: number | undefined;
+  readonly retryMode?: string | undefined;
   readonly skipRegionCheck?: boolean | undefined;
   /** Look for credentials only when a call needs them. */
   readonly skipCredentialsCheck?: boolean | undefined;
@@ -25,15 +35,43 @@ export interface Session {
   identity(): Promise<Identity>;
 }
 
-async function defaultRegion(profile: string | undefined, files: SharedFiles | undefined): Promise<string> {
-  const environmentVariableSelector = (env: NodeJS.ProcessEnv): string | undefined =>
-    env.AWS_REGION || env.AWS_DEFAULT_REGION || undefined;
-  const region = await loadConfig(
-    { ...NODE_REGION_CONFIG_OPTIONS, environmentVariableSelector, default: '' },
-    { ...NODE_REGION_CONFIG_FILE_OPTIONS, ...files, profile },
-  )();
-  if (region) return region;
-  throw new ProviderError('No AWS region', 'Set the region argument, or AWS_REGION, or a region in your AWS profile.');
+function regionOf(settings: SessionSettings, profiles: Profiles, env: Env): string {
+  const region = settings.region || env.AWS_REGION || env.AWS_DEFAULT_REGION || profiles.setting('region');
+  if (!region)
+    throw new ProviderError(
+      'No AWS region',
+      'Set the region argument, or AWS_REGION, or a region in your AWS profile.',
+    );
+  const fault = settings.skipRegionCheck ? undefined : regionFault(region);
+  if (!fault) return region;
+  const detail = `The region ${fault}. To use another name, set skip_region_validation.`;
+  throw new ProviderError('Invalid AWS region', detail, ['region']);
+}
+
+function retriesIn(profiles: Profiles): number | undefined {
+  const attempts = profiles.setting('max_attempts');
+  if (attempts === undefined || /^\d+$/.test(attempts)) return Number(attempts) ? Number(attempts) - 1 : undefined;
+  throw new ProviderError(
+    'Invalid AWS setting',
+    "AWS_MAX_ATTEMPTS, or the profile's max_attempts, must be a whole number.",
+  );
+}
+
+async function transportOf(settings: SessionSettings, profiles: Profiles, host: Host): Promise<Seeker['transport']> {
+  const { env, trace } = host;
+  const caBundle = settings.caBundle ? expandPath(settings.caBundle, env) : profiles.setting('ca_bundle');
+  return {
+    region: regionOf(settings, profiles, env),
+    stsRegion: settings.stsRegion,
+    endpointOf: endpointsFrom(settings.endpoints ?? {}, profiles, env),
+    useFipsEndpoint: settings.useFipsEndpoint || isTrue(profiles.setting('use_fips_endpoint')),
+    useDualstackEndpoint: settings.useDualstackEndpoint || isTrue(profiles.setting('use_dualstack_endpoint')),
+    maxRetries: settings.maxRetries ?? retriesIn(profiles),
+    keepsPace: (settings.retryMode || profiles.setting('retry_mode')) === 'standard',
+    userAgent: env.TF_APPEND_USER_AGENT?.trim(),
+    requestHandler: await httpHandler({ ...settings, caBundle }, env),
+    trace,
+  };
 }
 
 async function checkAccount(session: Session, settings: SessionSettings): Promise<void> {
@@ -47,24 +85,17 @@ async function checkAccount(session: Session, settings: SessionSettings): Promis
   throw new ProviderError('Wrong AWS account', detail);
 }
 
-export async function openSession(settings: SessionSettings, trace: (line: string) => void): Promise<Session> {
+export async function openSession(settings: SessionSettings, host: Host): Promise<Session> {
+  // The SDK has no other switch for this.
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  const { endpoints, stsRegion, maxRetries, keepsPace, useFipsEndpoint, useDualstackEndpoint } = settings;
-  const routing = { endpoints, stsRegion, useFipsEndpoint, useDualstackEndpoint };
-  const profile = settings.profile || undefined;
-  const region = settings.region || (await defaultRegion(profile, settings.files));
-  const fault = settings.skipRegionCheck ? undefined : regionFault(region);
-  if (fault) {
-    const detail = `The region ${fault}. To use another name, set skip_region_validation.`;
-    throw new ProviderError('Invalid AWS region', detail, ['region']);
-  }
-  const transport = { ...routing, region, profile, maxRetries, keepsPace, trace, requestHandler: await httpHandler() };
-  const credentials = credentialsFrom(settings, transport);
+  const profiles = await loadProfiles(settings, host.env);
+  const transport = await transportOf(settings, profiles, host);
+  const credentials = credentialsFrom({ settings, env: host.env, profiles, transport });
   if (!settings.skipCredentialsCheck) await credentials();
   const send = senderFor({ ...transport, credentials });
   let identity: Promise<Identity> | undefined;
   const session: Session = {
-    region,
+    region: transport.region,
     send,
     identity: () => (identity ??= import('../account/identity').then(({ askIdentity }) => askIdentity(send))),
   };

@@ -4,20 +4,26 @@ import type { Command } from './service';
 
 type Handler = (call: { request: { headers: Record<string, string> } }) => unknown;
 
-// After the SDK has written the header. The name keeps a command that is sent twice from getting it twice.
-const PLACE = { step: 'finalizeRequest', name: 'moduleUserAgent', override: true };
-
-/** Appends the `user_agent` of a module's `provider_meta` to the command's User-Agent, which is not signed. */
-export function addUserAgent(command: Command<unknown>, meta: Value): void {
-  const products = Array.from(childrenOf(childAt(meta, 'user_agent')!)).flatMap((each) =>
-    each.kind === 'string' ? each.value.replace(/[^ -~]/g, '-') : [],
-  );
+/** The header is not signed. `origin` keeps a command that is sent twice from getting the same products twice. */
+export function appendToUserAgent(command: Command<unknown>, origin: string, products: readonly string[]): void {
   const middleware =
     (next: Handler): Handler =>
     (call) => {
       const { headers } = call.request;
-      headers['user-agent'] = [headers['user-agent'], ...products].join(' ');
+      headers['user-agent'] = [headers['user-agent'], ...products].join(' ').replace(/[^ -~]/g, '-');
       return next(call);
     };
-  command.middlewareStack.add(middleware as never, PLACE as never);
+  // After the SDK has written the header.
+  const place = { step: 'finalizeRequest', name: `${origin}UserAgent`, override: true };
+  command.middlewareStack.add(middleware as never, place as never);
+}
+
+/** Appends the `user_agent` of a module's `provider_meta`. */
+export function addUserAgent(command: Command<unknown>, meta: Value): void {
+  const products = Array.from(childrenOf(childAt(meta, 'user_agent')!));
+  appendToUserAgent(
+    command,
+    'module',
+    products.flatMap((each) => (each.kind === 'string' ? each.value : [])),
+  );
 }
