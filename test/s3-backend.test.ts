@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { createServer, request, type IncomingMessage } from 'node:http';
+import { createServer, request, type IncomingHttpHeaders, type IncomingMessage } from 'node:http';
 import { DynamoDB } from '@aws-sdk/client-dynamodb';
 import { S3 } from '@aws-sdk/client-s3';
 import { useAws } from './support/aws';
@@ -15,11 +15,11 @@ const aws = useAws();
 let frontPort: number;
 let s3: S3;
 let dynamodb: DynamoDB;
-let refusal: (call: string) => Refusal | undefined | false | Promise<undefined>;
+let refusal: (call: string, headers: IncomingHttpHeaders) => Refusal | undefined | false | Promise<undefined>;
 
 const front = createServer(async (incoming, outgoing) => {
   const { method, url, headers } = incoming;
-  const refused = await refusal(`${method} ${url!.split('?')[0]}`);
+  const refused = await refusal(`${method} ${url!.split('?')[0]}`, headers);
   if (!refused || refused.arrives) {
     const forwarded = incoming.pipe(request(aws.clientSettings.endpoint + url, { method, headers, agent: false }));
     const [answer] = (await once(forwarded, 'response')) as [IncomingMessage];
@@ -121,6 +121,78 @@ test('a refused write and a refused unlock are both told, and the state can then
   await p.expectQuiet();
 });
 
+describe('a block that says nothing of locks', () => {
+  const silent = (key: string, ...more: string[]) =>
+    withFiles({ 'backend.tf': block('bucket = "states"', `key = "${key}"`, 'use_path_style = true', ...more) });
+  const UNKNOWN = { status: 501, code: 'NotImplemented' };
+  const FAILED = { status: 412, code: 'PreconditionFailed' };
+  const hasCondition = (headers: IncomingHttpHeaders) => 'if-match' in headers || 'if-none-match' in headers;
+
+  test('heeds the lock file, unless it turns that off or names a table', async () => {
+    await putObject('silent.tflock', '{"ID": "held"}');
+    expect(await silent('silent').refuses('plan')).toContain('force-unlock held');
+    for (const line of ['use_lockfile = false', 'dynamodb_table = "locks"']) await silent('silent', line).ok('plan');
+    await silent('silent').ok('force-unlock', '-force', 'held');
+    expect(await object('silent.tflock')).toBeUndefined();
+  });
+
+  test.each<[string, boolean, typeof refusal]>([
+    ['all-rights', true, () => undefined],
+    ['rights-by-key', true, (call) => call.includes('probe') && DENIED],
+    ['if-match-never-holds', true, (_, headers) => 'if-match' in headers && FAILED],
+    ['no-conditional-delete', true, (call, headers) => call.startsWith('DELETE') && hasCondition(headers) && UNKNOWN],
+    ['no-right-to-the-lock', false, (call) => call.endsWith('.tflock') && DENIED],
+    ['no-right-to-delete', false, (call) => call.startsWith('DELETE') && DENIED],
+    ['no-conditions', false, (_, headers) => hasCondition(headers) && UNKNOWN],
+    ['no-condition-holds', false, (_, headers) => hasCondition(headers) && FAILED],
+  ])('with %s, applies, is locked (%s) or says not, and leaves no lock', async (key, isLocked, refuses) => {
+    let wasLocked = false;
+    refusal = (call, headers) =>
+      refuses(call, headers) ||
+      (call === `PUT /states/${key}` && object(`${key}.tflock`).then((lock) => void (wasLocked = Boolean(lock))));
+    const { stderr } = await silent(key).apply();
+    expect([wasLocked, stderr.match(/Warning: .*/g)]).toEqual([
+      isLocked,
+      isLocked ? null : ['Warning: The state is not locked'],
+    ]);
+    expect(await object(key)).toContain('terraform_data');
+    expect(await object(`${key}.tflock`)).toBeUndefined();
+  });
+
+  test('differs from one that asks for a lock, which must have it', async () => {
+    refusal = (_, headers) => hasCondition(headers) && UNKNOWN;
+    expect(await stored('asked').refuses('plan')).toMatch(/Cannot lock the state[^]*use_lockfile/);
+  });
+
+  test("keeps another's write, where the store has no conditions", async () => {
+    let hasWritten = false;
+    refusal = (call, headers) => {
+      if (hasCondition(headers)) return UNKNOWN;
+      hasWritten ||= call === 'PUT /states/compared';
+      return hasWritten && call === 'GET /states/compared' && putObject('compared', 'theirs').then(() => undefined);
+    };
+    expect(await silent('compared').refuses('apply', '-auto-approve')).toContain('something else has changed it');
+    expect(await object('compared')).toBe('theirs');
+  });
+
+  test("keeps another's lock and warns, where the store ignores conditions", async () => {
+    refusal = (_, headers) => void (delete headers['if-match'] && delete headers['if-none-match']);
+    expect((await silent('ignored').ok('plan')).stderr).toContain('The state lock is weak');
+    await putObject('ignored.tflock', '{"ID": "held"}');
+    expect(await silent('ignored').refuses('plan')).toContain('force-unlock held');
+  });
+});
+
+test.each([
+  [true, 'aws:kms'],
+  [false, undefined],
+])('kms_key_id with encrypt = %s asks for the encryption %s', async (encrypt, expected) => {
+  const asked = new Set();
+  refusal = (call, headers) => void (call.startsWith('PUT') && asked.add(headers['x-amz-server-side-encryption']));
+  await stored(`kms-${encrypt}`, 'kms_key_id = "made-up"', encrypt ? 'encrypt = true' : '').apply();
+  expect([...asked]).toEqual([expected]);
+});
+
 test('403 is never an empty state', async () => {
   refusal = (call) => call === 'GET /states/hidden' && DENIED;
   expect(await stored('hidden').refuses('plan')).toMatch(/Cannot read the state[^]*AccessDenied/);
@@ -202,14 +274,12 @@ test('what the backend does not have is refused by name, and no secret is quoted
     'ec2_metadata_service_endpoint_mode = "IPv6"',
     'assume_role = { role = "a" }',
     'secret_key = "hunter2"',
-    'kms_key_id = "a"',
   ];
   const output = await stored('/bad', ...more).refuses('plan');
   for (const part of [
     'implement ec2_metadata_service_endpoint_mode',
     'no argument "role"',
     'needs access_key',
-    'needs encrypt',
     'with a slash',
   ]) {
     expect(output).toContain(part);

@@ -9,8 +9,9 @@ import { backOff } from '../../providers/aws/session/back-off';
 import { AwsError } from '../../providers/aws/session/errors';
 import { connect } from '../aws-access';
 import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type Slot, type StateHost } from '../backend';
-import { openBucket, type Bucket } from './bucket';
-import { lockFile, lockIn } from './locks';
+import { isDenied, openBucket, type Bucket, type StoredText } from './bucket';
+import { lockFile, lockFileIfPossible } from './lock-file';
+import { lockIn } from './locks';
 import type { S3Settings } from './settings';
 import type { TableItems } from './table';
 
@@ -25,24 +26,26 @@ async function explained<T>(summary: string, name: string, work: Promise<T>): Pr
     return await work;
   } catch (thrown) {
     if (!(thrown instanceof AwsError)) throw thrown;
-    const advice = /^(AccessDenied|Forbidden)/.test(thrown.code)
+    const advice = isDenied(thrown)
       ? 'Check the credentials and their rights. Without s3:ListBucket, S3 also refuses a key that does not exist yet.'
-      : "Check the backend's settings.";
+      : thrown.status === 501
+        ? 'The store lacks what this call needs. A lock file needs conditional writes: without them, take out use_lockfile.'
+        : "Check the backend's settings.";
     fail(summary, `For ${name}, ${thrown.call} failed with ${thrown.code}: ${thrown.reason}\n${advice}`);
   }
 }
 
 function stateObject(bucket: Bucket, key: string, table: TableItems | undefined): Pick<Slot, 'read' | 'write'> {
-  let etag: string | undefined;
+  let prior: StoredText | undefined;
   /** Writes that were sent, and may have arrived with no answer. */
   const inDoubt = new Set<string>();
 
   async function put(text: string): Promise<void> {
     inDoubt.add(text);
-    const written = await bucket.put(key, text, etag);
+    const written = await bucket.put(key, text, prior);
     const found = written === undefined ? await bucket.get(key) : { text, etag: written };
     if (!found || !inDoubt.delete(found.text)) throw new Error(WRITTEN_BY_ANOTHER);
-    etag = found.etag;
+    prior = found;
     if (found.text !== text) return put(text);
     inDoubt.clear();
   }
@@ -51,7 +54,7 @@ function stateObject(bucket: Bucket, key: string, table: TableItems | undefined)
     async read(unchecked) {
       for (let attempt = 0; ; attempt++) {
         const [found, digest] = await Promise.all([bucket.get(key), unchecked ? undefined : table?.readDigest()]);
-        etag = found?.etag;
+        prior = found;
         if (!digest || (found && digest === digestOf(found.text))) return found?.text;
         if (attempt === MOST_REREADS) {
           throw new ValueError(
@@ -77,7 +80,7 @@ export async function s3Backend(settings: S3Settings, journalFolder: string, hos
     sts: settings.sts_endpoint,
   });
   const { key: defaultKey, workspace_key_prefix: folder = 'env:', dynamodb_table: tableName } = settings;
-  const bucket = openBucket(settings, send);
+  const bucket = openBucket(settings, send, host);
   const tables = tableName ? await import('./table') : undefined;
   // Two servers may each have a bucket of one name.
   const server = settings.endpoints?.s3 || settings.endpoint;
@@ -91,7 +94,10 @@ export async function s3Backend(settings: S3Settings, journalFolder: string, hos
     const key = keyOf(workspace);
     const [name, table] = [`s3://${settings.bucket}/${key}${server ? ` at ${server}` : ''}`, tableOf(key)];
     const { read, write } = stateObject(bucket, key, table);
-    const lock = lockIn([...(settings.use_lockfile ? [lockFile(bucket, key)] : []), ...(table ? [table.lock] : [])]);
+    const lock =
+      settings.use_lockfile === undefined && !table
+        ? lockFileIfPossible(bucket, key, host)
+        : lockIn([...(settings.use_lockfile ? [lockFile(bucket, key, host)] : []), ...(table ? [table.lock] : [])]);
     return {
       name,
       journalPath: join(journalFolder, `${workspace}-${digestOf(name, 'sha256').slice(0, 16)}.journal`),

@@ -10,12 +10,13 @@ import {
 } from '@aws-sdk/client-s3';
 import { SECOND } from '../../language/values/time';
 import { backOff } from '../../providers/aws/session/back-off';
-import { failedWith, unless } from '../../providers/aws/session/errors';
+import { AwsError, failedWith, unless } from '../../providers/aws/session/errors';
 import type { Send } from '../../providers/aws/session/sender';
 import type { Command, Service } from '../../providers/aws/session/service';
+import type { StateHost } from '../backend';
 import type { S3Settings } from './settings';
 
-interface StoredText {
+export interface StoredText {
   readonly text: string;
   readonly etag: string;
 }
@@ -23,8 +24,10 @@ interface StoredText {
 export interface Bucket {
   /** Gives nothing only if S3 says that there is no such key. */
   get(key: string): Promise<StoredText | undefined>;
-  /** Writes over the object with this ETag, or with none given, where there is no object. Gives the new ETag if it did. */
-  put(key: string, text: string, etag: string | undefined): Promise<string | undefined>;
+  /** Tells whether the store took it for the first object at the key. Throws if the store refuses that condition. */
+  create(key: string, text: string): Promise<boolean>;
+  /** Writes over `prior`, or with none given, where there is no object. Gives the new ETag if it did. */
+  put(key: string, text: string, prior: StoredText | undefined): Promise<string | undefined>;
   /** With an ETag, any other object at the key stays. */
   remove(key: string, etag?: string): Promise<void>;
   keys(prefix: string): Promise<string[]>;
@@ -34,13 +37,28 @@ const MISSING = { NoSuchKey: true } as const;
 const CONDITION_FAILED = { PreconditionFailed: true, ...MISSING } as const;
 const MOST_CONFLICTS = 8;
 
+export const isDenied = (thrown: unknown): boolean =>
+  thrown instanceof AwsError && /^(AccessDenied|Forbidden)/.test(thrown.code);
+
+/** How stores that are only like S3 answer a header that they do not know. */
+export const isUnsupported = (thrown: unknown): boolean =>
+  (thrown instanceof AwsError && thrown.status === 501) ||
+  failedWith(thrown, { NotImplemented: true, InvalidArgument: true, InvalidRequest: true });
+
+function unlessUnsupported(thrown: unknown): undefined {
+  if (!isUnsupported(thrown)) throw thrown;
+}
+
 type Protection = Pick<
   PutObjectCommandInput,
   'ServerSideEncryption' | 'SSEKMSKeyId' | 'SSECustomerAlgorithm' | 'SSECustomerKey'
 >;
 
-function protectionOf({ encrypt, kms_key_id: keyId, sse_customer_key: given }: S3Settings): Protection {
-  const customerKey = given || process.env.AWS_SSE_CUSTOMER_KEY;
+function protectionOf(
+  { encrypt, kms_key_id: keyId, sse_customer_key: given }: S3Settings,
+  { env }: StateHost,
+): Protection {
+  const customerKey = given || env.AWS_SSE_CUSTOMER_KEY;
   if (!encrypt) return {};
   if (keyId) return { ServerSideEncryption: 'aws:kms', SSEKMSKeyId: keyId };
   if (customerKey)
@@ -48,7 +66,7 @@ function protectionOf({ encrypt, kms_key_id: keyId, sse_customer_key: given }: S
   return { ServerSideEncryption: 'AES256' };
 }
 
-export function openBucket(settings: S3Settings, send: Send): Bucket {
+export function openBucket(settings: S3Settings, send: Send, host: StateHost): Bucket {
   const { bucket: Bucket, skip_s3_checksum: skipsChecksum } = settings;
   const checksums = skipsChecksum ? 'WHEN_REQUIRED' : 'WHEN_SUPPORTED';
   const s3: Service = {
@@ -62,7 +80,7 @@ export function openBucket(settings: S3Settings, send: Send): Bucket {
         responseChecksumValidation: checksums,
       }),
   };
-  const protection = protectionOf(settings);
+  const protection = protectionOf(settings, host);
 
   /** S3 answers a race between two conditional requests with 409, and expects another try. */
   async function conditionally<Output>(command: Command<Output>): Promise<Output | undefined> {
@@ -76,26 +94,38 @@ export function openBucket(settings: S3Settings, send: Send): Bucket {
     }
   }
 
+  async function get(Key: string): Promise<StoredText | undefined> {
+    const { SSECustomerAlgorithm, SSECustomerKey } = protection;
+    const command = new GetObjectCommand({ Bucket, Key, SSECustomerAlgorithm, SSECustomerKey });
+    const found = await unless(MISSING, send(s3, command));
+    return found && { text: Buffer.from(await found.Body!.transformToByteArray()).toString(), etag: found.ETag! };
+  }
+
+  const ACL = (settings.acl || undefined) as ObjectCannedACL | undefined;
+  const putting = (Key: string, Body: string, condition: Partial<PutObjectCommandInput> = {}): PutObjectCommand =>
+    new PutObjectCommand({ Bucket, Key, Body, ContentType: 'application/json', ACL, ...protection, ...condition });
+
+  // Some stores refuse a condition, or fail one that holds. There a read just before the change stands in for it.
+  let takesConditions = true;
+
   return {
-    async get(Key) {
-      const { SSECustomerAlgorithm, SSECustomerKey } = protection;
-      const command = new GetObjectCommand({ Bucket, Key, SSECustomerAlgorithm, SSECustomerKey });
-      const found = await unless(MISSING, send(s3, command));
-      return found && { text: Buffer.from(await found.Body!.transformToByteArray()).toString(), etag: found.ETag! };
+    get,
+    create: async (key, text) => (await conditionally(putting(key, text, { IfNoneMatch: '*' }))) !== undefined,
+    async put(key, text, prior) {
+      const command = putting(key, text, prior ? { IfMatch: prior.etag } : { IfNoneMatch: '*' });
+      const written = takesConditions && (await conditionally(command).catch(unlessUnsupported));
+      if (written) return written.ETag;
+      if ((await get(key))?.text !== prior?.text) return undefined;
+      takesConditions = false;
+      return (await send(s3, putting(key, text))).ETag;
     },
-    async put(Key, Body, etag) {
-      const command = new PutObjectCommand({
-        Bucket,
-        Key,
-        Body,
-        ContentType: 'application/json',
-        ...protection,
-        ...(etag === undefined ? { IfNoneMatch: '*' } : { IfMatch: etag }),
-        ACL: (settings.acl || undefined) as ObjectCannedACL | undefined,
-      });
-      return (await conditionally(command))?.ETag;
+    async remove(Key, IfMatch) {
+      if (IfMatch) {
+        const removed = await conditionally(new DeleteObjectCommand({ Bucket, Key, IfMatch })).catch(unlessUnsupported);
+        if (removed || (await get(Key))?.etag !== IfMatch) return;
+      }
+      await conditionally(new DeleteObjectCommand({ Bucket, Key }));
     },
-    remove: async (Key, IfMatch) => void (await conditionally(new DeleteObjectCommand({ Bucket, Key, IfMatch }))),
     async keys(Prefix) {
       const keys: string[] = [];
       let ContinuationToken: string | undefined;

@@ -1,8 +1,8 @@
+import { AwsError } from '../../providers/aws/session/errors';
 import type { LockInfo, Slot } from '../backend';
 import { unreadableLock } from '../lock';
-import type { Bucket } from './bucket';
 
-type Lock = Pick<Slot, 'tryLock' | 'unlock'>;
+export type Lock = Pick<Slot, 'tryLock' | 'unlock'>;
 
 /** Somewhere that holds one text at most. `version` names what was read, so that nothing newer is removed. */
 export interface LockPlace {
@@ -10,16 +10,6 @@ export interface LockPlace {
   create(text: string): Promise<boolean>;
   read(): Promise<{ text: string; version: string } | undefined>;
   remove(version: string): Promise<void>;
-}
-
-export function lockFile(bucket: Bucket, stateKey: string): LockPlace {
-  const key = `${stateKey}.tflock`;
-  return {
-    name: key,
-    create: async (text) => (await bucket.put(key, text, undefined)) !== undefined,
-    read: () => bucket.get(key).then((found) => found && { text: found.text, version: found.etag }),
-    remove: (etag) => bucket.remove(key, etag),
-  };
 }
 
 function holderIn(text: string, { name }: LockPlace): LockInfo {
@@ -30,10 +20,20 @@ function holderIn(text: string, { name }: LockPlace): LockInfo {
   }
 }
 
-async function take(place: LockPlace, info: LockInfo): Promise<LockInfo | undefined> {
+const MOST_TRIES = 8;
+
+async function take(place: LockPlace, info: LockInfo, tries = 1): Promise<LockInfo | undefined> {
   if (await place.create(JSON.stringify(info))) return undefined;
   const found = await place.read();
-  if (!found) return take(place, info);
+  if (!found && tries < MOST_TRIES) return take(place, info, tries + 1);
+  if (!found)
+    throw new AwsError(
+      `creating ${place.name}`,
+      'NotImplemented',
+      'the store refuses it as taken, and has none',
+      false,
+      501,
+    );
   const holder = holderIn(found.text, place);
   // A request that was sent again meets its own first arrival.
   return holder.ID === info.ID ? undefined : holder;

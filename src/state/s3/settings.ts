@@ -34,7 +34,7 @@ export const S3_FIELDS = {
 
 export const S3_RULES: Rules = {
   atMostOneOf: [...SETTINGS_RULES.atMostOneOf, ['kms_key_id', 'sse_customer_key']],
-  needs: [...SETTINGS_RULES.needs, ['kms_key_id', 'encrypt'], ['sse_customer_key', 'encrypt']],
+  needs: SETTINGS_RULES.needs,
 };
 
 export type S3Settings = Planned<typeof S3_FIELDS>;
