@@ -285,8 +285,26 @@ describe('a plugin on protocol 6', () => {
   });
 });
 
-test('a version constraint that excludes the built-in AWS provider gives a warning', async () => {
-  const text = (version: string) => `${requiring('aws', 'hashicorp/aws', version)}resource "aws_kms_key" "a" {}`;
-  expect((await project({ 'main.tf': text('~> 5.0') }).ok('validate')).stderr).toContain('follow version 6');
-  expect((await project({ 'main.tf': text('>= 5.0, < 6.10') }).ok('validate')).stderr).toBe('');
+describe('a root that pins version 5 of the AWS provider', () => {
+  const KEY = 'resource "aws_kms_key" "a" {}';
+  const pinned = (version: string) => requiring('aws', 'hashicorp/aws', version) + KEY;
+  const locked = (version: string) => ({
+    'main.tf': KEY,
+    '.terraform.lock.hcl': `provider "registry.terraform.io/hashicorp/aws" { version = "${version}" }`,
+  });
+
+  test.each<[string, Record<string, string>]>([
+    ['by a constraint', { 'main.tf': pinned('~> 5.0') }],
+    ['in a module', { 'main.tf': 'module "old" { source = "./old" }', 'old/main.tf': pinned('< 6.0') }],
+    ['in the lock file', locked('5.100.0')],
+  ])('%s needs that binary for a built-in type', async (_, files) => {
+    const p = project(files);
+    expect(await p.refuses('plan')).toMatch(/aws_kms_key needs the provider[^]*tsiac\s+init/);
+    expect(await p.refuses('init', `-plugin-dir=${mirror}`)).toMatch(/Cannot install a provider[^]*hashicorp\/aws/);
+  });
+
+  test('is not one that allows version 6', async () => {
+    for (const files of [{ 'main.tf': pinned('>= 5.0, < 6.10') }, { 'main.tf': pinned('6.14.1') }, locked('6.2.0')])
+      expect((await project(files).ok('validate')).stderr).toBe('');
+  });
 });

@@ -10,14 +10,13 @@ import { providersNeededBy } from '../engine/graph/requirements';
 import { lookUpTypes } from '../engine/inspect';
 import { DiagnosticError, error, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import { onDisk } from '../language/syntax/source';
-import { nativeProvider } from '../providers/registry';
 import type { StoredObject } from '../state/state';
 import { cacheFolder } from './cache-folder';
 import type { Project } from './project';
-import { isSwitchedToBinary } from './provider-supply';
+import { builtInProvider } from './provider-supply';
 
 const withoutBinaries: ProviderSupply = async (source, onlyBinary) =>
-  onlyBinary || isSwitchedToBinary(source) ? undefined : nativeProvider(source);
+  onlyBinary ? undefined : builtInProvider(source);
 
 /** Installs what the configuration needs, and what must delete the stored objects. Tells whether any binary is needed. */
 export async function initProviders(

@@ -48,14 +48,25 @@ function openUserProvider(source: string): Promise<Provider> | undefined {
 }
 
 /** TSIAC_OFFICIAL names the providers whose binaries take every type, such as `aws,random`, or is `all`. */
-export function isSwitchedToBinary(source: string): boolean {
+function isSwitchedToBinary(source: string): boolean {
   const names = (process.env.TSIAC_OFFICIAL ?? '').split(/\s*,\s*/);
   return source !== BUILTIN_SOURCE && (names.includes('all') || names.includes(source.split('/').at(-1)!));
 }
 
+const pins = new WeakMap<ModuleNode, Promise<boolean>>();
+
+/** Nothing where the run has chosen the binary for every type. */
+export async function builtInProvider(source: string): Promise<Provider | undefined> {
+  const root = source === 'registry.terraform.io/hashicorp/aws' ? configuration : undefined;
+  const isPinned =
+    root &&
+    cached(pins, root, async () => (await import('../engine/graph/aws-version')).pinsAnotherVersion(root, source));
+  return (await isPinned) || isSwitchedToBinary(source) ? undefined : nativeProvider(source);
+}
+
 export const supplyProvider: ProviderSupply = async (source, onlyBinary) => {
   if (isUserProvider(source)) return onlyBinary ? undefined : openUserProvider(source);
-  const native = onlyBinary || isSwitchedToBinary(source) ? undefined : await nativeProvider(source);
+  const native = onlyBinary ? undefined : await builtInProvider(source);
   return native ?? cached(binaries, source, openBinary);
 };
 

@@ -2,7 +2,7 @@
 import type { BoundBody } from '../../config/bind';
 import type { ModuleNode } from '../../config/model';
 import { parseConstraint } from '../../config/versions';
-import { error, warning, type Diagnostic } from '../../language/syntax/diagnostics';
+import { error, type Diagnostic } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import type { ProviderDeclaration } from './declarations';
 import { sourceOf } from './provider-wiring';
@@ -27,8 +27,6 @@ export function unimplementedIn({ schema, arguments: given, blocks }: BoundBody)
   return [...inArguments, ...inBlocks];
 }
 
-const AWS = 'registry.terraform.io/hashicorp/aws';
-
 /** Holds each provider in use to the version constraints on it. */
 export function checkVersions(
   nodes: readonly ModuleNode[],
@@ -48,13 +46,6 @@ export function checkVersions(
               range,
             ),
           );
-        }
-        const allowsSix = (): boolean =>
-          /^=?\s*6\.[\d.]+$/.test(constraint) ||
-          Array.from({ length: 200 }).some((_, minor) => fits(`6.${minor}.0`) || fits(`6.${minor}.99`));
-        if (provider && !version && source === AWS && !allowsSix()) {
-          const detail = `The built-in AWS types follow version 6, which "${constraint}" excludes. Widen it, or set TSIAC_OFFICIAL=aws to use the binary.`;
-          diagnostics.push(warning('The AWS provider has another version', detail, range));
         }
       }
     }
