@@ -5,9 +5,10 @@ import { fitting } from '../language/evaluate/faults';
 import { constantScope } from '../language/evaluate/scope';
 import { conform } from '../language/evaluate/type-constraint';
 import {
+  DiagnosticError,
   collecting,
-  error,
   fail,
+  failOnErrors,
   sourceFile,
   warning,
   type Diagnostic,
@@ -17,7 +18,7 @@ import { parseExpression, parseFile } from '../language/syntax/parse';
 import { readSource } from '../language/syntax/source';
 import { asLiteral } from '../language/syntax/static';
 import { didYouMean } from '../language/syntax/suggest';
-import type { Expression } from '../language/syntax/tree';
+import type { Attribute, Expression } from '../language/syntax/tree';
 import { isPrimitiveType } from '../language/values/types';
 import { DECLARED, EPHEMERAL, deepMarks, mark, stringValue, type Marks, type Value } from '../language/values/value';
 import type { Module, Variable } from './model';
@@ -28,8 +29,12 @@ export interface InputFlag {
   readonly text: string;
 }
 
-/** Text from a flag, the environment or a prompt, or an expression from a file. */
-export type Input = ({ readonly text: string; readonly from: string } | { readonly expression: Expression }) & {
+/** Text from a flag, the environment or a prompt, an expression from a file, or the fault of a broken file. */
+export type Input = (
+  | { readonly text: string; readonly from: string }
+  | { readonly expression: Expression }
+  | { readonly faults: readonly Diagnostic[] }
+) & {
   readonly isFromFlag?: boolean;
 };
 
@@ -60,6 +65,7 @@ export function variableValue(variable: Variable, given: Value | undefined, rang
 
 export function inputValue(variable: Variable, input: Input | undefined): Value {
   if (!input) return variableValue(variable, undefined, undefined);
+  if ('faults' in input) throw new DiagnosticError(input.faults);
   if ('expression' in input) {
     const { expression } = input;
     return variableValue(variable, evaluate(asLiteral(expression), constantScope), expression.range);
@@ -73,14 +79,22 @@ export function inputValue(variable: Variable, input: Input | undefined): Value 
 
 type SetInput = (name: string, input: Input) => void;
 
-function readInputFile(path: string, root: Module, set: SetInput, diagnostics: Diagnostic[]): void {
-  const { body, diagnostics: syntax } = parseFile(readSource(path, false));
-  diagnostics.push(...syntax);
+function attributesIn(path: string): readonly Attribute[] {
+  const { body, diagnostics } = parseFile(readSource(path, false));
+  failOnErrors(diagnostics.slice(0, 1));
   const { attributes, blocks } = body.content();
-  for (const { header } of blocks) {
-    diagnostics.push(error('Unsupported block', 'A variables file holds only lines such as name = "value".', header));
-  }
-  for (const { name, nameRange, expression } of attributes) {
+  if (blocks[0])
+    fail('Unsupported block', 'A variables file holds only lines such as name = "value".', blocks[0].header);
+  return attributes;
+}
+
+function readInputFile(path: string, root: Module, set: SetInput, diagnostics: Diagnostic[]): void {
+  const faults: Diagnostic[] = [];
+  const attributes = collecting(faults, () => attributesIn(path));
+  diagnostics.push(...faults);
+  // A broken file might have set any variable, so none is reported as missing, and no default picks a state.
+  if (!attributes) for (const name of root.variables.keys()) set(name, { faults });
+  for (const { name, nameRange, expression } of attributes ?? []) {
     if (root.variables.has(name)) set(name, { expression });
     else {
       const detail = `The root module declares no variable "${name}".${didYouMean(name, root.variables.keys())}`;
