@@ -1,8 +1,13 @@
-import { readFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { MAX_TEXT } from '../../language/values/limits';
 import { dataSource } from '../native/data-source';
 import { string, type Field } from '../native/fields';
 import { ProviderError, type DataSource } from '../provider';
 import { checksumFields, checksumsOf } from './checksums';
+
+/** What fits in one text as base64. */
+const LARGEST = (MAX_TEXT / 4) * 3;
 
 function fileReader(content: Field<string, 'eventually'>): DataSource {
   return dataSource({
@@ -13,10 +18,16 @@ function fileReader(content: Field<string, 'eventually'>): DataSource {
       content_base64: content,
     },
     async read({ filename }) {
-      const bytes = await readFile(filename).catch(({ code }: NodeJS.ErrnoException) => {
-        const detail = `${filename} cannot be read (${code}). If a resource makes it, name that resource in depends_on.`;
-        throw new ProviderError('Unreadable file', detail, ['filename']);
-      });
+      const bytes = await buffer(createReadStream(filename, { end: LARGEST })).catch(
+        ({ code }: NodeJS.ErrnoException) => {
+          const detail = `${filename} cannot be read (${code}). If a resource makes it, name that resource in depends_on.`;
+          throw new ProviderError('Unreadable file', detail, ['filename']);
+        },
+      );
+      if (bytes.length > LARGEST) {
+        const detail = `The limit for ${filename} is ${LARGEST} bytes. For a hash alone, use filesha256().`;
+        throw new ProviderError('File too large', detail, ['filename']);
+      }
       const checksums = await checksumsOf('content', [bytes]);
       return { ...checksums, content: bytes.toString(), content_base64: bytes.toString('base64') };
     },

@@ -1,5 +1,5 @@
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { createReadStream, existsSync, statSync, type ReadStream } from 'node:fs';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { STRING } from '../../language/values/types';
 import { INFERRED, mark, stringValue, unknownValue } from '../../language/values/value';
@@ -28,15 +28,23 @@ const schema = {
   directory_permission: permission('0777'),
 };
 
+function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => statSync(path, { bigint: true, throwIfNoEntry: false }));
+  return a?.dev === b?.dev && a?.ino === b?.ino;
+}
+
 const operations = {
   async create(planned: Planned<typeof schema> & { sensitive_content?: string }) {
     const { filename, source, content, sensitive_content, content_base64 = '' } = planned;
     const text = content ?? sensitive_content;
     const given = text === undefined ? Buffer.from(content_base64, 'base64') : Buffer.from(text);
-    const bytes = source === undefined ? given : await readFile(source);
+    const pieces = (): Buffer[] | ReadStream => (source === undefined ? [given] : createReadStream(source));
+    // A source that cannot be read must fail before the file is emptied.
+    const found = await checksumsOf('content', pieces());
     await mkdir(dirname(filename), { recursive: true, mode: planned.directory_permission });
-    await writeFile(filename, bytes, { mode: planned.file_permission });
-    return checksumsOf('content', [bytes]);
+    if (source === undefined || !isSameFile(source, filename))
+      await writeFile(filename, pieces(), { mode: planned.file_permission });
+    return found;
   },
   /** A file with other content is not the one that we made, so the plan makes ours again. */
   async read({ filename, id }) {
