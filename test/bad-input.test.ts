@@ -166,3 +166,30 @@ test('a check holds one plain data source, which nothing else may use', async ()
   expect(output).toContain('It takes no count');
   expect(output).toContain('A check takes one data source');
 });
+
+test.each([
+  ['terraform.tfvars', 'a: 1\nb: 2\n'],
+  ['terraform.tfvars', 'a = one two\nb = {\n'],
+  ['terraform.tfvars', 'variable "a" {}\nvariable "b" {}\n'],
+  ['site.auto.tfvars.json', '{"a": 1,'],
+])('a broken %s gives one error, and no default stands in for what it sets (%#)', async (name, text) => {
+  const p = project({
+    'main.tf': `variable "a" {}\nvariable "b" { default = "other.tfstate" }
+      terraform {\n backend "local" { path = var.b }\n}`,
+    [name]: text,
+  });
+  for (const command of [['plan'], ['state', 'list']])
+    expect((await p.refuses(...command)).match(/Error:.*\s+on \S+/g)).toEqual([expect.stringContaining(name)]);
+});
+
+test('a random value that is too long is refused at its line, before anything is made', async () => {
+  const output = await project({
+    'main.tf': `resource "random_password" "a" { length = 1e9 }
+      resource "random_string" "b" { length = 1e9 }
+      resource "random_pet" "c" { length = 1e9 }
+      resource "random_bytes" "d" { length = 1e9 }
+      resource "random_id" "e" { byte_length = 1e9 }
+      resource "random_shuffle" "f" {\n input = ["a"]\n result_count = 1e9\n}`,
+  }).refuses('plan');
+  expect(output.match(/on main\.tf[^]*?at most 1000000/g)).toHaveLength(6);
+});

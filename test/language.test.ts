@@ -153,3 +153,17 @@ test.each([
   expect(output).toContain(remedy);
   expect(output).toContain('on main.tf line');
 });
+
+test('the deepest value and a huge power pass through a plan file and the state', async () => {
+  const p = project({
+    'main.tf': `resource "terraform_data" "deep" { input = jsondecode("${'['.repeat(256)}${']'.repeat(256)}") }
+      resource "terraform_data" "power" { input = pow(2, 64) }
+      resource "terraform_data" "sums" { input = [terraform_data.power.input + 1, terraform_data.power.output + 1] }
+      output "deep" { value = terraform_data.deep.output }
+      output "power" { value = pow(2, 64) }`,
+  });
+  await p.ok('plan', '-out=saved');
+  await p.ok('apply', 'saved');
+  await p.expectQuiet();
+  expect(await p.output('power')).toBe('18446744073709550000');
+});

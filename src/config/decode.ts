@@ -7,20 +7,21 @@ import type { Expression } from '../language/syntax/tree';
 import { convert } from '../language/values/convert';
 import { DYNAMIC, STRING, hasDynamic, isCollectionType, objectOf, type Type } from '../language/values/types';
 import {
+  asStored,
+  deepMarks,
   EPHEMERAL,
   INFERRED,
-  deepMarks,
   isMapping,
   isSequence,
   loopEntries,
   mapValue,
   mark,
+  type Marks,
   nullValue,
   objectValue,
   sequenceValue,
   tupleValue,
   unknownFrom,
-  type Marks,
   type Value,
 } from '../language/values/value';
 import type { Attribute, Nested, Schema } from '../providers/schema';
@@ -52,7 +53,7 @@ function refuseEphemeral(name: string, range: Range): never {
 
 function decodeArgument(name: string, attribute: Attribute, expression: Expression, decoding: Decoding): Value {
   const { range } = expression;
-  const given = evaluate(expression, decoding.scope);
+  const given = asStored(evaluate(expression, decoding.scope));
   const value = fitting(`"${name}"`, range, () => convert(given, constraintOf(attribute)));
   if (value.kind === 'null' && attribute.required)
     fail('Missing argument', `"${name}" is required, and is null.`, range);

@@ -1,4 +1,4 @@
-import { statSync, symlinkSync, utimesSync } from 'node:fs';
+import { statSync, symlinkSync, truncateSync, utimesSync } from 'node:fs';
 import { project } from '../support/project';
 
 test('a local file that is edited or deleted is made again, and a destroy removes it', async () => {
@@ -48,4 +48,29 @@ test('a folder that is missing, empty or linked to itself is refused', async () 
   symlinkSync('.', p.path('loop/self'));
   const output = await p.refuses('plan');
   for (const summary of ['Unreadable source', 'Empty archive', 'Links form a loop']) expect(output).toContain(summary);
+});
+
+test('a file over 2 GiB is hashed in pieces, and reading it whole is refused with the limit', async () => {
+  const p = project({ large: '' });
+  truncateSync(p.path('large'), 2 ** 31 + 1);
+  expect((await p.answer('filesha1("large")\n', 'console')).stdout).toContain(
+    '5007e5ebf10d0a9f01aef1c26c066169456d95ea',
+  );
+  p.write('main.tf', 'output "o" { value = filebase64("large") }');
+  expect(await p.refuses('plan')).toMatch(/main\.tf[^]*268435456\s+bytes/);
+  p.write('main.tf', 'data "local_file" "a" { filename = "large" }');
+  expect(await p.refuses('plan')).toMatch(/main\.tf[^]*201326592\s+bytes/);
+});
+
+test('a local file is copied from its source, and a source that is missing or the file itself empties nothing', async () => {
+  const copying = (source: string) => `resource "local_file" "a" {\n filename = "to"\n source = "${source}"\n}`;
+  for (const [source, code, left] of [
+    ['from', 0, 'new'],
+    ['./to', 0, 'old'],
+    ['absent', 1, 'old'],
+  ] as const) {
+    const p = project({ 'main.tf': copying(source), from: 'new', to: 'old' });
+    await p.expectExit(code, 'apply', '-auto-approve');
+    expect(p.read('to')).toBe(left);
+  }
 });

@@ -1,6 +1,6 @@
 import { cached } from '../../maps';
 import { callFunction, functionNames, hasFunction } from '../functions';
-import { ArgumentError, type FunctionHost } from '../functions/define';
+import { ArgumentError, ExcessError, type FunctionHost } from '../functions/define';
 import { DiagnosticError, fail, placeOf, sourceFile } from '../syntax/diagnostics';
 import { parseBody } from '../syntax/parse';
 import { calleeOf } from '../syntax/static';
@@ -19,7 +19,7 @@ import {
   type Value,
 } from '../values/value';
 import { evaluate } from './evaluate';
-import { describe, explaining, valueOrFault } from './faults';
+import { LimitError, describe, explaining, failOnExcess, valueOrFault } from './faults';
 import { constantScope, type Moment, type Scope } from './scope';
 import { renderTemplate } from './templates';
 import { conform, readTypeConstraint } from './type-constraint';
@@ -94,10 +94,11 @@ function invoke(call: Call, name: string, args: Value[], moment: Moment): Value 
   try {
     return moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
   } catch (thrown) {
+    if (thrown instanceof ExcessError) failOnExcess(thrown.message, call.range);
     if (thrown instanceof ArgumentError) failCall(call, thrown.message, thrown.index);
     if (!(thrown instanceof DiagnosticError)) throw thrown;
     // The fault lies in a text that the function read. The call is what the user can be shown.
-    throw new DiagnosticError(
+    throw new (thrown instanceof LimitError ? LimitError : DiagnosticError)(
       thrown.diagnostics.map((diagnostic) => {
         const place = diagnostic.range ? `In ${placeOf(diagnostic.range)}: ` : '';
         return { ...diagnostic, detail: place + diagnostic.detail, range: call.range };

@@ -175,3 +175,31 @@ test.each(['core::upper("a") == "A"', 'core::try(point.none, true)', 'core::conv
 test('an object with an unknown part is not one that differs in a known part', () => {
   expect(toJson(run('contains([{ a = later, b = 1 }], { a = "x", b = 2 })'))).toBe(false);
 });
+
+describe('a value past a limit is refused with that limit, and try() does not hide it', () => {
+  const doubled = (step: string, times: number) =>
+    Array.from({ length: times }).reduce((inner) => `[for x in [${inner}] : ${step}][0]`, '"x"');
+  const decoding = (name: string, text: string) => `${name}(${JSON.stringify(text)})`;
+  const nested = (levels: number) => '['.repeat(levels) + ']'.repeat(levels);
+  const aliases = Array.from({ length: 30 }, (_, at) => `a${at + 1}: &a${at + 1} [*a${at}, *a${at}]`);
+  test.each([
+    ['a tuple', doubled('[x, x]', 40), '16777216 elements'],
+    ['an object', doubled('{ a = x, b = x }', 40), '16777216 elements'],
+    ['a template', doubled('"${x}${x}"', 40), '268435456 characters'],
+    [
+      'a loop',
+      `[for x in [${doubled('[x, x]', 20)}] : [for i in range(99) : [x, [for j in range(floor(i / 50)) : max()]]]]`,
+      '16777216',
+    ],
+    ["a function's text", 'indent(1e9, "a\\nb")', '268435456 characters'],
+    ['the pieces of a text', 'split(" ", indent(2e8, "\\n"))', '16777216 elements'],
+    ['the matches in a text', 'replace(indent(2e8, "\\n"), " ", "ab")', '16777216 elements'],
+    ['text from a secret', 'indent(1e9, "\\n${secret}")', '268435456 characters'],
+    ['nesting', `[${decoding('jsondecode', nested(256))}]`, '256 levels'],
+    ['JSON', decoding('jsondecode', nested(100_000)), '256 levels'],
+    ['YAML', decoding('yamldecode', nested(5000)), '256 levels'],
+    ['YAML aliases', decoding('yamldecode', ['a0: &a0 x', ...aliases].join('\n')), '1000000 elements'],
+  ])('%s', (_, text, limit) => {
+    expect(faultOf(() => run(`try(${text}, 1)`)).detail).toMatch(new RegExp(`^This value cannot be made.* ${limit}`));
+  });
+});

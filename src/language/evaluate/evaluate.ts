@@ -18,7 +18,7 @@ import {
 import { applySteps, evaluateReference } from './access';
 import { evaluateCall } from './calls';
 import { evaluateConditional } from './conditional';
-import { required } from './faults';
+import { required, withinLimits } from './faults';
 import { evaluateFor } from './loops';
 import { evaluateBinary, evaluateUnary } from './operators';
 import type { Scope } from './scope';
@@ -49,13 +49,13 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'group':
       return evaluate(expression.inner, scope);
     case 'tuple':
-      return tupleValue(expression.items.map((item) => evaluate(item, scope)));
+      return withinLimits(tupleValue(expression.items.map((item) => evaluate(item, scope))), expression.range);
     case 'object':
-      return evaluateObject(expression, scope);
+      return withinLimits(evaluateObject(expression, scope), expression.range);
     case 'traversal':
       return applySteps(evaluate(expression.source, scope), expression.steps, scope);
     case 'call':
-      return evaluateCall(expression, scope);
+      return withinLimits(evaluateCall(expression, scope), expression.range);
     case 'unary':
       return evaluateUnary(expression, scope);
     case 'binary':
@@ -63,7 +63,7 @@ export function evaluate(expression: Expression, scope: Scope): Value {
     case 'conditional':
       return evaluateConditional(expression, scope);
     case 'for':
-      return evaluateFor(expression, scope);
+      return withinLimits(evaluateFor(expression, scope), expression.range);
     case 'invalid':
       return unknownValue();
   }

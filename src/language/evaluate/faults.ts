@@ -1,6 +1,7 @@
-import { DiagnosticError, fail, type Range } from '../syntax/diagnostics';
+import { DiagnosticError, error, fail, type Range } from '../syntax/diagnostics';
 import { convert, withArticle } from '../values/convert';
 import { ValueError } from '../values/error';
+import { excessOf } from '../values/limits';
 import { formatPath } from '../values/path';
 import { describeType, type Type } from '../values/types';
 import { typeOf, type Marks, type Value } from '../values/value';
@@ -8,12 +9,25 @@ import { typeOf, type Marks, type Value } from '../values/value';
 /** A fault in what a reference names. It is wrong whatever the values are, so try() and conditionals let it pass. */
 export class NameError extends DiagnosticError {}
 
+/** Terraform might have had a value here, so try() must not put another in its place. */
+export class LimitError extends DiagnosticError {}
+
+export function failOnExcess(excess: string, range: Range): never {
+  throw new LimitError([error('Value too large', `This value cannot be made: ${excess}.`, range)]);
+}
+
+export function withinLimits(value: Value, range: Range): Value {
+  const excess = excessOf(value);
+  return excess ? failOnExcess(excess, range) : value;
+}
+
 /** Gives back, and does not throw, a fault that depends on values. */
 export function valueOrFault<T>(step: () => T): T | DiagnosticError {
   try {
     return step();
   } catch (thrown) {
-    if (thrown instanceof DiagnosticError && !(thrown instanceof NameError)) return thrown;
+    if (thrown instanceof DiagnosticError && !(thrown instanceof NameError || thrown instanceof LimitError))
+      return thrown;
     throw thrown;
   }
 }

@@ -1,39 +1,43 @@
 import { cached } from '../../maps';
-import { fail, sourceFile } from '../syntax/diagnostics';
+import { fail, sourceFile, type Range } from '../syntax/diagnostics';
 import { parseTemplate } from '../syntax/parse';
 import { referencesIn } from '../syntax/references';
 import { didYouMean } from '../syntax/suggest';
 import type { Expression, ExpressionOf, Reference } from '../syntax/tree';
+import { MAX_TEXT, TOO_LONG } from '../values/limits';
 import { STRING } from '../values/types';
 import { mark, stringValue, unknownResult, type Value } from '../values/value';
 import { evaluate } from './evaluate';
-import { required } from './faults';
-import { iterate } from './loops';
+import { failOnExcess, required } from './faults';
+import { boundedBody, iterate } from './loops';
 import type { Moment, Resolved, Scope } from './scope';
 
 /** The parts are strings, known or not. */
-function join(parts: readonly Value[]): Value {
+function join(parts: readonly Value[], range: Range): Value {
   let text = '';
   let marks = 0;
   let known = true;
   for (const part of parts) {
     marks |= part.marks;
-    if (part.kind === 'string') text += part.value;
-    else known = false;
+    if (part.kind !== 'string') known = false;
+    else if (text.length + part.value.length > MAX_TEXT) failOnExcess(TOO_LONG, range);
+    else text += part.value;
   }
   return mark(known ? stringValue(text) : unknownResult(STRING, parts, text !== ''), marks);
 }
 
-export function evaluateTemplate({ parts }: ExpressionOf<'template'>, scope: Scope): Value {
+export function evaluateTemplate({ parts, range }: ExpressionOf<'template'>, scope: Scope): Value {
   return join(
     parts.map((part) => required(evaluate(part, scope), STRING, 'Invalid interpolation', 'This value', part.range)),
+    range,
   );
 }
 
 export function evaluateTemplateFor(loop: ExpressionOf<'templateFor'>, scope: Scope): Value {
   const parts: Value[] = [];
-  const collection = iterate(loop, scope, (inner) => parts.push(evaluate(loop.body, inner)));
-  return mark(join(collection.kind === 'unknown' ? [collection] : parts), collection.marks);
+  const body = boundedBody(loop.body, loop.range);
+  const collection = iterate(loop, scope, (inner) => parts.push(body(inner)));
+  return mark(join(collection.kind === 'unknown' ? [collection] : parts, loop.range), collection.marks);
 }
 
 const MAX_CACHED = 256;

@@ -1,8 +1,9 @@
 import { STRING } from '../values/types';
-import { atApply, define, refuse, type BuiltIn, type Family } from './define';
+import { atApply, define, refuse, type Family } from './define';
 import { decodeBase64, decodeUtf8 } from './encoding';
-import { readBytes } from './files';
+import { readPieces } from './files';
 import { integer, repeated, string } from './parameters';
+import { onText } from './strings';
 
 let loaded: typeof import('node:crypto') | undefined;
 const crypto = (): typeof import('node:crypto') => (loaded ??= require('node:crypto') as typeof import('node:crypto'));
@@ -16,10 +17,13 @@ const NAMESPACES = new Map([
 
 /** Such as `sha256` and `filesha256`. */
 function hashes(algorithm: string, encoding: 'hex' | 'base64'): Family {
-  const hashOf = (read: (text: string) => string | Buffer): BuiltIn =>
-    define([string], STRING, (text) => crypto().hash(algorithm, read(text), encoding));
+  function ofFile(path: string): string {
+    const hash = crypto().createHash(algorithm);
+    readPieces(path, (bytes) => hash.update(bytes));
+    return hash.digest(encoding);
+  }
   const name = encoding === 'hex' ? algorithm : encoding + algorithm;
-  return { [name]: hashOf((text) => text), [`file${name}`]: hashOf(readBytes) };
+  return { [name]: onText((text) => crypto().hash(algorithm, text, encoding)), [`file${name}`]: onText(ofFile) };
 }
 
 function nameBasedUuid(namespace: string, name: string): string {

@@ -1,6 +1,7 @@
 import { DiagnosticError } from '../syntax/diagnostics';
 import { convert, withArticle } from '../values/convert';
 import { ValueError } from '../values/error';
+import { TOO_DEEP, TOO_LARGE, TOO_LONG } from '../values/limits';
 import { formatPath } from '../values/path';
 import { STRING, describeType, type Type } from '../values/types';
 import {
@@ -34,6 +35,16 @@ export class ArgumentError extends Error {
 export function refuse(message: string, index?: number): never {
   throw new ArgumentError(message, index);
 }
+
+/** The result would be past a limit. The message is a phrase that quotes no argument. */
+export class ExcessError extends Error {}
+
+/** The runtime's own bounds lie beyond ours, and a function may meet one before it has a result to measure. */
+const RUNTIME_BOUNDS = new Map([
+  ['Maximum call stack size exceeded', TOO_DEEP],
+  ['Invalid string length', TOO_LONG],
+  ['Invalid array length', TOO_LARGE],
+]);
 
 /** What functions need from the run and from the evaluator. */
 export interface FunctionHost {
@@ -112,6 +123,9 @@ function toValue(result: Result): Value {
 
 /** Any message may quote a value, a library's most of all, so none survives a call that was given a secret. */
 function failureOf(thrown: unknown, args: readonly Value[]): Error {
+  if (thrown instanceof ExcessError) return thrown;
+  const bound = RUNTIME_BOUNDS.get((thrown as Error).message);
+  if (bound) return new ExcessError(bound);
   if (args.some(deepMarks)) {
     const index = thrown instanceof ArgumentError ? thrown.index : undefined;
     return new ArgumentError(

@@ -1,9 +1,10 @@
-import { readFileSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { closeSync, openSync, readSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
 import { homedir } from 'node:os';
 import { posix, resolve, sep } from 'node:path';
+import { MAX_TEXT } from '../values/limits';
 import { BOOL, STRING, setOf } from '../values/types';
 import { setValue, stringValue } from '../values/value';
-import { define, refuse, type Family } from './define';
+import { ExcessError, define, refuse, type Family } from './define';
 import { decodeUtf8 } from './encoding';
 import { string } from './parameters';
 import { onText } from './strings';
@@ -19,16 +20,34 @@ function expandHome(path: string): string {
     : refuse('only your own home, ~/, can be expanded', 0);
 }
 
-export function readBytes(path: string): Buffer {
+const piece = Buffer.allocUnsafeSlow(1 << 16);
+
+/** Hands on a file of any size in pieces, each of which is valid only during its call. */
+export function readPieces(path: string, take: (bytes: Buffer) => unknown): void {
+  let file: number | undefined;
   try {
-    return readFileSync(resolve(expandHome(path)));
+    file = openSync(resolve(expandHome(path)), 'r');
+    for (let count; (count = readSync(file, piece)) > 0;) take(piece.subarray(0, count));
   } catch (thrown) {
     const { code } = thrown as NodeJS.ErrnoException;
     if (code === 'EISDIR') refuse(`${JSON.stringify(path)} is a folder, not a file`, 0);
     if (code !== 'ENOENT') throw thrown;
     const remedy = 'if a resource creates it, use an attribute of that resource instead';
-    return refuse(`there is no file ${JSON.stringify(path)}; it must exist before the run starts, so ${remedy}`, 0);
+    refuse(`there is no file ${JSON.stringify(path)}; it must exist before the run starts, so ${remedy}`, 0);
+  } finally {
+    if (file !== undefined) closeSync(file);
   }
+}
+
+function readBytes(path: string): Buffer {
+  const pieces: Buffer[] = [];
+  let size = 0;
+  readPieces(path, (bytes) => {
+    if ((size += bytes.length) > MAX_TEXT)
+      throw new ExcessError(`the file is too large, and the limit is ${MAX_TEXT} bytes; filesha256 takes any size`);
+    pieces.push(Buffer.from(bytes));
+  });
+  return Buffer.concat(pieces);
 }
 
 export function readText(path: string): string {

@@ -6,7 +6,7 @@ import {
   compareNumbers,
   floor,
   fromBigInt,
-  fromDouble,
+  fromCalculated,
   isInfinite,
   negate,
   toDouble,
@@ -32,7 +32,7 @@ function inDoubles(compute: (a: number, b: number) => number): BuiltIn {
     Number.isFinite(toDouble(n)) || isInfinite(n) ? toDouble(n) : refuse('the number is too large', index);
   return define([number, number], NUMBER, (a, b) => {
     const result = compute(double(a, 0), double(b, 1));
-    return Number.isNaN(result) ? refuse('the result is not a real number') : numberValue(fromDouble(result));
+    return Number.isNaN(result) ? refuse('the result is not a real number') : numberValue(fromCalculated(result));
   });
 }
 

@@ -5,6 +5,7 @@ import { DYNAMIC, STRING, listOf, objectOf, tupleOf, type Type } from '../values
 import { listValue, nullValue, objectValue, stringValue, tupleValue, type Value } from '../values/value';
 import { define, refuse, type Family } from './define';
 import { string } from './parameters';
+import { splitText } from './strings';
 
 interface Pattern {
   readonly regex: RE2JS;
@@ -82,9 +83,9 @@ function nativeClass(search: string): RegExp | undefined {
 }
 
 function replace(text: string, search: string, replacement: string): string {
-  if (search === '') return ['', ...text, ''].join(replacement);
+  if (search === '') return ['', ...splitText(text, ''), ''].join(replacement);
   if (search.length < 2 || !search.startsWith('/') || !search.endsWith('/'))
-    return text.split(search).join(replacement);
+    return splitText(text, search).join(replacement);
   const native = replacement.includes('$') ? undefined : cached(classes, search, nativeClass);
   if (native) return text.replace(native, replacement);
   const pattern = compile(search.slice(1, -1), 1);

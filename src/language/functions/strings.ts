@@ -1,5 +1,6 @@
+import { MAX_SIZE, TOO_LARGE } from '../values/limits';
 import { BOOL, STRING, listOf } from '../values/types';
-import { define, refuse, type BuiltIn, type Family } from './define';
+import { ExcessError, define, refuse, type BuiltIn, type Family } from './define';
 import { graphemes } from '../syntax/graphemes';
 import { integer, repeated, string, strings } from './parameters';
 
@@ -32,6 +33,13 @@ function trimWhile(text: string, drops: (character: string) => boolean): string 
   return characters.slice(characters.findIndex(keeps), characters.findLastIndex(keeps) + 1).join('');
 }
 
+/** With no separator, into code points. The runtime would abort on an array that is too long, and not throw. */
+export function splitText(text: string, separator: string): string[] {
+  const pieces = separator ? text.split(separator, MAX_SIZE) : [...text.slice(0, 2 * MAX_SIZE)];
+  if (pieces.length >= MAX_SIZE) throw new ExcessError(TOO_LARGE);
+  return pieces;
+}
+
 function substring(text: string, offset: number, length: number): string {
   if (length === 0 && offset >= 0) return '';
   const rest = graphemes(text).slice(offset);
@@ -48,7 +56,7 @@ export const stringFunctions: Family = {
   ),
   join: define([string, repeated(strings, 1)], STRING, (separator, lists) => lists.flat().join(separator)),
   lower: onText((text) => (isAscii(text) ? text.toLowerCase() : Array.from(text, lowerLetter).join(''))),
-  split: define([string, string], listOf(STRING), (separator, text) => (separator ? text.split(separator) : [...text])),
+  split: define([string, string], listOf(STRING), (separator, text) => splitText(text, separator)),
   startswith: define([string, string], BOOL, (text, prefix) => text.startsWith(prefix)),
   strcontains: define([string, string], BOOL, (text, part) => text.includes(part)),
   strrev: onText((text) => graphemes(text).reverse().join('')),

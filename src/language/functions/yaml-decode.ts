@@ -8,13 +8,15 @@ import {
   isMapping,
   numberValue,
   objectValue,
+  sizeOf,
   stringValue,
   tupleValue,
   type Value,
 } from '../values/value';
-import { refuse } from './define';
+import { ExcessError, refuse } from './define';
 import { parseYaml } from './yaml-parse';
 
+const MAX_REPEATED = 1_000_000;
 const CORE_TAG = 'tag:yaml.org,2002:';
 const TIMESTAMP = /^(\d{4})-(\d\d?)-(\d\d?)(?:([Tt ])(\d\d?):(\d\d?):(\d\d?)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?)?$/;
 
@@ -70,6 +72,16 @@ function readScalar({ source: text, tag, type }: Scalar.Parsed): Value {
 export function decodeYaml(text: string): Value {
   const { isAlias, isScalar, isSeq } = require('yaml') as typeof import('yaml');
   const anchors = new Map<string, Value>();
+  let repeated = 0;
+
+  function readAlias(name: string): Value {
+    const value = anchors.get(name) ?? refuse(`*${name} follows no finished anchor of that name`, 0);
+    if ((repeated += sizeOf(value)) > MAX_REPEATED)
+      throw new ExcessError(
+        `the aliases of the YAML document repeat too much, and the limit is ${MAX_REPEATED} elements`,
+      );
+    return value;
+  }
 
   function readMapping({ items }: YAMLMap.Parsed): Value {
     const entries = new Map<string, Value>();
@@ -88,8 +100,7 @@ export function decodeYaml(text: string): Value {
 
   function read(node: ParsedNode | null): Value {
     if (!node) return NULL;
-    if (isAlias(node))
-      return anchors.get(node.source) ?? refuse(`*${node.source} follows no finished anchor of that name`, 0);
+    if (isAlias(node)) return readAlias(node.source);
     if (!isScalar(node) && node.tag && node.tag !== CORE_TAG + (isSeq(node) ? 'seq' : 'map')) unsupported(node.tag);
     const value = isScalar(node)
       ? readScalar(node)

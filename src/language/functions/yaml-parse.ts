@@ -1,5 +1,6 @@
 import type { ParsedNode } from 'yaml';
-import { refuse } from './define';
+import { TOO_DEEP } from '../values/limits';
+import { ExcessError, refuse } from './define';
 
 /** The part of the library's lexer that decides how far a continued line must be indented. */
 interface LexerState {
@@ -36,6 +37,7 @@ export function parseYaml(text: string): ParsedNode | null {
   if (!document) refuse('the text holds no YAML document', 0);
   if (second) refuse('the text holds more than one YAML document', 0);
   const [fault] = document.errors;
+  if (fault?.code === 'RESOURCE_EXHAUSTION') throw new ExcessError(TOO_DEEP);
   if (fault) refuse(`line ${text.slice(0, fault.pos[0]).split('\n').length} is not valid YAML: ${fault.message}`, 0);
   return document.contents;
 }

@@ -1,6 +1,7 @@
 import { ValueError } from './error';
 
 const PRECISION = 512;
+const DOUBLE_PRECISION = 53;
 /** About 39,000 decimal digits on either side of the point. */
 const MAX_EXPONENT = 2 ** 17;
 
@@ -8,6 +9,8 @@ const MAX_EXPONENT = 2 ** 17;
 export interface BigFloat {
   readonly mantissa: bigint;
   readonly exponent: number;
+  /** It came from a function that works in doubles. Sums use all its digits, and its text has only a double's. */
+  readonly isDouble?: true;
 }
 
 /** A JavaScript number for safe integers, -0 and the infinities, and a BigFloat for all others. */
@@ -50,9 +53,9 @@ export function roundedQuotient(dividend: bigint, divisor: bigint, exponent: num
 }
 
 /** The fewest decimal digits that tell the number from its neighbours, with no exponent. */
-export function shortestDecimal({ mantissa, exponent }: BigFloat): string {
+export function shortestDecimal({ mantissa, exponent, isDouble }: BigFloat): string {
   const magnitude = magnitudeOf(mantissa);
-  const shift = PRECISION + 1 - bitLength(magnitude);
+  const shift = (isDouble ? DOUBLE_PRECISION : PRECISION) + 1 - bitLength(magnitude);
   const halfSteps = magnitude << BigInt(shift);
   const scale = exponent - shift;
   const halfStep = scale < 0 ? 5n ** BigInt(-scale) : 1n << BigInt(scale);

@@ -1,4 +1,4 @@
-import { compareNumbers } from './number';
+import { compareNumbers, sameNumber } from './number';
 import { hasDynamic, sameType } from './types';
 import { childrenOf, isMapping, isSequence, isWhollyKnown, typeOf, type Value } from './value';
 
@@ -10,7 +10,7 @@ export function sameValue(a: Value, b: Value): boolean {
   if (a === b) return isWhollyKnown(a);
   if (a.kind === 'null') return b.kind === 'null';
   if (a.kind === 'string' || a.kind === 'bool') return b.kind === a.kind && a.value === b.value;
-  if (a.kind === 'number') return b.kind === 'number' && compareNumbers(a.value, b.value) === 0;
+  if (a.kind === 'number') return b.kind === 'number' && sameNumber(a.value, b.value);
   if (isSequence(a)) {
     if (b.kind !== a.kind || a.items.length !== b.items.length) return false;
     if (a.items.length === 0) return sameType(typeOf(a), typeOf(b));
@@ -39,6 +39,7 @@ export function equality(a: Value, b: Value): boolean | undefined {
     return hasDynamic(typeOf(a)) || hasDynamic(typeOf(b)) || sameType(typeOf(a), typeOf(b)) ? undefined : false;
   }
   if (a.kind === 'null' || b.kind === 'null') return a.kind === b.kind;
+  if (a.kind === 'number' && b.kind === 'number') return compareNumbers(a.value, b.value) === 0;
   if (isWhollyKnown(a) && isWhollyKnown(b)) return sameValue(a, b) && sameType(typeOf(a), typeOf(b));
   if (a.kind !== b.kind) return false;
   if (a.kind === 'set') return undefined;

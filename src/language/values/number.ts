@@ -32,7 +32,16 @@ export function fromDouble(double: number): Numeric {
   return Number.isSafeInteger(double) || isInfinite(double) ? double : parseNumber(String(double))!;
 }
 
-export const toDouble = (n: Numeric): number => (typeof n === 'number' ? n : Number(formatNumber(n)));
+/** For the result of a calculation: a whole number keeps its exact value, as the size of a network must. */
+export function fromCalculated(double: number): Numeric {
+  const exact = Number.isInteger(double) ? fromBigInt(BigInt(double)) : 0;
+  return typeof exact === 'number' ? fromDouble(double) : { ...exact, isDouble: true };
+}
+
+export const isDouble = (n: Numeric): boolean => typeof n !== 'number' && n.isDouble === true;
+
+export const toDouble = (n: Numeric): number =>
+  typeof n === 'number' ? n : Number(n.isDouble ? toBigInt(n) : formatNumber(n));
 
 export const fromBigInt = (whole: bigint): Numeric => rounded(whole, 0);
 
@@ -69,12 +78,15 @@ const coarse = (n: Numeric): number => (typeof n === 'number' ? n : n.mantissa <
 
 const isExtreme = (n: Numeric): boolean => n === 0 || isInfinite(n);
 
-/** All numbers have one precision, so two are equal exactly when their decimal texts are. */
 export function compareNumbers(a: Numeric, b: Numeric): number {
   const plain = (typeof a === 'number' && typeof b === 'number') || isInfinite(a) || isInfinite(b);
   const [x, y] = plain ? [coarse(a), coarse(b)] : aligned(a, b);
   return x < y ? -1 : x > y ? 1 : 0;
 }
+
+/** Whether they are written alike, and so are the same in a state and to a provider. */
+export const sameNumber = (a: Numeric, b: Numeric): boolean =>
+  isDouble(a) || isDouble(b) ? formatNumber(a) === formatNumber(b) : compareNumbers(a, b) === 0;
 
 function defined(result: number, fault: string): number {
   if (Number.isNaN(result)) throw new ValueError(fault);
@@ -121,4 +133,4 @@ export function floor(n: Numeric): Numeric {
   return n.exponent >= 0 ? n : fromBigInt(n.mantissa >> BigInt(-n.exponent));
 }
 
-export const ceil = (n: Numeric): Numeric => subtract(0, floor(negate(n)));
+export const ceil = (n: Numeric): Numeric => (isDouble(n) ? n : subtract(0, floor(negate(n))));

@@ -1,4 +1,5 @@
 import type { Numeric } from './big-float';
+import { formatNumber, isDouble, parseNumber } from './number';
 import { sortedByKey } from './order';
 import { distinctInSetOrder } from './set-order';
 import {
@@ -27,6 +28,7 @@ export const EPHEMERAL = 4;
 export const SENSITIVE = DECLARED | INFERRED;
 const ALL_MARKS = SENSITIVE | EPHEMERAL;
 const HOLDS_UNKNOWN = 8;
+const HOLDS_DOUBLE = 16;
 
 /** The attribute that an unknown comes from. */
 export interface Origin {
@@ -45,6 +47,12 @@ interface Common<Kind extends string> {
   cachedType: Type | undefined;
 }
 
+/** Kept with each collection, so that asking costs nothing. Read them through sizeOf and depthOf. */
+interface Extent {
+  readonly size: number;
+  readonly depth: number;
+}
+
 type NullValue = Common<'null'>;
 export type UnknownValue = Common<'unknown'> & {
   readonly origin: Origin | undefined;
@@ -54,9 +62,9 @@ export type UnknownValue = Common<'unknown'> & {
 export type StringValue = Common<'string'> & { readonly value: string };
 export type NumberValue = Common<'number'> & { readonly value: Numeric };
 type BoolValue = Common<'bool'> & { readonly value: boolean };
-export type Sequence = Common<'list' | 'set' | 'tuple'> & { readonly items: readonly Value[] };
+export type Sequence = Common<'list' | 'set' | 'tuple'> & Extent & { readonly items: readonly Value[] };
 /** Entries are sorted by key. */
-export type Mapping = Common<'map' | 'object'> & { readonly entries: ReadonlyMap<string, Value> };
+export type Mapping = Common<'map' | 'object'> & Extent & { readonly entries: ReadonlyMap<string, Value> };
 export type Value = NullValue | UnknownValue | StringValue | NumberValue | BoolValue | Sequence | Mapping;
 
 export type Entries = Iterable<readonly [string, Value]>;
@@ -82,7 +90,7 @@ export function stringValue(text: string): StringValue {
 
 /** A JavaScript number that is not a safe integer goes through `fromDouble` first. */
 export function numberValue(value: Numeric): NumberValue {
-  return { kind: 'number', marks: 0, summary: 0, cachedType: NUMBER, value };
+  return { kind: 'number', marks: 0, summary: isDouble(value) ? HOLDS_DOUBLE : 0, cachedType: NUMBER, value };
 }
 
 export const NULL = nullValue();
@@ -90,26 +98,49 @@ export const TRUE: BoolValue = { kind: 'bool', marks: 0, summary: 0, cachedType:
 export const FALSE: BoolValue = { ...TRUE, value: false };
 export const boolValue = (value: boolean): BoolValue => (value ? TRUE : FALSE);
 
-function summarize(values: readonly Value[] | ReadonlyMap<string, Value>): number {
-  let summary = 0;
-  values.forEach((value) => (summary |= value.summary));
-  return summary;
+export const CHARACTERS_IN_A_PART = 16;
+
+/** How many parts a walk through the value meets. Text counts by its length. */
+export const sizeOf = (value: Value): number =>
+  value.kind === 'string'
+    ? Math.ceil(value.value.length / CHARACTERS_IN_A_PART) || 1
+    : 'size' in value
+      ? value.size
+      : 1;
+
+export const depthOf = (value: Value): number => ('depth' in value ? value.depth : 0);
+
+function measure(children: readonly Value[] | ReadonlyMap<string, Value>): Extent & { summary: number } {
+  const total = { summary: 0, size: 1, depth: 1 };
+  children.forEach((child) => {
+    total.summary |= child.summary;
+    total.size += sizeOf(child);
+    total.depth = Math.max(total.depth, depthOf(child) + 1);
+  });
+  return total;
 }
 
-export function tupleValue(items: readonly Value[]): Sequence {
-  return { kind: 'tuple', marks: 0, summary: summarize(items), cachedType: undefined, items };
+function sequence(kind: Sequence['kind'], cachedType: Type | undefined, items: readonly Value[]): Sequence {
+  const { summary, size, depth } = measure(items);
+  return { kind, marks: 0, summary, cachedType, size, depth, items };
 }
+
+function mapping(kind: Mapping['kind'], cachedType: Type | undefined, given: Entries): Mapping {
+  const entries = sortedByKey(given);
+  const { summary, size, depth } = measure(entries);
+  return { kind, marks: 0, summary, cachedType, size, depth, entries };
+}
+
+export const tupleValue = (items: readonly Value[]): Sequence => sequence('tuple', undefined, items);
 
 /** The items must have the element type already. */
-export function listValue(element: Type, items: readonly Value[]): Sequence {
-  return { kind: 'list', marks: 0, summary: summarize(items), cachedType: listOf(element), items };
-}
+export const listValue = (element: Type, items: readonly Value[]): Sequence => sequence('list', listOf(element), items);
 
 /** An element has no path of its own, so the marks of all elements go to the set. */
 export function setValue(element: Type, elements: readonly Value[]): Sequence {
-  const summary = summarize(elements);
+  const marks = measure(elements).summary & ALL_MARKS;
   const items = distinctInSetOrder(elements.map((item) => unmarkDeep(item)));
-  return { kind: 'set', marks: summary & ALL_MARKS, summary, cachedType: setOf(element), items };
+  return mark(sequence('set', setOf(element), items), marks);
 }
 
 /** A tuple has no use for the element type. */
@@ -118,16 +149,10 @@ export function sequenceValue(kind: Sequence['kind'], element: Type, items: read
   return kind === 'set' ? setValue(element, items) : listValue(element, items);
 }
 
-export function objectValue(given: Entries): Mapping {
-  const entries = sortedByKey(given);
-  return { kind: 'object', marks: 0, summary: summarize(entries), cachedType: undefined, entries };
-}
+export const objectValue = (given: Entries): Mapping => mapping('object', undefined, given);
 
 /** The values must have the element type already. */
-export function mapValue(element: Type, given: Entries): Mapping {
-  const entries = sortedByKey(given);
-  return { kind: 'map', marks: 0, summary: summarize(entries), cachedType: mapOf(element), entries };
-}
+export const mapValue = (element: Type, given: Entries): Mapping => mapping('map', mapOf(element), given);
 
 export const emptyCollection = ({ kind, element }: CollectionType): Value =>
   kind === 'map' ? mapValue(element, []) : sequenceValue(kind, element, []);
@@ -206,7 +231,7 @@ export function mark<V extends Value>(value: V, marks: Marks): V {
 export function unmark<V extends Value>(value: V, marks: Marks = ALL_MARKS): V {
   if ((value.marks & marks) === 0) return value;
   const kept = value.marks & ~marks;
-  const inner = value.kind === 'unknown' ? HOLDS_UNKNOWN : summarize([...childrenOf(value)]);
+  const inner = (value.summary & ~ALL_MARKS) | measure([...childrenOf(value)]).summary;
   return { ...value, marks: kept, summary: kept | inner };
 }
 
@@ -220,6 +245,13 @@ export const mayBeSequence = (value: Value): boolean => ['list', 'set', 'tuple',
 
 export function unmarkDeep(value: Value): Value {
   return deepMarks(value) ? unmark(mapChildren(value, unmarkDeep)) : value;
+}
+
+/** With each number as its text gives it, so that what follows from it is the same once it is read from the state. */
+export function asStored(value: Value): Value {
+  if (!(value.summary & HOLDS_DOUBLE)) return value;
+  if (value.kind !== 'number') return mapChildren(value, asStored);
+  return mark(numberValue(parseNumber(formatNumber(value.value))!), value.marks);
 }
 
 /** The origin of an unknown within the values. A fresh one wins, because apply must not skip what follows from it. */

@@ -5,10 +5,15 @@ import type { ResourceType } from '../provider';
 
 export const optionalText = string().optional().forcesReplacement();
 
+/** A value is drawn piece by piece, and then lives in the state. */
+const LONGEST = 1_000_000;
+
 export const atLeast = (least: number): Field<number, 'maybe'> =>
   integer()
     .forcesReplacement()
-    .check((value) => (value >= least ? undefined : `must be at least ${least}`));
+    .check((value) =>
+      value < least ? `must be at least ${least}` : value > LONGEST ? `must be at most ${LONGEST}` : undefined,
+    );
 
 export function keptResource<F extends Fields>(definition: ResourceDefinition<F, unknown>): ResourceType {
   const schema: F = { ...definition.schema, keepers: map(string()).optional().forcesReplacement() };
