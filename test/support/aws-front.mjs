@@ -5,7 +5,7 @@
 //   - the Lambda settings that moto forgets, and the LoggingConfig defaults that AWS fills in
 //   - KMS UpdateAlias
 // Usage: node aws-front.mjs MOTO_PORT. It prints its own port, and ends when its standard input does.
-// aws.ts controls it, through /_front/calls and /_front/set.
+// aws.ts controls it, through the paths under /_front.
 import { createServer, request } from 'node:http';
 import { strictAws } from './aws-strict.mjs';
 
@@ -16,6 +16,7 @@ const noEcho = new Map();
 const FORGOTTEN = ['LoggingConfig', 'KMSKeyArn', 'DeadLetterConfig', 'TracingConfig', 'EphemeralStorage'];
 const functionSettings = new Map();
 const calls = [];
+let unanswered = 0;
 let settings = { latencyMs: 0, faults: [] };
 
 const list = (value) => [value].flat();
@@ -57,6 +58,7 @@ function newDomain(name, region) {
     ARN: `arn:aws:es:${region}:${ACCOUNT}:domain/${name}`,
     Endpoint: `search-${name}.${region}.es.example`,
     Created: true,
+    CreationDate: Date.now() / 1000,
     Deleted: false,
     Processing: false,
     UpgradeProcessing: false,
@@ -87,7 +89,13 @@ function newDomain(name, region) {
 }
 
 function domainConfig(domain) {
-  const Status = { State: 'Active', CreationDate: 1, UpdateDate: 1, UpdateVersion: 1, PendingDeletion: false };
+  const Status = {
+    State: 'Active',
+    CreationDate: domain.CreationDate,
+    UpdateDate: 1,
+    UpdateVersion: 1,
+    PendingDeletion: false,
+  };
   const sections = Object.entries(domain).filter(([key]) => /(Options|Config|Policies|Version)$/.test(key));
   return Object.fromEntries(sections.map(([key, Options]) => [key, { Options, Status }]));
 }
@@ -190,6 +198,8 @@ async function answer(incoming, outgoing) {
       })
       .end(JSON.stringify(value));
   if (url.pathname === '/_front/calls') return json(200, calls.splice(0));
+  if (url.pathname === '/_front/unanswered') return json(200, unanswered);
+  if (url.pathname === '/_front/set') unanswered = 0;
   if (url.pathname === '/_front/set') return json(200, (settings = { latencyMs: 0, faults: [], ...JSON.parse(body) }));
 
   if (url.pathname === '/moto-api/reset') for (const kept of [domains, noEcho, functionSettings]) kept.clear();
@@ -218,7 +228,7 @@ async function answer(incoming, outgoing) {
   if (url.pathname.startsWith('/2015-01-01/')) {
     let reply = elasticsearch(incoming.method, url, body, region);
     if (strict) reply = strict.domain(reply);
-    return fault ? undefined : json(...reply);
+    return fault ? unanswered++ : json(...reply);
   }
   if (call === 'kms:UpdateAlias') {
     incoming.headers['x-amz-target'] = 'TrentService.DeleteAlias';
@@ -228,7 +238,7 @@ async function answer(incoming, outgoing) {
   const reply = await forward(incoming, body);
   let raw = await readAll(reply);
   if (strict) raw = strict.rewrite(reply.statusCode, raw);
-  if (fault) return;
+  if (fault) return unanswered++;
   const sent = Buffer.from(reply.statusCode < 300 ? rewriteReply(call, form, body, raw) : raw);
   const { connection, 'transfer-encoding': _, ...headers } = reply.headers;
   outgoing

@@ -38,6 +38,8 @@ export interface LocalAws {
   requests(): Promise<Request[]>;
   /** Their names alone, such as `iam:GetRole`. */
   calls(): Promise<string[]>;
+  /** How many calls have taken effect and been left hanging, since `set`. */
+  unanswered(): Promise<number>;
   /** Forgets all objects, settings and calls. */
   reset(): Promise<void>;
   /** For a script, which cannot exit while the emulator runs. */
@@ -69,6 +71,7 @@ export async function startAws({ managedPolicies = false } = {}): Promise<LocalA
     set: async (settings) => void (await post('/_front/set', settings)),
     requests: async () => JSON.parse(await post('/_front/calls')),
     calls: async () => (await aws.requests()).map(({ call }) => call),
+    unanswered: async () => Number(await post('/_front/unanswered')),
     async reset() {
       await aws.set({});
       await post('/moto-api/reset');

@@ -11,6 +11,8 @@ const PATIENCE = 60 * MINUTE;
 export const mayBeFrom = (created: Date | undefined, { time }: Intent): boolean =>
   !created || !(created.getTime() < time - SKEW || created.getTime() > time + PATIENCE);
 
+export const isRecent = ({ time }: Intent): boolean => Date.now() <= time + PATIENCE;
+
 /** AWS may give a creation time in whole seconds. */
 export const createdSince = (created: Date | undefined, intent: Intent): boolean =>
   created !== undefined && created.getTime() >= intent.time - (intent.time % SECOND) && mayBeFrom(created, intent);

@@ -5,11 +5,12 @@ import { block, string, type Fields, type Found, type Planned, type Stored } fro
 import { resource, type Operation, type ResourceDefinition } from '../native/resource';
 import { invalid } from '../native/validate';
 import type { Adoption, Intent, Occupant, ResourceType } from '../provider';
+import { isRecent } from './adoption';
 import { regionIn } from './arn';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
-import { DENIED } from './rights';
 import { prefixOf, uniqueName, type Naming } from './naming';
+import { DENIED } from './rights';
 import { AwsError, failedWith, unless } from './session/errors';
 import type { Service } from './session/service';
 import { allTags, sortOutTags, tagChanges, tagFields, type Tags } from './tags';
@@ -46,7 +47,7 @@ interface AwsResourceDefinition<F extends Fields, All extends Fields = WithCommo
   readonly tags?: Tagging<Stored<All>>;
   /**
    * The object that has the planned name, with what `read` needs to find it. A create that would take it over must have
-   * this. Without `adopt`, an object that appears under a name which was free is the one that the create made.
+   * this. Without `adopt`, it also finds what an unanswered create has made under a name that was free.
    */
   occupant?(planned: Planned<All>, aws: Aws): Promise<(Found<All> & Partial<Occupant>) | undefined>;
   /** Gives the `id` at least, which is saved at once. If more follows the first call, save the `id` before it. */
@@ -152,25 +153,23 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
   async function occupant(planned: Planned<Common>, connected: Connected): Promise<Occupant | 'absent' | undefined> {
     if (naming && !(planned as unknown as Texts)[nameArguments(definition)[0]]) return 'absent';
     const aws = awsFor(connected);
-    const look = unless(service.notFound, definition.occupant!(planned, aws));
-    const found = await unless(
-      DENIED,
-      look.then((each) => each ?? ('absent' as const)),
+    const look = unless(service.notFound, definition.occupant!(planned, aws)).then(
+      (each) => each ?? ('absent' as const),
     );
+    const found = await unless(DENIED, look);
     if (typeof found !== 'object') return found;
     const place = aws.region === connected.session.region ? '' : `@${aws.region}`;
     return { importId: (found.importId ?? found.id!) + place, differs: found.differs };
   }
 
-  async function adoptOccupant(
-    planned: Planned<Common>,
-    aws: Aws,
-    { wasFree }: Intent,
-  ): Promise<Adoption<Found<Common>>> {
+  async function adoptOccupant(planned: Planned<Common>, aws: Aws, intent: Intent): Promise<Adoption<Found<Common>>> {
     if (!definition.occupant) return undefined;
     // In any other case the create can be sent again, since it looks first and refuses what it finds.
-    const found = wasFree ? await definition.occupant(planned, aws) : undefined;
-    return found && !found.differs ? found : 'absent';
+    const found = intent.wasFree ? await definition.occupant(planned, aws) : undefined;
+    if (!found || found.differs) return 'absent';
+    // With neither an age nor contents to go by, anyone may have taken the name in the time since.
+    const isMadeUp = (planned as unknown as Texts)[nameArguments(definition)[0]]?.includes(uniqueName('', intent));
+    return found.differs === false || isMadeUp || isRecent(intent) ? found : undefined;
   }
 
   async function adopt(planned: Planned<Common>, aws: Aws, intent: Intent): Promise<Adoption<Found<Common>>> {

@@ -17,6 +17,7 @@ import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { fromTagList, toTagList, type Tags } from '../tags';
 import { describeStack, finish, requestToken } from './progress';
@@ -77,8 +78,13 @@ const policyOf = ({ policy_url, policy_body }: Values): { StackPolicyURL: string
 const readTemplate = async (StackName: string, aws: Aws): Promise<string> =>
   (await aws.send(new GetTemplateCommand({ StackName, TemplateStage: 'Original' }))).TemplateBody!;
 
-const readPolicy = async (StackName: string, aws: Aws): Promise<string | undefined> =>
-  (await aws.send(new GetStackPolicyCommand({ StackName }))).StackPolicyBody;
+async function readPolicy(StackName: string, aws: Aws, known?: string): Promise<string | undefined> {
+  const answer = await unless(DENIED, aws.send(new GetStackPolicyCommand({ StackName })));
+  if (answer) return answer.StackPolicyBody;
+  const detail = 'cloudformation:GetStackPolicy was refused, so the policy is taken to be as the state has it.';
+  aws.warn({ summary: "Cannot tell whether the stack's policy changed", detail, path: ['policy_body'] });
+  return known;
+}
 
 const parametersOf = ({ Parameters = [] }: Stack): [string, string][] =>
   Parameters.map(({ ParameterKey, ParameterValue }) => [ParameterKey!, ParameterValue ?? '']);
@@ -149,7 +155,10 @@ export const stack = awsResource({
   async read({ id, parameters: known = {}, policy_body }, aws, notes) {
     const live = await describeStack(id, aws);
     if (!live || live.StackStatus === 'DELETE_COMPLETE') return undefined;
-    const [template_body, document] = await Promise.all([readTemplate(id, aws), policy_body && readPolicy(id, aws)]);
+    const [template_body, document] = await Promise.all([
+      readTemplate(id, aws),
+      policy_body && readPolicy(id, aws, policy_body),
+    ]);
 
     return {
       name: live.StackName,

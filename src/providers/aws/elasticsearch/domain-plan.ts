@@ -2,10 +2,12 @@
 import { GetCompatibleElasticsearchVersionsCommand } from '@aws-sdk/client-elasticsearch-service';
 import type { Draft } from '../../native/draft';
 import type { Aws } from '../context';
+import { DENIED } from '../rights';
+import { unless } from '../session/errors';
 import type { DomainFields } from './domain-schema';
 
 async function canUpgrade(DomainName: string, target: string, aws: Aws): Promise<boolean> {
-  const answer = await aws.find(new GetCompatibleElasticsearchVersionsCommand({ DomainName }));
+  const answer = await unless(DENIED, aws.find(new GetCompatibleElasticsearchVersionsCommand({ DomainName })));
   const upgrades = answer?.CompatibleElasticsearchVersions;
   return upgrades?.some(({ TargetVersions }) => TargetVersions?.includes(target)) ?? true;
 }

@@ -1,6 +1,8 @@
 import { DescribeKeyCommand } from '@aws-sdk/client-kms';
 import { string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
+import { DENIED } from '../rights';
+import { unless } from '../session/errors';
 import { BRIEF_LAG, encrypt, encryptionContext, plaintext } from './encryption';
 import { isAlias, kms } from './service';
 
@@ -13,10 +15,13 @@ export const ciphertextData = awsDataSource({
     context: encryptionContext(),
     ciphertext_blob: string().computed(),
   },
-  async fingerprint({ key_id: KeyId }, aws) {
-    // Only an alias can come to mean another key, so only an alias costs a call and a permission.
+  async fingerprint(config, aws) {
+    const { key_id: KeyId } = config;
+    // Only an alias can come to mean another key, so only an alias costs a call.
     if (!isAlias(KeyId)) return `${aws.region} ${KeyId}`;
-    return `${aws.region} ${(await aws.send(new DescribeKeyCommand({ KeyId }), BRIEF_LAG)).KeyMetadata!.Arn}`;
+    const described = await unless(DENIED, aws.send(new DescribeKeyCommand({ KeyId }), BRIEF_LAG));
+    // Terraform encrypts in every plan, and that answer names the key too.
+    return `${aws.region} ${described?.KeyMetadata!.Arn ?? (await encrypt(config.plaintext, config, aws)).keyArn}`;
   },
   async read(config, aws) {
     const { blob, keyArn } = await encrypt(config.plaintext, config, aws);

@@ -27,6 +27,7 @@ import { keyPolicyName } from '../parts';
 import { canonicalPolicy } from '../policy/canonical';
 import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import type { Tags } from '../tags';
 import { namesOf } from '../wire';
@@ -174,13 +175,14 @@ export const key = awsResource({
     if (!planned.is_enabled) await setEnabled(id, false, aws);
     return { id };
   },
-  async read({ id, rotation_period_in_days: lastPeriod }, aws) {
-    const details = Promise.all([policyOf(id, aws), rotationOf(id, aws)]);
+  async read({ id, rotation_period_in_days: lastPeriod, custom_key_store_id: store }, aws) {
+    // A key in a custom store cannot rotate, so its role need not be allowed to ask.
+    const details = Promise.all([policyOf(id, aws), unless(store ? DENIED : {}, rotationOf(id, aws))]);
     // These calls may be refused for a key that is being deleted, which is then no error.
     details.catch(() => {});
     const metadata = await describe(id, aws);
     if (metadata.KeyState === 'PendingDeletion' || metadata.KeyState === 'PendingReplicaDeletion') return undefined;
-    const [document, rotation] = await details;
+    const [document, rotation = {}] = await details;
     return {
       arn: metadata.Arn,
       key_id: metadata.KeyId,

@@ -1,6 +1,8 @@
 import { GetFunctionCommand } from '@aws-sdk/client-lambda';
 import { Field, map, string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
+import { DENIED } from '../rights';
+import { unless } from '../session/errors';
 import { codeSigningConfig, latestVersion } from './function';
 import { functionSchema } from './function-schema';
 import { attributesFrom } from './function-settings';
@@ -37,13 +39,15 @@ export const functionData = awsDataSource({
     tags: map(string()).optional().computed(),
   },
   async read({ function_name: FunctionName, qualifier }, aws) {
-    // Tags and concurrency come only with the unqualified function.
+    // Tags and concurrency come only with the unqualified function, which a role may not see though it sees an alias.
     const [whole, Qualifier] = await Promise.all([
-      aws.send(new GetFunctionCommand({ FunctionName })),
+      unless(qualifier ? DENIED : {}, aws.send(new GetFunctionCommand({ FunctionName }))),
       qualifier || latestVersion(FunctionName, aws),
     ]);
     const { Configuration, Code } =
-      Qualifier === '$LATEST' ? whole : await aws.send(new GetFunctionCommand({ FunctionName, Qualifier }));
+      whole && Qualifier === '$LATEST' ? whole : await aws.send(new GetFunctionCommand({ FunctionName, Qualifier }));
+    const detail = 'lambda:GetFunction was refused without the qualifier, so they are given as empty.';
+    if (!whole) aws.warn({ summary: "Cannot read the function's tags and concurrency", detail });
     const live = Configuration!;
     const attributes = attributesFrom(live, Qualifier);
     return {
@@ -54,9 +58,9 @@ export const functionData = awsDataSource({
       source_code_hash: live.CodeSha256,
       image_uri: Code?.ImageUri,
       source_kms_key_arn: Code?.SourceKMSKeyArn,
-      reserved_concurrent_executions: whole.Concurrency?.ReservedConcurrentExecutions,
+      reserved_concurrent_executions: whole?.Concurrency?.ReservedConcurrentExecutions,
       code_signing_config_arn: live.PackageType === 'Image' ? '' : await codeSigningConfig(FunctionName, aws),
-      tags: whole.Tags ?? {},
+      tags: whole?.Tags ?? {},
     };
   },
 });

@@ -22,6 +22,7 @@ import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
+import { DENIED } from '../rights';
 import { AwsError, unless } from '../session/errors';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
@@ -61,11 +62,13 @@ export async function latestVersion(FunctionName: string, aws: Aws): Promise<str
   return versions.length > 0 ? String(versions.reduce((a, b) => Math.max(a, b))) : '$LATEST';
 }
 
-export async function codeSigningConfig(FunctionName: string, aws: Aws): Promise<string> {
+export async function codeSigningConfig(FunctionName: string, aws: Aws, known = ''): Promise<string> {
   // This is how a region without code signing answers.
   const notOffered = { AccessDenied: /Unable to determine service\/operation name/, UnknownOperation: true } as const;
-  const found = await unless(notOffered, aws.find(new GetFunctionCodeSigningConfigCommand({ FunctionName })));
-  return found?.CodeSigningConfigArn ?? '';
+  const asking = aws.find(new GetFunctionCodeSigningConfigCommand({ FunctionName }));
+  const arn = asking.then((found) => found?.CodeSigningConfigArn ?? '');
+  // In the other partitions, such a region cannot be told from a right that is missing.
+  return (await unless({ ...notOffered, ...(aws.partition !== 'aws' && DENIED) }, arn)) ?? known;
 }
 
 function setConcurrency(FunctionName: string, count: number, aws: Aws): Promise<unknown> {
@@ -139,7 +142,7 @@ export const lambdaFunction = awsResource({
     const [{ Configuration, Code, Concurrency, Tags, TagsError }, version, signing] = await Promise.all([
       described,
       latestVersion(FunctionName, aws),
-      isZip ? codeSigningConfig(FunctionName, aws) : '',
+      isZip ? codeSigningConfig(FunctionName, aws, prior.code_signing_config_arn) : '',
     ]);
     const live = Configuration!;
     // Lambda leaves out what the caller may not read, which must not pass for a setting that was removed.

@@ -51,13 +51,8 @@ async function allowEveryone(target: Target, aws: Aws): Promise<void> {
 
 /** The official provider adds the permissions only in a create, so an update must do without the right to. */
 async function tryToAllowEveryone(target: Target, aws: Aws): Promise<void> {
-  if (
-    await unless(
-      DENIED,
-      allowEveryone(target, aws).then(() => true),
-    )
-  )
-    return;
+  const allowing = allowEveryone(target, aws).then(() => true);
+  if (await unless(DENIED, allowing)) return;
   const detail = 'lambda:AddPermission was refused. The URL admits nobody until the function has a public permission.';
   aws.warn({ summary: 'The URL may not be open', detail, path: ['authorization_type'] });
 }

@@ -3,6 +3,7 @@ import {
   DeleteTopicCommand,
   GetTopicAttributesCommand,
   ListTagsForResourceCommand,
+  ListTopicsCommand,
   SetTopicAttributesCommand,
   TagResourceCommand,
   UntagResourceCommand,
@@ -17,6 +18,7 @@ import { nameFields } from '../naming';
 import { topicPolicyName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
+import { AwsError } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
@@ -97,6 +99,20 @@ function defaultPolicy(arn: string, owner: string): string {
 const describe = async (TopicArn: string, aws: Aws): Promise<Texts> =>
   (await aws.send(new GetTopicAttributesCommand({ TopicArn }))).Attributes ?? {};
 
+async function arnOf(name: string, aws: Aws): Promise<string | undefined> {
+  try {
+    return `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
+  } catch (error) {
+    if (!(error instanceof AwsError)) throw error;
+    // With skip_requesting_account_id, the official provider makes a topic where there is no STS.
+    const topics = await aws.list(
+      (NextToken) => new ListTopicsCommand({ NextToken }),
+      (page) => page.Topics,
+    );
+    return topics.find(({ TopicArn }) => TopicArn!.endsWith(`:${name}`))?.TopicArn;
+  }
+}
+
 export const topic = awsResource({
   service: sns,
   schema,
@@ -115,9 +131,8 @@ export const topic = awsResource({
     draft.set({ policy: planned.policy === '' ? prior.policy : defaultPolicy(prior.arn, prior.owner) });
   },
   async occupant({ name }, aws) {
-    const id = `arn:${aws.partition}:sns:${aws.region}:${(await aws.identity()).account}:${name}`;
-    await describe(id, aws);
-    return { id };
+    const id = await arnOf(name, aws);
+    return id ? describe(id, aws).then(() => ({ id })) : undefined;
   },
   async create(planned, aws, { save, wasFree }) {
     const Attributes = planned.fifo_topic ? { FifoTopic: 'true' } : undefined;
