@@ -82,7 +82,7 @@ describe('plan and apply', () => {
         change: {
           actions: ['update'],
           after_unknown: { input: { host: true } },
-          before_sensitive: { output: { password: true } },
+          before_sensitive: { output: true },
         },
         tsiac: {
           causes: [{ kind: 'upstream', address: 'terraform_data.server' }],

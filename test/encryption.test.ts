@@ -111,3 +111,10 @@ test('aws_kms is asked once for each key of a run', async () => {
   expect(await aws.calls()).toEqual(['kms:Decrypt', 'kms:GenerateDataKey']);
   expect(filesInPlainText(p)).toEqual([]);
 });
+
+test('a saved plan is sealed as the state is, unless it has a method of its own', async () => {
+  const p = project({ 'main.tf': LOGIN, 'keys.tf': encryption(keyed('team') + target('state', 'aes_gcm.team')) });
+  await p.ok('plan', '-out=saved');
+  await p.ok('apply', 'saved');
+  expect(filesInPlainText(p)).toEqual([]);
+});

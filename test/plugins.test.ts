@@ -71,7 +71,7 @@ describe('the official binaries', () => {
       `resource "tls_private_key" "${name}" { algorithm = sensitive("${text}") }\n`;
     const p = await withOfficial(key('a', 'long enough') + key('b', 'k3y'));
     const output = (await p.refuses('plan')).replaceAll(/^.*resource "tls.*$/gm, '');
-    expect(output).toMatch(/got: "\(sensitive value\)"[^]*Its message is withheld/);
+    expect(output).toMatch(/got: "\(sensitive value\)"[^]*got: "\(sensitive value\)"/);
     expect(output).not.toMatch(/k3y|long enough/);
   });
 
@@ -79,8 +79,17 @@ describe('the official binaries', () => {
     const p = await withOfficial(`provider "tls" {\n proxy { url = sensitive(lower("K3Y")) }\n}
       resource "tls_private_key" "a" { algorithm = "ED25519" }`);
     const output = await p.refuses('plan');
-    expect(output).toContain('Its message is withheld');
+    expect(output).toContain('(sensitive value)');
     expect(output).not.toContain('k3y');
+  });
+
+  test('hide the results that could carry a secret argument, and no ID', async () => {
+    const request = (name: string, subject: string) => `resource "tls_cert_request" "${name}" {
+      private_key_pem = tls_private_key.key.private_key_pem\n subject { organization = ${subject} }\n}\n`;
+    const p = await withOfficial(`${request('a', 'sensitive("abc")') + request('b', '"abc"')}
+      resource "tls_private_key" "key" { algorithm = "ED25519" }
+      output "results" { value = [tls_cert_request.a.cert_request_pem, tls_cert_request.a.id, tls_cert_request.b.cert_request_pem] }`);
+    expect((await p.apply()).stdout).toMatch(/results = \[\s+\(sensitive value\),\s+"\w+",\s+"-----BEGIN/);
   });
 
   test('describe their types and functions in providers schema', async () => {
@@ -272,7 +281,23 @@ describe('a plugin on protocol 6', () => {
     await expectGone(Number(p.read('plugin.pid')));
     const { stdout, stderr } = await p.ok('plan');
     expect(stdout).toContain('Plan: 1 to add');
-    expect(stderr).toMatch(/may exist outside the state[^]*demo_thing.second/);
+    expect(stderr).toMatch(/demo_thing.second may exist outside the state/);
+  });
+
+  test('is talked to over mutual TLS, and may print without end', async () => {
+    const p = await withDemo(thing('a', 'loud'));
+    await p.apply();
+    expect(p.read('client')).toContain('localhost');
+  });
+
+  test.each([
+    [[], 10],
+    [['-parallelism=14'], 14],
+  ])('with %j gets %d reads at once', async (flags, most) => {
+    const p = await withDemo(thing('a', 'slow', 'count = 20'));
+    await p.apply();
+    await p.ok('plan', ...flags);
+    expect(Number(p.read('most'))).toBe(most);
   });
 
   test('does not outlive a tsiac that is killed', async () => {

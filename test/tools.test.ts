@@ -45,7 +45,7 @@ describe('on an applied configuration', () => {
   });
 
   test('the console prints no secret, and an error ends a pipe', async () => {
-    const shown = await ask('[terraform_data.first.output, nonsensitive(var.token)]');
+    const shown = await ask('[terraform_data.first.output, upper(var.token)]');
     expect(shown.stdout).toContain('"token" = (sensitive value)');
     const failed = await ask('tonumber(var.token)\n1\n');
     expect(failed).toMatchObject({ code: 1, stdout: '' });

@@ -345,3 +345,25 @@ test("a provider's error names its own file, though another installation has fil
   });
   expect([stderr, await p.refuses('plan')]).toEqual(Array(2).fill(expect.stringContaining('(toy.ts:2)')));
 });
+
+test('what a provider prints goes to standard error, without its secrets', async () => {
+  const p = toy(ESM.replace('create({ name }) {', 'create({ name, pin }) { console.log("making", name, pin);'));
+  const { stdout, stderr } = await p.apply('-json');
+  expect(
+    stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).type),
+  ).toContain('apply_complete');
+  expect(stderr).toBe('making a (sensitive value)\n');
+});
+
+test('a saved plan pins the code of a provider, with what that imports', async () => {
+  const p = toy(`import './part';\n${ESM}`);
+  p.write('part.ts', 'export const size = 1;');
+  await p.ok('plan', '-out=saved');
+  p.edit('part.ts', '1', '2');
+  expect(await p.refuses('apply', 'saved')).toContain('A provider has changed');
+  p.edit('part.ts', '2', '1');
+  await p.ok('apply', 'saved');
+});

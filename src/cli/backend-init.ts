@@ -59,7 +59,7 @@ async function migrate(project: Project, former: BackendChoice, backend: Backend
     for (const copy of copies) {
       const { source, target } = copy;
       const kept = overwrites(copy) && (await target.keepCopy());
-      await target.adopt(source.identity, source.contents, source.unanswered);
+      await target.adopt(source.identity, source.contents);
       terminal.say(
         `Copied ${source.slot.name} to ${target.slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`,
       );

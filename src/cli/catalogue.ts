@@ -160,6 +160,14 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: RUNNING,
     load: () => import('./commands/import'),
   },
+  {
+    name: 'settle',
+    operands: '<ADDRESS> [ID]',
+    summary: 'Say what an unanswered create made: the object with this ID, or nothing',
+    example: 'settle aws_vpc.main vpc-0a1b2c3d',
+    flags: RUNNING,
+    load: () => import('./commands/settle'),
+  },
   ...STATE_COMMANDS,
   ...TOOL_COMMANDS,
 ];

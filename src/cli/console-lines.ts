@@ -8,7 +8,6 @@ import { parseExpression } from '../language/syntax/parse';
 import type { Expression } from '../language/syntax/tree';
 import { isName } from '../language/values/path';
 import { isMapping, type Value } from '../language/values/value';
-import type { Look } from '../render/look';
 import { typeText } from '../render/type-text';
 import { valueText } from '../render/value-text';
 
@@ -30,16 +29,16 @@ export function isUnfinished(text: string): boolean {
 }
 
 /** Throws a DiagnosticError. */
-export function answerTo(text: string, walk: Walk, look: Look): string {
+export function answerTo(text: string, walk: Walk): string {
   const expression = parse(text);
   const asksForType = expression.kind === 'call' && expression.name === 'type' && expression.args.length === 1;
-  return `${asksForType ? typeText(valueOf(expression.args[0]!, walk), look) : valueText(valueOf(expression, walk), look)}\n`;
+  return `${asksForType ? typeText(valueOf(expression.args[0]!, walk)) : valueText(valueOf(expression, walk))}\n`;
 }
 
 const LAST_REFERENCE = /(?:[\p{L}\p{N}_.-]|(?<=[\w\]])\[(?:\d+|"[^"]*")\])*$/u;
 
 /** For readline: the names that the end of the line may grow into, and that end. */
-export function completionsOf(line: string, walk: Walk, { secrets }: Look): [string[], string] {
+export function completionsOf(line: string, walk: Walk): [string[], string] {
   const typed = LAST_REFERENCE.exec(line)![0];
   const { variables, locals, calls, resources } = walk.graph.root.module;
   const owner = typed.slice(0, Math.max(0, typed.lastIndexOf('.')));
@@ -52,7 +51,7 @@ export function completionsOf(line: string, walk: Walk, { secrets }: Look): [str
     ...resources.keys(),
     ...SURROUNDING_NAMES,
     ...[...functionNames(), 'try', 'can', 'convert', 'type'].map((name) => `${name}(`),
-    ...keys.filter((key) => isName(key) && secrets.mask(key) === key).map((key) => `${owner}.${key}`),
+    ...keys.filter(isName).map((key) => `${owner}.${key}`),
   ];
   return [names.filter((name) => name.startsWith(typed)).sort(), typed];
 }

@@ -49,7 +49,7 @@ export function openProject(invocation: Invocation, saved?: SavedPlan): Project 
   };
   const scopeOf = (node: ModuleNode): Scope => earlyScope(node, surroundings, valueOf);
   const root = rootNode(module);
-  supplyProvidersOf(root);
+  supplyProvidersOf(root, () => invocation.terminal.divertStrayOutput());
   return { invocation, root, surroundings, inputs, saved, diagnostics, scopeOf };
 }
 
@@ -89,6 +89,7 @@ export function hostFor(project: Project): ProviderHost & StateHost {
   const isTracing = !/^(off)?$/i.test(process.env.TF_LOG ?? '');
   return {
     env: process.env,
+    parallelism: parallelismOf(project.invocation.flags.parallelism),
     warn: (summary, detail) => terminal.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
       renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined }),
@@ -113,14 +114,12 @@ export async function loadEnvironment(project: Project, isQuiet = false): Promis
   // Even a broken configuration is bound to its schemas, which tell what must be masked in the lines that are quoted.
   const graph = await buildGraph(root, supplyProvider, isBroken ? [] : diagnostics);
   if (isBroken) throw new DiagnosticError(diagnostics);
-  const emit = (event: Event): void => {
-    if (event.kind === 'secret') terminal.look.secrets.notice(event.value);
-    else if (!isQuiet) terminal.view.event(event);
-  };
+  const emit = (event: Event): void => void (isQuiet || terminal.view.event(event));
   return {
     graph,
     surroundings,
     emit,
+    secrets: terminal.look.secrets,
     host: hostFor(project),
     signal: terminal.signal,
     parallelism: parallelismOf(flags.parallelism),

@@ -12,7 +12,7 @@ import { cacheFolder } from './cache-folder';
 
 const binaries = new Map<string, Promise<Provider | undefined>>();
 const written = new Map<string, Promise<Provider>>();
-let configuration: ModuleNode | undefined;
+let configuration: { root: ModuleNode; beforeUsersCode(): void } | undefined;
 const stops: (() => Promise<void>)[] = [];
 
 async function openBinary(source: string): Promise<Provider | undefined> {
@@ -26,6 +26,7 @@ async function openBinary(source: string): Promise<Provider | undefined> {
   const schemaCache = cacheFolder('schemas') ?? ownData('schemas');
   return pluginProvider({
     ...found,
+    source,
     schemaCache,
     languageVersion: LANGUAGE_VERSION,
     onStop: (stop) => stops.push(stop),
@@ -33,15 +34,16 @@ async function openBinary(source: string): Promise<Provider | undefined> {
 }
 
 /** Sets the configuration whose required_providers say where the code of users' providers is. */
-export function supplyProvidersOf(root: ModuleNode): void {
-  configuration = root;
+export function supplyProvidersOf(root: ModuleNode, beforeUsersCode: () => void): void {
+  configuration = { root, beforeUsersCode };
 }
 
 function openUserProvider(source: string): Promise<Provider> | undefined {
   if (written.has(source)) return written.get(source);
-  const root = configuration;
+  const root = configuration?.root;
   const naming = root && namingOf(root, source);
   if (!naming) return undefined;
+  configuration!.beforeUsersCode();
   const loading = import('./user-provider').then(({ loadUserProvider }) => loadUserProvider(naming, root));
   written.set(source, loading);
   return loading;
@@ -75,6 +77,23 @@ export const supplyForReading: ProviderSupply = (source, onlyBinary) => {
   const supplied = supplyProvider(source, onlyBinary);
   return isUserProvider(source) ? supplied.catch(() => undefined) : supplied;
 };
+
+const pinOf = (provider: Provider | undefined): string | undefined =>
+  provider?.binaryVersion ?? provider?.codeDigest?.();
+
+/** By source, the version of each binary that this run has opened, and a digest of each user's provider. */
+export async function providerPins(): Promise<Record<string, string | undefined>> {
+  const opened = [...binaries, ...written].map(async ([source, provider]) => [source, pinOf(await provider)]);
+  return Object.fromEntries(await Promise.all(opened));
+}
+
+export async function checkPins(pins: Readonly<Record<string, string | undefined>>): Promise<void> {
+  for (const [source, pin] of Object.entries(pins)) {
+    if (pin === pinOf(await supplyProvider(source, !isUserProvider(source)))) continue;
+    const was = isUserProvider(source) ? 'other code' : `version ${pin}`;
+    fail('A provider has changed', `The saved plan was made with ${was} of ${source}. Put that back, or plan again.`);
+  }
+}
 
 export async function stopProviders(): Promise<void> {
   await Promise.all(stops.splice(0).map((stop) => stop()));

@@ -1,8 +1,10 @@
 import { connectBackend } from '../config/backend-types';
 import { checkWorkspaceName } from '../config/workspace';
+import { screenState } from '../engine/secrets/screen';
 import { isMapping, type Value } from '../language/values/value';
 import { StateStore } from '../state/store';
 import { hostFor, type Project } from './project';
+import { supplyForReading } from './provider-supply';
 import { encryptionOf, outputsOf } from './state-access';
 
 /** For terraform_remote_state. Gives nothing if there is no such state. */
@@ -16,5 +18,6 @@ export async function readRemoteOutputs(
   const backend = await connectBackend({ type, settings }, hostFor(project));
   const { remoteState: cipher } = await encryptionOf(project);
   const { identity, contents } = await StateStore.load({ ...backend.slot(checkWorkspaceName(workspace)), cipher });
+  await screenState(contents, supplyForReading, project.invocation.terminal.look.secrets);
   return identity.lineage ? outputsOf(contents) : undefined;
 }

@@ -22,14 +22,13 @@ export async function runCommand(
   // Node would end with code 0.
   const stall = (): void => crash('A call never answered: nothing is left that could settle its promise.');
   process.on('uncaughtException', crash).on('beforeExit', stall);
+  let code = 1;
   try {
     if (spec.flags.includes(STREAM)) terminal.view = await chooseView(terminal.streams, flags);
-    return await run({ terminal, flags, operands, startFolder }).finally(stopProviders);
+    code = await run({ terminal, flags, operands, startFolder }).finally(stopProviders);
   } catch (thrown) {
     tellFailure(thrown);
-    return 1;
-  } finally {
-    process.off('beforeExit', stall);
-    await terminal.flush();
   }
+  process.off('beforeExit', stall);
+  return (await terminal.flush()) ? code : 1;
 }

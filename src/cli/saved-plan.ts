@@ -11,6 +11,7 @@ import type { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
 import type { Prepared } from './planning';
 import { loadEnvironment, openProject } from './project';
+import { checkPins } from './provider-supply';
 import { encryptionOf } from './state-access';
 
 const FIXED_BY_THE_PLAN = {
@@ -30,9 +31,9 @@ export async function openPlanFile(invocation: Invocation, path: string, text: s
     readModuleFiles('.', []).some((file) => /\bkey_provider\b/.test(file.text));
   const cipher = mayHaveKeys ? (await encryptionOf(openProject(invocation))).plan : undefined;
   const { parsed: saved } = await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain));
-  const { variables, changes, outputs } = saved.plan;
-  const sides = [...changes, ...outputs].flatMap(({ before, after }) => [before, after]);
-  for (const value of [...variables.values(), ...sides]) if (value) invocation.terminal.look.secrets.notice(value);
+  const { secrets } = invocation.terminal.look;
+  for (const value of saved.plan.variables.values()) secrets.notice(value);
+  for (const key of saved.plan.secretKeys) secrets.keys.add(key);
   return saved;
 }
 
@@ -47,6 +48,7 @@ export async function prepareSaved(invocation: Invocation, path: string): Promis
   const project = openProject(invocation, saved);
   const { root, inputs, diagnostics } = project;
   const environment = await loadEnvironment(project);
+  await checkPins(saved.providers);
   const variables = new Map(saved.plan.variables);
   for (const variable of root.module.variables.values()) {
     const { name, range } = variable;

@@ -2,6 +2,7 @@ import { openBackend } from '../config/backend';
 import type { Encryption } from '../config/encryption';
 import { diagnose } from '../engine/failures';
 import { inspectObjects, type InspectedObject } from '../engine/inspect';
+import { screenState } from '../engine/secrets/screen';
 import { DiagnosticError, error, fail, hasErrors, messageOf } from '../language/syntax/diagnostics';
 import { ValueError } from '../language/values/error';
 import { sortedByKey } from '../language/values/order';
@@ -119,6 +120,7 @@ export async function withLockedState<T>(
   const slot = await slotOf(project);
   return withLock(invocation, slot, operation, async () => {
     const store = await StateStore.load(slot);
+    await screenState(store.contents, supplyForReading, invocation.terminal.look.secrets);
     invocation.terminal.tell(store.warnings);
     return work(store);
   });
@@ -128,12 +130,14 @@ export function outputsOf({ outputs }: Contents): ReadonlyMap<string, Value> {
   return sortedByKey(Array.from(outputs, ([name, record]) => [name, outputValue(record)] as const));
 }
 
-/** The state's values, whose secrets the terminal then masks wherever they turn up. */
+/** The state's values, with their marks. */
 export async function inspectState(
   contents: Contents,
   { look }: Terminal,
 ): Promise<{ objects: InspectedObject[]; outputs: ReadonlyMap<string, Value> }> {
-  const [objects, outputs] = [await inspectObjects(contents, supplyForReading), outputsOf(contents)];
-  for (const value of [...objects.map((object) => object.value), ...outputs.values()]) look.secrets.notice(value);
-  return { objects, outputs };
+  await screenState(contents, supplyForReading, look.secrets);
+  return {
+    objects: await inspectObjects([...contents.objects.values()], supplyForReading),
+    outputs: outputsOf(contents),
+  };
 }

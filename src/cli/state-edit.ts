@@ -5,7 +5,7 @@ import { parseAddress } from '../state/address';
 import { copyContents, type Contents } from '../state/state';
 import type { Invocation } from './catalogue';
 import { openProject } from './project';
-import { inspectState, withLockedState } from './state-access';
+import { withLockedState } from './state-access';
 
 /** `edit` changes a copy, and gives a line for each change. They are printed once it is stored, unless on a dry run. */
 export async function editState(
@@ -15,8 +15,6 @@ export async function editState(
 ): Promise<number> {
   const { terminal, flags } = invocation;
   await withLockedState(openProject(invocation), operation, async (store) => {
-    // An instance's key may repeat a secret.
-    await inspectState(store.contents, terminal);
     const contents = copyContents(store.contents);
     const lines = edit(contents);
     if (lines.length > 0 && !flags.dryRun) await store.replace(contents);

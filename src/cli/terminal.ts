@@ -1,18 +1,26 @@
 import { setMaxListeners } from 'node:events';
 import { distinctDiagnostics } from '../engine/failures';
-import { failOnErrors, type Diagnostic } from '../language/syntax/diagnostics';
+import { Secrets } from '../engine/secrets/secrets';
+import { error, failOnErrors, type Diagnostic } from '../language/syntax/diagnostics';
 import { printJson, type Json } from '../language/values/json-text';
+import { renderDiagnostics } from '../render/diagnostics';
 import type { Document } from '../render/json/values';
 import { coloured, plain, type Look } from '../render/look';
-import { Secrets } from '../render/secrets';
 import type { Flags } from './flags';
+import { Output } from './output';
 import { textView } from './views/text';
 import type { Streams, View } from './views/view';
+
+/** A launcher such as npx passes on the Ctrl-C that the terminal has already sent. */
+const ECHO_MS = 100;
 
 /** The user's end of one run. */
 export class Terminal {
   private readonly told: Diagnostic[] = [];
   private interruption: AbortController | undefined;
+  private readonly stdout = new Output(process.stdout);
+  /** Opened on first use, which most runs never make. */
+  private stderr: Output | undefined;
 
   /** How the run is shown. The commands that run the engine choose among several. */
   view: View;
@@ -24,12 +32,7 @@ export class Terminal {
     readonly takesInput: boolean,
     flags: Flags,
   ) {
-    // A closed pipe must not end an apply halfway.
-    process.stdout.on('error', () => undefined);
-    const err = (text: string): void => {
-      if (process.stderr.listenerCount('error') === 0) process.stderr.on('error', () => undefined);
-      process.stderr.write(look.secrets.maskKeys(text));
-    };
+    const err = (text: string): void => (this.stderr ??= new Output(process.stderr)).write(look.secrets.maskKeys(text));
     this.streams = { look, err, out: (text) => this.give(look.secrets.maskKeys(text)) };
     this.view = textView(this.streams, flags);
   }
@@ -48,18 +51,31 @@ export class Terminal {
 
   /** What the user asked for by value, secrets included. */
   give(text: string): void {
-    process.stdout.write(text);
+    this.stdout.write(text);
   }
 
   giveJson(document: Document, indent?: number): void {
     this.give(`${printJson(document as Json, indent)}\n`);
   }
 
-  /** Resolves once all that was printed has left the process. */
-  async flush(): Promise<void> {
-    for (const stream of [process.stdout, process.stderr]) {
-      if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
-    }
+  /** Resolves once all that was printed has left the process. Tells whether standard output took all of it. */
+  async flush(): Promise<boolean> {
+    await this.stdout.flush();
+    const { failure } = this.stdout;
+    const detail = `Some or all of it is lost (${failure}). All else that the command did stands.`;
+    if (failure) this.streams.err(renderDiagnostics([error('Cannot write the output', detail)], this.look));
+    await this.stderr?.flush();
+    return !failure;
+  }
+
+  /** From now on, what other code prints goes to standard error, as text from outside. */
+  divertStrayOutput(): void {
+    this.stderr ??= new Output(process.stderr);
+    process.stdout.write = process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+      this.streams.err(this.look.secrets.maskOutside(Buffer.from(chunk).toString()));
+      for (const done of rest) if (typeof done === 'function') setImmediate(done as () => void);
+      return true;
+    };
   }
 
   /** Text for people that must stay out of what a program reads. */
@@ -80,20 +96,23 @@ export class Terminal {
     this.tell(diagnostics);
   }
 
-  /** From the first use on, Ctrl-C and SIGTERM fire this signal. A second one ends the process. */
+  /** From the first use on, Ctrl-C, SIGTERM and SIGHUP fire this signal. A second of the first two ends the process. */
   get signal(): AbortSignal {
     if (this.interruption) return this.interruption.signal;
     const interruption = (this.interruption = new AbortController());
     setMaxListeners(0, interruption.signal);
-    const interrupt = (): void => {
-      // All finished work is in the journal already.
-      if (interruption.signal.aborted) process.exit(1);
+    let firstAt: number | undefined;
+    const interrupt = (name: NodeJS.Signals): void => {
+      // All finished work is in the journal already. A terminal that closes may say so more than once.
+      if (firstAt && name !== 'SIGHUP' && Date.now() - firstAt > ECHO_MS) process.exit(1);
+      if (firstAt) return;
+      firstAt = Date.now();
       this.note(
         '\nStopping: nothing new is started, and what is running will be recorded. Interrupt again to stop at once.\n',
       );
       interruption.abort();
     };
-    process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+    process.on('SIGINT', interrupt).on('SIGTERM', interrupt).on('SIGHUP', interrupt);
     return interruption.signal;
   }
 

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { join, resolve, sep } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { modulesUnder, type ModuleNode } from '../config/model';
 import type { Naming } from '../config/user-providers';
 import { parseConstraint } from '../config/versions';
@@ -9,6 +10,7 @@ import { DiagnosticError, fail } from '../language/syntax/diagnostics';
 import { typeIn, type Provider } from '../providers/provider';
 import * as api from '../providers/public/api';
 import { describeException } from '../providers/public/exceptions';
+import { digestOfCode } from './provider-digest';
 import { cachedTransform } from './transpile-cache';
 
 const API_NAME = 'tsiac/provider';
@@ -40,7 +42,7 @@ function checkPackage({ source, code: { name }, range }: Naming, root: ModuleNod
   }
 }
 
-async function defaultExportOf({ code: { kind, name }, range }: Naming): Promise<unknown> {
+async function load({ code: { kind, name }, range }: Naming): Promise<Provider> {
   const { createJiti } = require('jiti') as typeof import('jiti');
   const jiti = createJiti(importer(), {
     virtualModules: { [API_NAME]: api },
@@ -52,7 +54,10 @@ async function defaultExportOf({ code: { kind, name }, range }: Naming): Promise
     fail('Provider not found', `${name} is neither a file, nor a folder with an index.ts or index.js.`, range);
   const exported = await jiti.import<{ default?: unknown } | undefined>(specifier, { default: true });
   // CommonJS that was compiled from an ES module holds its default export one level down.
-  return exported?.default ?? exported;
+  const provider = await checked(exported?.default ?? exported);
+  const resolveFrom = (imported: string, file: string): string | undefined =>
+    jiti.esmResolve(imported, { try: true, parentURL: pathToFileURL(file).href });
+  return { ...provider, codeDigest: () => digestOfCode(jiti.esmResolve(specifier), resolveFrom) };
 }
 
 const hasMethod = (value: unknown, name: string): boolean => typeof Object(value)[name] === 'function';
@@ -77,7 +82,7 @@ async function checked(exported: unknown): Promise<Provider> {
 export async function loadUserProvider(naming: Naming, root: ModuleNode): Promise<Provider> {
   try {
     if (naming.code.kind === 'npm') checkPackage(naming, root);
-    return await checked(await defaultExportOf(naming));
+    return await load(naming);
   } catch (thrown) {
     if (thrown instanceof DiagnosticError) throw thrown;
     const reason = describeException(thrown)

@@ -154,9 +154,11 @@ export async function readEncryption(block: Block | undefined, scope: Scope, hos
     Array.from(layered(sources, 'method'), ([name, layers]) => [name, readMethod(name, layers, providers)]),
   );
   const remote = sources.flatMap((source) => source.blocks('remote_state_data_sources'));
+  const state = readTarget(sources, 'state', methods);
   return {
-    state: readTarget(sources, 'state', methods),
-    plan: readTarget(sources, 'plan', methods),
+    state,
+    // A plan holds the state and the variables, so it is sealed as the state is unless it has a method of its own.
+    plan: readTarget(sources, 'plan', methods) ?? (state && { ...state, admitPlain: () => ({ isCurrent: true }) }),
     remoteState: readTarget(
       remote.map((each) => read(each, REMOTE)),
       'default',

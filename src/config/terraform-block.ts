@@ -78,13 +78,14 @@ function checkRequiredVersion(expression: Expression): void {
   fail('Unsupported language version', detail, expression.range);
 }
 
-const SECRET_SETTING = /\b(?:passphrase|secret_key|sse_customer_key|(?:web_identity_)?token)"?[ \t=:]+(?=["'])(.*)/dg;
+const SECRET_SETTING =
+  /\b\w*(?:passphrase|password|secret|token|credentials|conn_str|http_auth|(?:secret|access|customer|encryption|client|private)_key(?:_pem)?)"?[ \t=:]+(?=["'])(.*)|:\/\/([^\s/"]+)@/dg;
 
 /** Goes by the text, because a line with a syntax error is quoted too, and is in no tree. */
 function hideSecretSettings(file: SourceFile): void {
-  if (!/\b(backend|key_provider)\b/.test(file.text)) return;
+  if (!/\b(backend|cloud|key_provider|provider)\b/.test(file.text)) return;
   for (const { indices } of file.text.matchAll(SECRET_SETTING)) {
-    const [start, end] = indices![1]!;
+    const [start, end] = (indices![1] ?? indices![2])!;
     file.secrets.push({ start, end });
   }
 }

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { fail } from '../language/syntax/diagnostics';
+import { readFileSync, rmSync } from 'node:fs';
+import { collecting, fail } from '../language/syntax/diagnostics';
+import { onDisk } from '../language/syntax/source';
 import { DEFAULT_WORKSPACE } from '../state/backend';
 import { writePrivateFile } from '../state/private-file';
-import { laterRecord, ownData } from './data-folder';
+import { laterRecord, ownData, terraformData } from './data-folder';
 
 /** A workspace's name becomes part of a path or a key. */
 export function checkWorkspaceName(name: string): string {
@@ -11,12 +12,19 @@ export function checkWorkspaceName(name: string): string {
 }
 
 export function selectWorkspace(name: string): void {
-  writePrivateFile(ownData('environment'), name);
+  const path = terraformData('environment');
+  onDisk(path, 'written', () => writePrivateFile(path, name));
+  rmSync(ownData('environment'), { force: true });
+}
+
+/** The record is Terraform's. A choice that is still in our own folder moves there, if it is the later one. */
+function recordedWorkspace(): string | undefined {
+  const latest = laterRecord('environment', 'environment');
+  const name = latest && readFileSync(latest, 'utf8').trim();
+  if (name && latest === ownData('environment')) collecting([], () => selectWorkspace(name));
+  return name;
 }
 
 export function selectedWorkspace(): string {
-  const latest = laterRecord('environment', 'environment');
-  return checkWorkspaceName(
-    process.env.TF_WORKSPACE || (latest && readFileSync(latest, 'utf8').trim()) || DEFAULT_WORKSPACE,
-  );
+  return checkWorkspaceName(process.env.TF_WORKSPACE || recordedWorkspace() || DEFAULT_WORKSPACE);
 }

@@ -15,6 +15,4 @@ export type Event =
   | { readonly kind: 'failed'; readonly activity: Activity }
   /** An update whose unknown values turned out unchanged. */
   | { readonly kind: 'skipped'; readonly activity: Activity }
-  | { readonly kind: 'provisioner'; readonly subject: string; readonly type: string; readonly line: string }
-  /** A value with sensitive parts, so that they can be masked where they turn up without their marks. */
-  | { readonly kind: 'secret'; readonly value: Value };
+  | { readonly kind: 'provisioner'; readonly subject: string; readonly type: string; readonly line: string };

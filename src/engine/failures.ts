@@ -14,6 +14,7 @@ export function diagnosticFor({ summary, detail, path, isWarning }: Problem, { a
     summary,
     detail,
     address,
+    origin: 'outside',
     range: body && rangeAt(body, path ?? []),
   };
 }

@@ -21,8 +21,7 @@ export async function importOne(
   const declaration = address.mode === 'managed' ? resourceAt(environment.graph, declarationOf(address)) : undefined;
   if (!declaration)
     fail('Nothing to import into', `${address.text} is not a declared resource. Write its resource block first.`);
-  if (contents.objects.has(address.text))
-    fail('Already in the state', `The state holds ${address.text}. Remove it first, with tsiac state rm.`);
+
   const walk = await evaluateFromState(environment, contents, variables, (each) => each === declaration);
   failOnErrors(walk.diagnostics);
   const groups = expandResource(walk, declaration);

@@ -6,7 +6,7 @@ import type { Schema } from '../providers/schema';
 import type { Address } from '../state/address';
 import { withStoredMarks } from '../state/codec';
 import { sortedObjects } from '../state/format';
-import type { Contents, StoredObject } from '../state/state';
+import type { StoredObject } from '../state/state';
 import { sourceIn, type ProviderSupply } from './graph/provider-wiring';
 
 interface TypeInfo {
@@ -39,9 +39,12 @@ export interface InspectedObject extends StoredObject {
 }
 
 /** In order of address. An object of a type or version that tsiac does not have is read by its JSON alone. */
-export async function inspectObjects({ objects }: Contents, supply: ProviderSupply): Promise<InspectedObject[]> {
-  const typeOf = await lookUpTypes(objects.values(), supply);
-  return sortedObjects(objects.values()).map((object) => {
+export async function inspectObjects(
+  objects: readonly StoredObject[],
+  supply: ProviderSupply,
+): Promise<InspectedObject[]> {
+  const typeOf = await lookUpTypes(objects, supply);
+  return sortedObjects(objects).map((object) => {
     const { record } = object;
     const type = typeOf(object.address);
     const fits = type?.version === (record.schema_version ?? 0);

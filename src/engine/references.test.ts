@@ -1,6 +1,5 @@
 import { call, terraformData } from '../../test/support/blocks';
 import { engine } from '../../test/support/engine';
-import { Secrets } from '../render/secrets';
 
 let run: ReturnType<typeof engine>;
 beforeEach(() => void (run = engine()));
@@ -71,9 +70,7 @@ test('an output that is sensitive for one of its parts does not mask the others 
     output "whole" {\n value = { token = "outer-secret" }\n sensitive = true\n}`;
   await run.apply(text);
   await run.plan(text.replace('inner-secret', 'newer-secret'));
-  const secrets = new Secrets();
-  for (const event of run.events) if (event.kind === 'secret') secrets.notice(event.value);
-  expect(secrets.mask('eu-west-1 inner-secret newer-secret outer-secret')).toBe(
+  expect(run.secrets.mask('eu-west-1 inner-secret newer-secret outer-secret')).toBe(
     `eu-west-1${' (sensitive value)'.repeat(3)}`,
   );
 });

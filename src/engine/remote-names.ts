@@ -1,9 +1,9 @@
 import { cached } from '../maps';
+import pLimit, { type LimitFunction } from 'p-limit';
 import type { ResourceType } from '../providers/provider';
 import { declarationOf } from '../state/address';
 import { resourceAt, type Graph } from './graph/declarations';
 import type { Change } from './plan/plan';
-import { limiter, type Limiter } from './schedule';
 
 /** A name holds within one provider configuration: two accounts may each have a role called "app". */
 export function qualified<Name extends string | undefined>(provider: string, name: Name): Name {
@@ -28,7 +28,7 @@ export function coveredBy(
 export class RemoteNames {
   private readonly wanted = new Set<string>();
   private readonly released = new Set<string | undefined>();
-  private readonly turns = new Map<string, Limiter>();
+  private readonly turns = new Map<string, LimitFunction>();
 
   /** Notes that an instance which stays in the state stands for this object. */
   want(name: string | undefined): void {
@@ -51,6 +51,6 @@ export class RemoteNames {
   /** Runs work on one object one piece at a time. */
   inTurn<T>(name: string | undefined, work: () => Promise<T>): Promise<T> {
     if (name === undefined) return work();
-    return cached(this.turns, name, () => limiter(1))(work);
+    return cached(this.turns, name, () => pLimit(1))(work);
   }
 }

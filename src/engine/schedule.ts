@@ -85,24 +85,6 @@ export function components<T>(nodes: Iterable<T>, needs: (node: T) => Iterable<T
   return found;
 }
 
-export type Limiter = <T>(work: () => Promise<T>) => Promise<T>;
-
-/** Lets at most `limit` pieces of work run at once, in the order in which they came. */
-export function limiter(limit: number): Limiter {
-  const waiting: (() => void)[] = [];
-  let [next, running] = [0, 0];
-  return async (work) => {
-    if (running < limit) running++;
-    else await new Promise<void>((resolve) => waiting.push(resolve));
-    try {
-      return await work();
-    } finally {
-      if (next < waiting.length) waiting[next++]!();
-      else running--;
-    }
-  };
-}
-
 /** Works through the items a few at a time, so that a long list does not hold a promise for each. */
 export async function forEachConcurrently<T>(
   items: readonly T[],

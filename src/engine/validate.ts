@@ -14,12 +14,12 @@ import { unsupportedType } from './walk/sites';
 import { evaluateDeclaration } from './walk/values';
 import {
   attempt,
+  type Environment,
   instancesOf,
-  noticeSecrets,
+  noticeConfig,
   providerConfig,
   raise,
   startWalk,
-  type Environment,
   type Walk,
 } from './walk/walk';
 
@@ -51,7 +51,7 @@ async function validateResource(walk: Walk, declaration: ResourceDeclaration, be
   if (!isCertain) return;
   collecting(diagnostics, () => checkConditions(resource.preconditions, scope, 'A precondition failed'));
   if (config && !declaration.isMalformed) {
-    noticeSecrets(walk, markBySchema(type.schema, config));
+    noticeConfig(walk, type.schema, config);
     await attempt(walk, { body }, `Cannot validate ${id}`, async () =>
       raise(walk, await type.validate(config), { body }),
     );

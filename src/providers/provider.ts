@@ -188,6 +188,8 @@ export interface DataSource extends TypeCommon {
 
 /** What a provider needs from the layers above it. */
 export interface ProviderHost {
+  /** The user's cap on concurrent operations. */
+  readonly parallelism?: number | undefined;
   /** The environment variables of the run. */
   readonly env: Readonly<Record<string, string | undefined>>;
   renderTemplate(text: string, variables: ReadonlyMap<string, Value>): Value;
@@ -218,6 +220,8 @@ export interface Provider {
   readonly metaSchema?: Schema | undefined;
   /** Set for one of Terraform's provider binaries. */
   readonly binaryVersion?: string;
+  /** Set for one that a user wrote. */
+  codeDigest?(): string;
   /** True if a type that it does not list exists nowhere, so that naming one is a mistake. */
   readonly listsAllTypes: boolean;
   typeNames(mode: Mode): readonly string[];

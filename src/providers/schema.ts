@@ -13,6 +13,8 @@ export interface Documented {
 export interface Schema extends Documented {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly type: ObjectType;
+  /** It does not say which arguments a result is made from. */
+  readonly isOpaque?: boolean;
   /** The attributes that are sensitive or nested, and those with something to check: most have neither. */
   readonly markable: readonly (readonly [string, Attribute])[];
   readonly checkable: readonly (readonly [string, Attribute])[];

@@ -1,4 +1,5 @@
-import { childAt, markPaths, markedPaths, type MarkedPath, type Path } from '../language/values/path';
+import { childAt, formatPath, type MarkedPath, markedPaths, markPaths, type Path } from '../language/values/path';
+import { isCollectionType, type Type } from '../language/values/types';
 import {
   DECLARED,
   INFERRED,
@@ -8,10 +9,10 @@ import {
   isMapping,
   type Value,
 } from '../language/values/value';
-import type { Schema } from './schema';
+import { isArgument, type Schema } from './schema';
 
-/** A shorter secret is not masked in free text: it would match ordinary words, and give itself away by what it masked. */
-export const SHORTEST_MASKED = 6;
+const IDENTIFIER = /(^|_)(id|arn|name)s?$/;
+export const isIdentifier = (name: string): boolean => IDENTIFIER.test(name);
 
 function declaredBySchema(schema: Schema, value: Value, path: Path, found: MarkedPath[]): void {
   if (!isMapping(value)) return;
@@ -33,11 +34,33 @@ function inferredByDerivation(schema: Schema, value: Value): MarkedPath[] {
     for (const sourceName of derivedFrom?.names ?? []) {
       const source = childAt(value, sourceName);
       if (!source || source.kind === 'null' || !holdsSensitive(source)) continue;
-      const paths = derivedFrom?.byPath ? markedPaths(source, SENSITIVE).map(({ path }) => path) : [[]];
+      const isByPath = derivedFrom?.byPath && childAt(value, name)?.kind !== 'unknown';
+      const paths = isByPath ? markedPaths(source, SENSITIVE).map(({ path }) => path) : [[]];
       for (const path of paths) found.push({ path: [name, ...path], marks: INFERRED });
     }
   }
   return found;
+}
+
+/** Results that tell where an object is, or how it is doing. */
+const LABEL =
+  /(^|_)(ur[il]|endpoint|address|host|hostname|domain|fqdn|dns|ip|cidr|block|region|zone|version|status|state|type|date|time|at|modified|ami)(e?s)?$/;
+
+const holdsText = (type: Type): boolean =>
+  isCollectionType(type) ? holdsText(type.element) : type.kind !== 'number' && type.kind !== 'bool';
+
+/** A binary does not tell what it makes a result from, so each that could carry a secret argument counts as one. */
+function inferredByDoubt({ attributes }: Schema, value: Value, declared: readonly MarkedPath[]): MarkedPath[] {
+  const mayCarry = (name: string): boolean => !isIdentifier(name) && !LABEL.test(name) && !name.startsWith('tags');
+  const bySchema = new Set(declared.map(({ path }) => formatPath(path)));
+  const isGiven = ({ path }: MarkedPath): boolean => {
+    const attribute = attributes.get(String(path[0]));
+    return Boolean(attribute && isArgument(attribute)) && mayCarry(String(path[0])) && !bySchema.has(formatPath(path));
+  };
+  if (!markedPaths(value, SENSITIVE).some(isGiven)) return [];
+  return [...attributes]
+    .filter(([name, attribute]) => !isArgument(attribute) && holdsText(attribute.type) && mayCarry(name))
+    .map(([name]) => ({ path: [name], marks: INFERRED }));
 }
 
 /** Adds the marks that the schema declares, and then those that follow from one attribute to another. */
@@ -46,5 +69,7 @@ export function markBySchema(schema: Schema, value: Value): Value {
   const declared: MarkedPath[] = [];
   declaredBySchema(schema, value, [], declared);
   const marked = markPaths(value, declared);
-  return holdsSensitive(marked) ? markPaths(marked, inferredByDerivation(schema, marked)) : marked;
+  if (!holdsSensitive(marked)) return marked;
+  const doubted = schema.isOpaque ? inferredByDoubt(schema, value, declared) : [];
+  return markPaths(marked, [...inferredByDerivation(schema, marked), ...doubted]);
 }

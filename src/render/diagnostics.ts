@@ -1,7 +1,8 @@
+import { HIDDEN } from '../engine/secrets/net';
+import { Secrets } from '../engine/secrets/secrets';
 import { placeOf, positionOf, type Diagnostic, type Range } from '../language/syntax/diagnostics';
 import { appendAt } from '../maps';
 import { counted, harmless, type Look } from './look';
-import type { Secrets } from './secrets';
 
 const MOST_SHOWN = 50;
 const WIDEST_LINE = 160;
@@ -14,7 +15,22 @@ export function maskedSource({ file, start, end }: Range, secrets: Secrets): str
     if (hidden.start < end && hidden.end > start)
       characters.fill('\0', Math.max(0, hidden.start - start), hidden.end - start);
   }
-  return secrets.mask(characters.join('').replace(/\0+/g, '********'));
+  // A mask inside a longer literal would tell the secret to anyone who can read the file.
+  return characters
+    .join('')
+    .replace(/"((?:[^"\\]|\\.)*)"|^\s*(\S+)$|\b(\d+)\b/g, (found, ...groups: (string | undefined)[]) => {
+      const literal = groups[0] ?? groups[1] ?? groups[2]!;
+      return secrets.has(literal) ? found.replace(literal, HIDDEN) : found;
+    })
+    .replace(/\0+/g, '********');
+}
+
+export function maskedDetail({ detail, origin }: Diagnostic, secrets: Secrets): string {
+  return origin === 'configuration'
+    ? detail
+    : origin === 'outside'
+      ? secrets.maskOutside(detail)
+      : secrets.mask(detail);
 }
 
 /** The first line of a range, with secret literals starred out, and a line that points at the range. */
@@ -43,11 +59,12 @@ function place(range: Range, look: Look): string[] {
   return file.quotable ? [`${heading}:`, ...snippet(range, look)] : [heading];
 }
 
-function renderDiagnostic({ severity, summary, detail, range, address }: Diagnostic, look: Look): string {
+function renderDiagnostic(diagnostic: Diagnostic, look: Look): string {
+  const { severity, summary, range, address } = diagnostic;
   const { paint, secrets } = look;
   const label = severity === 'error' ? paint('red', 'Error:') : paint('yellow', 'Warning:');
   const context = [...(address ? [`  with ${address}`] : []), ...(range ? place(range, look) : [])];
-  const masked = harmless(secrets.mask(detail));
+  const masked = harmless(maskedDetail(diagnostic, secrets));
   const body = masked.length > LONGEST_DETAIL ? `${masked.slice(0, LONGEST_DETAIL)}…` : masked;
   return ['', `${label} ${paint('bold', harmless(summary))}`, '', ...context, body, ''].join('\n');
 }

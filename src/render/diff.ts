@@ -1,4 +1,5 @@
 // The difference between two values, laid out as Terraform does. An absent side means added or removed.
+import { HIDDEN } from '../engine/secrets/net';
 import { stringLiteral } from '../language/syntax/literal';
 import { sameValue } from '../language/values/equal';
 import { fromJson } from '../language/values/json';
@@ -8,7 +9,6 @@ import { isName, type Path } from '../language/values/path';
 import { isMapping, isSequence, stringValue, type Mapping, type Sequence, type Value } from '../language/values/value';
 import { align, type Pair } from './align';
 import { counted, harmless, type Look, type Tone } from './look';
-import { HIDDEN } from './secrets';
 import { scalarText } from './value-text';
 
 export interface Layout {
@@ -77,9 +77,9 @@ function diffMappings(layout: Layout, [before, after]: Pair<Mapping>, path: Path
   const isMap = (after ?? before)!.kind === 'map';
   const rows = (before && after ? keys.sort(compareText) : keys).flatMap((key): Row[] => {
     const pair = [before?.entries.get(key), after?.entries.get(key)] as const;
-    const masked = layout.look.secrets.mask(key);
+
     return isShown(layout, key, pair)
-      ? [{ name: isMap || !isName(masked) ? stringLiteral(masked) : masked, pair, path: [...path, key] }]
+      ? [{ name: isMap || !isName(key) ? stringLiteral(key) : key, pair, path: [...path, key] }]
       : [];
   });
   const hidden = hiddenNote(layout, depth + 1, keys.length - rows.length, isMap ? 'element' : 'attribute');
@@ -144,18 +144,17 @@ function diffLines(layout: Layout, [before, after]: Pair<string>, depth: number)
 }
 
 /** Nothing if the texts are best shown in quotes. */
-function diffTexts(layout: Layout, given: Pair<string>, path: Path, depth: number): string | undefined {
-  const texts = given.map((text) => text && layout.look.secrets.mask(text)) as unknown as Pair<string>;
+function diffTexts(layout: Layout, texts: Pair<string>, path: Path, depth: number): string | undefined {
   const structures = texts.map((text) =>
     text === undefined ? undefined : structureOf(text),
   ) as unknown as Pair<Value>;
   const isJson = texts.every((text, side) => text === undefined || structures[side]);
   // Where the structure is the same, the change is in the text alone, and must be shown there.
-  if (isJson && (given[0] === given[1] || !isUnchanged(structures))) {
+  if (isJson && (texts[0] === texts[1] || !isUnchanged(structures))) {
     const inner = `${lead(layout, depth + 1, structures.every(Boolean) ? signOf(structures) : ' ')}${diffValue(layout, structures, [...path, ''], depth + 1)}`;
     return `jsonencode(\n${inner}\n${lead(layout, depth)})`;
   }
-  const differsInLines = given[0] === given[1] || texts[0]?.replace(/\n$/, '') !== texts[1]?.replace(/\n$/, '');
+  const differsInLines = texts[0] === texts[1] || texts[0]?.replace(/\n$/, '') !== texts[1]?.replace(/\n$/, '');
   return differsInLines && texts.some((text) => text?.trimEnd().includes('\n'))
     ? diffLines(layout, texts, depth)
     : undefined;
@@ -164,7 +163,7 @@ function diffTexts(layout: Layout, given: Pair<string>, path: Path, depth: numbe
 function oneSide(layout: Layout, value: Value): string {
   const origin = value.kind === 'unknown' ? value.origin?.name : undefined;
   const isOwn = origin === undefined || origin.startsWith(`${layout.owner}.`);
-  return isOwn ? scalarText(value, layout.look)! : `(known after apply: ${origin})`;
+  return isOwn ? scalarText(value)! : `(known after apply: ${origin})`;
 }
 
 export function diffValue(layout: Layout, pair: Pair<Value>, path: Path, depth: number): string {

@@ -1,4 +1,4 @@
-import type { Secrets } from './secrets';
+import { Secrets } from '../engine/secrets/secrets';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 type Paint = (tone: Tone, text: string) => string;

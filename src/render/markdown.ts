@@ -71,7 +71,7 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
   return [
     `### ${summaryLine(plan)}\n\n`,
     fitting(changes, 'change', 0.7, (change) =>
-      listItem(verbOf(change), objectKey(change), notesOn(change, page.explain, look)),
+      listItem(verbOf(change), objectKey(change), notesOn(change, page.explain)),
     ),
     fitting(plan.waiting, 'waiting block', 0.3, (wait) => listItem('waits', wait.id, [`because ${waitText(wait)}`])),
     fitting(

@@ -1,5 +1,7 @@
 // A plan in brief: its counts, and the table of its changes.
 import { isListed, type Change, type Plan } from '../engine/plan/plan';
+import { HIDDEN } from '../engine/secrets/net';
+import { givesAway } from '../engine/secrets/screen';
 import { objectKey } from '../state/state';
 import type { Explainer } from './causes';
 import type { Look, Tone } from './look';
@@ -50,13 +52,16 @@ export function gravestFirst({ changes }: Plan): Change[] {
   return Object.keys(TONES).flatMap((verb) => listed.filter((change) => verbOf(change) === verb));
 }
 
+export const shownImportId = ({ importId, hasSecretImportId, before }: Change): string =>
+  hasSecretImportId || givesAway(importId!, before!) ? HIDDEN : importId!;
+
 /** What to say under a change's address. */
-export function notesOn(change: Change, explain: Explainer, { secrets }: Look): string[] {
+export function notesOn(change: Change, explain: Explainer): string[] {
   const { causes, previousAddress, importId } = change;
   return [
     ...causes.map((cause) => `because ${explain.inFull(cause, change)}`),
     ...(previousAddress === undefined ? [] : [`(moved from ${previousAddress})`]),
-    ...(importId === undefined ? [] : [`(imported from ${JSON.stringify(secrets.mask(importId))})`]),
+    ...(importId === undefined ? [] : [`(imported from ${JSON.stringify(shownImportId(change))})`]),
   ];
 }
 
@@ -66,7 +71,7 @@ const MOST_ROWS = 30;
 export function renderTable(plan: Plan, look: Look, explain?: Explainer): string {
   const all = gravestFirst(plan);
   const rows = (explain ? all : all.slice(0, MOST_ROWS)).map((change) => {
-    const notes = explain ? notesOn(change, explain, look).map((note) => `${' '.repeat(13)}${note}\n`) : [];
+    const notes = explain ? notesOn(change, explain).map((note) => `${' '.repeat(13)}${note}\n`) : [];
     return `  ${look.paint(TONES[verbOf(change)], verbOf(change).padEnd(7))}  ${objectKey(change)}\n${notes.join('')}`;
   });
   const more = all.length > rows.length ? `  … and ${all.length - rows.length} more, which -concise lists\n` : '';

@@ -70,7 +70,7 @@ function renderChange(page: Page, change: Change): string {
   const { look, explain } = page;
   const unchanged = change.importId === undefined ? 'will be moved' : 'will be imported';
   const heading = look.paint('bold', `  # ${objectKey(change)} ${isPending(change) ? fateOf(change) : unchanged}`);
-  const notes = notesOn(change, explain, look).map((note) => `  #   ${note}\n`);
+  const notes = notesOn(change, explain).map((note) => `  #   ${note}\n`);
   return `\n${heading}\n${notes.join('')}${renderChangedObject(page, change)}`;
 }
 

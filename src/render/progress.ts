@@ -54,15 +54,15 @@ export function timed(show: (event: TimedEvent) => void): (event: Event) => void
   }, HEARTBEAT_MS).unref();
   return (event) => {
     if (event.kind === 'provisioner') return show(event);
-    if (event.kind === 'secret' || event.kind === 'queued') return;
+    if (event.kind === 'queued') return;
     show(step(event.kind, event.activity, 'id' in event ? event.id : undefined));
     if (event.kind === 'started') running.set(event.activity, Date.now());
     else running.delete(event.activity);
   };
 }
 
-export function shownId({ id }: Step, { secrets }: Look): string | undefined {
-  return id?.kind === 'string' && !id.marks ? harmless(secrets.mask(id.value)) : undefined;
+export function shownId({ id }: Step): string | undefined {
+  return id?.kind === 'string' && !id.marks ? harmless(id.value) : undefined;
 }
 
 /** Nothing for an event that needs no line: a failure has its diagnostic. */
@@ -71,7 +71,7 @@ export function eventText(event: TimedEvent, look: Look): string | undefined {
   if (event.kind === 'provisioner')
     return line(`${event.subject} (${event.type})`, harmless(look.secrets.mask(event.line)));
   const { kind, activity, elapsedMs } = event;
-  const id = shownId(event, look);
+  const id = shownId(event);
   const [suffix, elapsed, done] = [
     id === undefined ? '' : ` [id=${id}]`,
     durationText(elapsedMs),

@@ -152,3 +152,7 @@ export const withoutKeys = ({ module, resource }: Target): Target => ({
 
 export const hasKeys = ({ module, resource }: Target): boolean =>
   [...module, resource].some((step) => step?.key !== undefined);
+
+/** The keys in an address that are text. */
+export const keysIn = ({ module, key }: Address): string[] =>
+  [...module.map((step) => step.key), key].filter((each) => typeof each === 'string');

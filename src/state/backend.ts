@@ -25,6 +25,8 @@ export interface Slot {
   readonly name: string;
   /** The journal is always a local file, because it is synced before every call. */
   readonly journalPath: string;
+  /** Set if the state outlives this machine's disk, and so the journal. */
+  readonly isRemote?: boolean;
   /** A sentence on where a good copy may be found, for when the state is damaged. */
   readonly wayBack: string;
   /** For the state and all that is kept beside it. The slot itself only sees stored text. */

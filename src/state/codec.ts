@@ -12,7 +12,7 @@ import type { Annex, ObjectRecord, OutputRecord, StoredStep } from './state';
 const inferredMarks = (annex: Annex | undefined): MarkedPath[] =>
   (annex?.inferred ?? []).map((path) => ({ path, marks: INFERRED }));
 
-function inferredPaths(value: Value): Path[] | undefined {
+export function inferredPaths(value: Value): Path[] | undefined {
   const paths = markedPaths(value, INFERRED).map(({ path }) => path);
   return paths.length > 0 ? paths : undefined;
 }

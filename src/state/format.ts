@@ -3,7 +3,16 @@ import { ValueError } from '../language/values/error';
 import { isJsonObject, parseJson, printJson, type Json } from '../language/values/json-text';
 import { compareText, sortedByKey } from '../language/values/order';
 import type { Mode } from '../providers/provider';
-import { addressOf, compareAddresses, formatModule, modulePrefix, parseTarget, type InstanceKey } from './address';
+import {
+  addressOf,
+  compareAddresses,
+  formatModule,
+  type InstanceKey,
+  keysIn,
+  modulePrefix,
+  parseAddress,
+  parseTarget,
+} from './address';
 import {
   LANGUAGE_VERSION,
   copyContents,
@@ -11,6 +20,7 @@ import {
   type Contents,
   type Identity,
   type ObjectRecord,
+  type OpenIntent,
   type OutputRecord,
   type StoredObject,
 } from './state';
@@ -27,6 +37,7 @@ interface ResourceJson {
 export interface ContentsJson {
   outputs?: Record<string, OutputRecord> | null;
   resources?: ResourceJson[] | null;
+  tsiac?: { screened?: boolean; secretKeys?: string[] | undefined; unanswered?: OpenIntent[] | undefined } | undefined;
 }
 
 const isObject = (json: unknown): json is Record<string, unknown> => isJsonObject(json as Json);
@@ -60,7 +71,7 @@ function readResource(resource: ResourceJson, objects: Contents['objects']): voi
 }
 
 /** Throws a ValueError whose message says what is wrong with "it". */
-export function contentsFromJson({ outputs, resources }: ContentsJson): Contents {
+export function contentsFromJson({ outputs, resources, tsiac }: ContentsJson): Contents {
   expect(isObject(outputs ?? {}) && Array.isArray(resources ?? []), 'its outputs or resources are malformed');
   const contents = copyContents();
   for (const [name, output] of Object.entries(outputs ?? {})) {
@@ -68,7 +79,12 @@ export function contentsFromJson({ outputs, resources }: ContentsJson): Contents
     contents.outputs.set(name, output);
   }
   for (const resource of resources ?? []) readResource(resource, contents.objects);
-  return contents;
+  const intents = tsiac?.unanswered ?? [];
+  const isWhole = (each: OpenIntent): unknown => isObject(each) && each.record && parseAddress(String(each.address));
+  expect(Array.isArray(intents) && intents.every(isWhole), 'its unanswered creates are malformed');
+  for (const intent of intents) contents.unanswered.set(intent.token, intent);
+  expect(Array.isArray(tsiac?.secretKeys ?? []), 'its secret keys are malformed');
+  return { ...contents, secretKeys: new Set(tsiac?.secretKeys), isScreened: tsiac?.screened === true };
 }
 
 export function sortedObjects(objects: Iterable<StoredObject>): StoredObject[] {
@@ -77,7 +93,7 @@ export function sortedObjects(objects: Iterable<StoredObject>): StoredObject[] {
   );
 }
 
-export function contentsToJson({ objects, outputs }: Contents): ContentsJson {
+export function contentsToJson({ objects, outputs, unanswered, secretKeys, isScreened }: Contents): ContentsJson {
   const resources: ResourceJson[] = [];
   for (const { address, deposed, provider, record } of sortedObjects(objects.values())) {
     const { mode, type, name, key } = address;
@@ -88,7 +104,14 @@ export function contentsToJson({ objects, outputs }: Contents): ContentsJson {
     }
     last.instances.push({ index_key: key, deposed, ...record });
   }
-  return { outputs: Object.fromEntries(sortedByKey(outputs)), resources };
+  const keys = secretKeys.size > 0 ? [...objects.values()].flatMap(({ address }) => keysIn(address)) : [];
+  const used = [...new Set(keys)].filter((key) => secretKeys.has(key)).sort();
+  const open = [...unanswered.values()];
+  const tsiac =
+    isScreened || open[0]
+      ? { screened: isScreened, secretKeys: used.length > 0 ? used : undefined, unanswered: open[0] && open }
+      : undefined;
+  return { outputs: Object.fromEntries(sortedByKey(outputs)), resources, tsiac };
 }
 
 /** Throws a ValueError whose message says what is wrong with "it". */

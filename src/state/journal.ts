@@ -3,26 +3,12 @@ import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync
 import { dirname } from 'node:path';
 import { fail } from '../language/syntax/diagnostics';
 import { parseJson, printJson, type Json } from '../language/values/json-text';
-import type { Intent } from '../providers/provider';
 import { parseAddress } from './address';
 import { unseal, type Cipher, type Seal } from './cipher';
 import { syncFolder } from './private-file';
-import { objectKey, type Contents, type ObjectRecord, type StoredObject } from './state';
+import { objectKey, type Contents, type Edit, type ObjectRecord, type OpenIntent, type StoredObject } from './state';
 
 const VERSION = 1;
-
-/** Sets an object, or removes it if there is no record. */
-export interface Edit {
-  readonly address: string;
-  readonly deposed?: string | undefined;
-  readonly provider: string;
-  readonly record?: ObjectRecord | undefined;
-}
-
-/** A call that is about to be sent. For a create, the record holds what was planned, with null for the unknown. */
-export interface OpenIntent extends Intent, Edit {
-  readonly action: 'create' | 'update' | 'delete';
-}
 
 export type Entry =
   /** The entries that follow come after the snapshot with this digest. */
@@ -73,8 +59,6 @@ export async function readJournal(path: string, cipher: Cipher | undefined): Pro
 }
 
 export interface Recovery {
-  /** Creates that were sent and never answered. */
-  readonly unanswered: OpenIntent[];
   /** How many entries changed the contents. */
   readonly folded: number;
   /** Set if the snapshot has changed since: what the journal recorded and the snapshot does not hold. */
@@ -83,13 +67,13 @@ export interface Recovery {
 
 /** Folds a journal into the contents of the snapshot that it follows. */
 export function foldJournal(entries: readonly Entry[], snapshot: string | undefined, contents: Contents): Recovery {
-  const open = new Map<string | undefined, OpenIntent>();
-  for (const entry of entries) {
-    if ('intent' in entry && entry.intent.action === 'create') open.set(entry.intent.token, entry.intent);
-    if ('edits' in entry) open.delete(entry.settles);
-  }
   const { follows } = snapshotMarker(snapshot);
   const start = entries.findLastIndex((entry) => 'follows' in entry && entry.follows === follows);
+  const open = start < 0 ? new Map<string, OpenIntent>() : contents.unanswered;
+  for (const entry of entries) {
+    if ('intent' in entry && entry.intent.action === 'create') open.set(entry.intent.token, entry.intent);
+    if ('edits' in entry && entry.settles) open.delete(entry.settles);
+  }
   const folded = start < 0 ? new Map<string, StoredObject>() : contents.objects;
   for (const entry of entries.slice(start + 1)) {
     for (const { address, deposed, provider, record } of 'edits' in entry ? entry.edits : []) {
@@ -99,11 +83,17 @@ export function foldJournal(entries: readonly Entry[], snapshot: string | undefi
     }
   }
   const changes = entries.slice(start + 1).filter((entry) => 'edits' in entry && entry.edits.length > 0);
-  if (start >= 0) return { unanswered: [...open.values()], folded: changes.length };
+  if (start >= 0) return { folded: changes.length };
   const isMissing = ([key, { record }]: [string, StoredObject]): boolean =>
     contents.objects.get(key)?.record.attributes.id !== (record.attributes.id ?? null);
   const missing = [...folded].filter(isMissing).map(([, object]) => editFor(object, object.record));
-  return { unanswered: [], folded: 0, unfolded: [...missing, ...open.values()] };
+  const time = entries.findLast((entry) => 'intent' in entry)?.intent.time ?? Date.now();
+  const lost = missing
+    .filter(({ address, deposed }) => !deposed && parseAddress(address)!.mode === 'managed')
+    .map((edit): OpenIntent => ({ ...edit, action: 'create', token: edit.address, time, wasAnswered: true }));
+  for (const intent of [...lost, ...open.values()])
+    if (!contents.objects.has(intent.address)) contents.unanswered.set(intent.token, intent);
+  return { folded: 0, unfolded: [...missing, ...open.values()] };
 }
 
 /** Entries that arrive in one turn of the event loop share one write, and one sync. */

@@ -1,8 +1,11 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { fail } from '../language/syntax/diagnostics';
 import { readStoredText } from '../language/syntax/source';
-import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type Slot } from './backend';
-import { releaseLocalLock, tryLocalLock } from './local-lock';
+import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend, type LockInfo, type Slot } from './backend';
+import { HeldFile, systemLock } from './held-file';
+import { readHolder, releaseLocalLock, tryLocalLock } from './local-lock';
+import { unreadableLock } from './lock';
 import { writePrivateFile } from './private-file';
 
 export const STATE_FILE = 'terraform.tfstate';
@@ -14,25 +17,58 @@ function localSlot(path: string): Slot {
   const wayBack = `Restore it from version control, or from ${backup}, which holds the state before the last change.`;
   const current = (): string => (existsSync(path) ? readStoredText(path) : '');
   let known = '';
+  let held: { id: string; file: HeldFile } | undefined;
+
+  function release(id: string): void {
+    if (held?.id !== id) return;
+    held.file.release();
+    held = undefined;
+  }
+
+  function tryLock(info: LockInfo): LockInfo | undefined {
+    const trySystemLock = systemLock();
+    const file = trySystemLock && HeldFile.take(path, trySystemLock);
+    if (trySystemLock && !file) return readHolder(lockPath) ?? unreadableLock(path);
+    held = file && { id: info.ID, file };
+    const holder = tryLocalLock(lockPath, info, Boolean(file));
+    if (holder) release(info.ID);
+    return holder;
+  }
   return {
     name: path,
     journalPath: `${path}.journal`,
     wayBack,
     async read() {
       known = current();
-      // Terraform leaves an empty file while it holds its lock on a new state. Beside a backup, it is damage.
+      // A new state is an empty file while it is locked. Beside a backup, one that this run did not make is damage.
+      if (known === '' && held?.file.isNew) return undefined;
       const isThere = known !== '' || (existsSync(path) && statSync(backup, { throwIfNoEntry: false })?.size);
       return isThere ? known : undefined;
     },
     async write(text, before) {
-      // Terraform does not see our lock, and a lock can be forced or switched off.
+      // A lock can be forced or switched off.
       if (current() !== known) throw new Error(WRITTEN_BY_ANOTHER);
       if (before !== undefined) writePrivateFile(backup, before);
-      writePrivateFile(path, text);
+      if (held?.file.isInPlace) held.file.replace(text);
+      else writePrivateFile(path, text);
       known = text;
     },
-    tryLock: async (info) => tryLocalLock(lockPath, info),
-    unlock: async (id) => releaseLocalLock(lockPath, id),
+    async tryLock(info) {
+      try {
+        return tryLock(info);
+      } catch (thrown) {
+        const { code } = thrown as NodeJS.ErrnoException;
+        const remedy = 'It and its folder must be writable. A plan can do without, with -lock=false.';
+        fail('Cannot lock the state', `${path} could not be locked (${code}). ${remedy}`);
+      }
+    },
+    async unlock(id) {
+      try {
+        return releaseLocalLock(lockPath, id);
+      } finally {
+        release(id);
+      }
+    },
   };
 }
 

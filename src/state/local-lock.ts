@@ -1,4 +1,4 @@
-// Node has no portable file lock, so the lock is a file that names its holder, and is broken once that process is gone.
+// The file that names a local lock's holder. It is a lock by itself, and is broken once that process is gone.
 import { linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname } from 'node:path';
@@ -9,7 +9,7 @@ type Holder = LockInfo & { readonly tsiac?: { readonly host: string; readonly pi
 
 const codeOf = (thrown: unknown): string | undefined => (thrown as NodeJS.ErrnoException).code;
 
-function readHolder(path: string): Holder | undefined {
+export function readHolder(path: string): Holder | undefined {
   try {
     return JSON.parse(readFileSync(path, 'utf8')) as Holder;
   } catch (thrown) {
@@ -19,8 +19,10 @@ function readHolder(path: string): Holder | undefined {
   }
 }
 
-function isDead({ tsiac }: Holder): boolean {
-  if (tsiac?.host !== hostname()) return false;
+function isDead({ tsiac }: Holder, isFileHeld: boolean): boolean {
+  // A Terraform that was still running would hold the state file itself.
+  if (!tsiac) return isFileHeld;
+  if (tsiac.host !== hostname()) return false;
   // In a container, the next run often has the same process ID as the one that was killed.
   if (tsiac.pid === process.pid) return true;
   try {
@@ -52,14 +54,14 @@ export function releaseLocalLock(path: string, id: string): boolean {
   return true;
 }
 
-export function tryLocalLock(path: string, info: LockInfo): LockInfo | undefined {
+export function tryLocalLock(path: string, info: LockInfo, isFileHeld = false): LockInfo | undefined {
   mkdirSync(dirname(path), { recursive: true });
   while (!claim(path, info)) {
     const holder = readHolder(path);
     if (!holder) continue;
     // Breaking a dead lock takes a lock too, or a second run could remove the lock that the first has just taken.
     const breaker = `${path}.break`;
-    if (!isDead(holder) || tryLocalLock(breaker, info)) return holder;
+    if (!isDead(holder, isFileHeld) || tryLocalLock(breaker, info)) return holder;
     releaseLocalLock(path, holder.ID);
     releaseLocalLock(breaker, info.ID);
   }

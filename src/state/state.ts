@@ -1,5 +1,6 @@
 import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
+import type { Intent } from '../providers/provider';
 import type { Address } from './address';
 
 /** The version of Terraform whose language and state tsiac follows. */
@@ -50,6 +51,29 @@ export interface Contents {
   /** By `objectKey`. */
   readonly objects: Map<string, StoredObject>;
   readonly outputs: Map<string, OutputRecord>;
+  /** By token, the creates that were sent and have had no answer. */
+  readonly unanswered: Map<string, OpenIntent>;
+  /** The instance keys that come from a secret. */
+  readonly secretKeys: Set<string>;
+  /** Its marks are complete. Terraform drops this with ours. */
+  isScreened: boolean;
+}
+
+/** Sets an object, or removes it if there is no record. */
+export interface Edit {
+  readonly address: string;
+  readonly deposed?: string | undefined;
+  readonly provider: string;
+  readonly record?: ObjectRecord | undefined;
+}
+
+/** A call that is about to be sent. For a create, the record holds what was planned, with null for the unknown. */
+export interface OpenIntent extends Intent, Edit {
+  readonly action: 'create' | 'update' | 'delete';
+  /** It creates a replacement ahead of the delete, so the object at its address may still be the old one. */
+  readonly isEarly?: true | undefined;
+  /** The record is the answer, which something else then left out of the state. */
+  readonly wasAnswered?: true | undefined;
 }
 
 /** Which state, and which version of it. The lineage is empty before the first write. */
@@ -62,6 +86,17 @@ export function objectKey({ address, deposed }: Pick<StoredObject, 'address' | '
   return deposed === undefined ? address.text : `${address.text} (deposed object ${deposed})`;
 }
 
+export const putAside = (object: StoredObject): StoredObject & { deposed: string } => ({
+  ...object,
+  deposed: crypto.randomUUID().slice(0, 8),
+});
+
 export function copyContents(contents?: Contents): Contents {
-  return { objects: new Map(contents?.objects), outputs: new Map(contents?.outputs) };
+  return {
+    objects: new Map(contents?.objects),
+    outputs: new Map(contents?.outputs),
+    unanswered: new Map(contents?.unanswered),
+    secretKeys: new Set(contents?.secretKeys),
+    isScreened: contents?.isScreened ?? false,
+  };
 }

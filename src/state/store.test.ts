@@ -24,7 +24,7 @@ const SAMPLE = method('a-made-up-passphrase');
 
 const summary = (store: StateStore) => ({
   objects: [...store.contents.objects.keys()],
-  unanswered: store.unanswered.map(({ address }) => address),
+  unanswered: Array.from(store.contents.unanswered.values(), ({ address }) => address),
 });
 const AFTER_THE_KILL = { objects: ['terraform_data.finished'], unanswered: ['aws_kms_key.unanswered'] };
 

@@ -11,17 +11,23 @@ import {
   foldJournal,
   readJournal,
   snapshotMarker,
-  type Edit,
   type Entry,
-  type OpenIntent,
   type Recovery,
 } from './journal';
 import { writePrivateFile } from './private-file';
-import { copyContents, objectKey, type Contents, type Identity, type StoredObject } from './state';
+import {
+  copyContents,
+  objectKey,
+  type Contents,
+  type Edit,
+  type Identity,
+  type OpenIntent,
+  type StoredObject,
+} from './state';
 
 const RESCUE_FILE = 'errored.tfstate';
 
-const NO_RECOVERY: Recovery = { unanswered: [], folded: 0 };
+const NO_RECOVERY: Recovery = { folded: 0 };
 
 /** What a slot held when the run began. */
 interface Found {
@@ -53,7 +59,10 @@ export class StateStore {
   /** Set once a write has failed. Nothing more should then be started, as it could not be recorded. */
   failure: string | undefined;
   private journal: JournalWriter | undefined;
-  private readonly open: Map<string, OpenIntent>;
+  /** The tokens of this run's calls that have had no answer. */
+  private readonly open = new Set<string>();
+  /** A snapshot that is asked for and has not begun, which all who ask meanwhile share. */
+  private nextSnapshot: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private writing: Promise<void> = Promise.resolve();
   private pauseMs = 1000;
@@ -72,7 +81,6 @@ export class StateStore {
     ({ identity: this.identity, contents: this.contents } = found.parsed);
     this.snapshot = found.text;
     this.recovery = inherited ? foldJournal(inherited, found.text, this.contents) : NO_RECOVERY;
-    this.open = new Map(this.recovery.unanswered.map((intent) => [intent.token, intent]));
   }
 
   /** With `toleratesDamage`, a damaged state counts as none. That is only for putting another in its place. */
@@ -87,12 +95,7 @@ export class StateStore {
 
   /** The whole state, not encrypted, or nothing if there is none. */
   get text(): string | undefined {
-    return this.folded > 0 ? statePrinter(this.contents)(this.identity) : this.snapshot;
-  }
-
-  /** Creates that were sent and never answered. */
-  get unanswered(): readonly OpenIntent[] {
-    return [...this.open.values()].filter(({ action }) => action === 'create');
+    return this.folded + this.contents.unanswered.size > 0 ? statePrinter(this.contents)(this.identity) : this.snapshot;
   }
 
   get warnings(): Diagnostic[] {
@@ -112,6 +115,7 @@ export class StateStore {
   /** Takes over these contents and stores them. `advance` moves the serial on even if they are as they were. */
   async begin(contents: Contents, advance: boolean): Promise<void> {
     const { journalPath, name, cipher } = this.slot;
+    const settled = [...this.contents.unanswered.keys()].filter((token) => !contents.unanswered.has(token));
     this.contents = contents;
     try {
       if (cipher) this.seal = await cipher.sealer();
@@ -122,6 +126,7 @@ export class StateStore {
       [this.recovery, this.inherited] = [NO_RECOVERY, undefined];
       this.journal = new JournalWriter(journalPath, this.seal);
       await this.writeSnapshot(advance);
+      await Promise.all(settled.map((settles) => this.journal!.append({ edits: [], settles }, true)));
     } catch (thrown) {
       await this.journal?.close();
       this.journal = undefined;
@@ -129,10 +134,20 @@ export class StateStore {
     }
   }
 
-  /** Resolves once the intent is on disk, so that the call may be sent. */
-  intend(intent: OpenIntent): Promise<void> {
-    this.open.set(intent.token, intent);
-    return this.watched(this.journal!.append({ intent }, true));
+  /** Resolves once the call may be sent: its intent is on disk, and that of a create is wherever the state is. */
+  async intend(intent: OpenIntent): Promise<void> {
+    const isCreate = intent.action === 'create';
+    this.open.add(intent.token);
+    if (isCreate) this.contents.unanswered.set(intent.token, intent);
+    try {
+      await this.watched(this.journal!.append({ intent }, true));
+      if (!isCreate || !this.slot.isRemote) return;
+      await this.writeInBackground();
+      if (this.failure) fail('Cannot write the state', `${this.slot.name} could not be written: ${this.failure}`);
+    } catch (thrown) {
+      await Promise.allSettled([this.record([], [], intent.token)]);
+      throw thrown;
+    }
   }
 
   /** Removes and sets objects in one step. `settles` is the token of the intent that this answers. */
@@ -140,7 +155,8 @@ export class StateStore {
     for (const object of removed) this.contents.objects.delete(objectKey(object));
     for (const object of set) this.contents.objects.set(objectKey(object), object);
     const hadOutsideEffect = settles !== undefined && this.open.delete(settles);
-    this.timer ??= setTimeout(() => this.writeInBackground(), this.pauseMs);
+    if (hadOutsideEffect) this.contents.unanswered.delete(settles);
+    this.timer ??= setTimeout(() => void this.writeInBackground(), this.pauseMs);
     const edits = [
       ...removed.map((each) => editFor(each, undefined)),
       ...set.map((each) => editFor(each, each.record)),
@@ -150,7 +166,7 @@ export class StateStore {
     );
   }
 
-  /** Writes the last snapshot, and drops the journal except for creates that are still unanswered. */
+  /** Writes the last snapshot, and drops the journal. */
   async finish(): Promise<void> {
     clearTimeout(this.timer);
     await this.writing;
@@ -164,9 +180,7 @@ export class StateStore {
       await this.journal!.close();
       this.journal = undefined;
     }
-    const kept = this.unanswered.map((intent) => ({ intent }));
-    if (kept.length === 0) rmSync(this.slot.journalPath, { force: true });
-    else this.rewriteJournal([snapshotMarker(this.snapshot), ...kept]);
+    rmSync(this.slot.journalPath, { force: true });
   }
 
   /** Stores an edit of the state that calls no provider. */
@@ -176,16 +190,12 @@ export class StateStore {
   }
 
   /** Stores another state in place of this one. Within a lineage no serial is used twice, as saved plans rely on it. */
-  async adopt(
-    { lineage, serial }: Identity,
-    contents: Contents,
-    unanswered: readonly OpenIntent[] = [],
-  ): Promise<void> {
+  async adopt({ lineage, serial }: Identity, contents: Contents): Promise<void> {
     this.identity = {
       lineage,
       serial: Math.max(serial - 1, lineage === this.identity.lineage ? this.identity.serial : 0),
     };
-    for (const intent of unanswered) this.open.set(intent.token, intent);
+
     await this.begin(contents, true);
     await this.finish();
   }
@@ -221,14 +231,15 @@ export class StateStore {
     }
   }
 
-  private writeInBackground(): void {
+  private writeInBackground(): Promise<void> {
     const write = async (): Promise<void> => {
-      this.timer = undefined;
+      clearTimeout(this.timer);
+      [this.timer, this.nextSnapshot] = [undefined, undefined];
       const started = Date.now();
       await this.writeSnapshot(false).catch((thrown) => (this.failure ??= messageOf(thrown)));
       this.pauseMs = Math.max(1000, 10 * (Date.now() - started));
     };
-    this.writing = this.writing.then(write);
+    return (this.nextSnapshot ??= this.writing = this.writing.then(write));
   }
 
   private nextIdentity(): Identity {

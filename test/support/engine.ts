@@ -7,6 +7,7 @@ import { loadChildren, rootNode } from '../../src/config/tree';
 import { applyPlan } from '../../src/engine/apply/applier';
 import type { Event } from '../../src/engine/events';
 import { buildGraph } from '../../src/engine/graph/build';
+import { Secrets } from '../../src/engine/secrets/secrets';
 import { makePlan } from '../../src/engine/plan/planner';
 import type { PlanOptions } from '../../src/engine/plan/planning';
 import { constantScope } from '../../src/language/evaluate/scope';
@@ -36,6 +37,7 @@ function memorySlot(): Slot {
 export function engine(providers: Record<string, Provider> = {}) {
   const slot = memorySlot();
   const events: Event[] = [];
+  const secrets = new Secrets();
 
   async function plan(configuration: string | Record<string, string>, options: Partial<PlanOptions> = {}) {
     const texts = typeof configuration === 'string' ? { '.': configuration } : configuration;
@@ -57,6 +59,7 @@ export function engine(providers: Record<string, Provider> = {}) {
     const environment: any = {
       graph,
       surroundings: { workspace: 'default', startFolder: '.' },
+      secrets,
       signal: new AbortController().signal,
       emit: (event: Event) => events.push(event),
     };
@@ -81,5 +84,5 @@ export function engine(providers: Record<string, Provider> = {}) {
   }
 
   const objects = async () => [...(await StateStore.load(slot)).contents.objects.values()];
-  return { plan, apply, changes, objects, events };
+  return { plan, apply, changes, objects, events, secrets };
 }

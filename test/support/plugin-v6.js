@@ -1,5 +1,7 @@
 // A provider that speaks plugin protocol 6, with nested attributes, and that fails on request: by its resource's name.
 const { appendFileSync, writeFileSync } = require('node:fs');
+const { once } = require('node:events');
+const sshpk = require('sshpk');
 const { join } = require('node:path');
 const grpc = require('@grpc/grpc-js');
 const { Packr } = require('msgpackr');
@@ -48,6 +50,10 @@ const withNotes = (thing, note) => ({
   rules: thing.rules?.map((each) => ({ ...each, note: each.note ?? note })) ?? null,
 });
 
+let [reading, most] = [0, 0];
+let hear;
+const heard = new Promise((resolve) => (hear = resolve));
+
 const handlers = {
   GetProviderSchema: () => ({
     provider: { block: {} },
@@ -66,7 +72,13 @@ const handlers = {
     const { title, ...thing } = JSON.parse(String(raw.json).replace(/\d{16,}/g, '"$&"'));
     return { state: pack({ name: title, ...thing }) };
   },
-  ReadResource: (request) => request,
+  async ReadResource(request) {
+    most = Math.max(most, ++reading);
+    if (unpack(request.state).name === 'slow') await new Promise((resolve) => setTimeout(resolve, 1000));
+    writeFileSync('most', String(most));
+    reading--;
+    return request;
+  },
   MoveResourceState({ provider, type, raw }) {
     if (`${provider} ${type}` !== 'registry.terraform.io/hashicorp/null null_resource')
       return { diagnostics: [{ severity: 1, summary: 'not from that type' }] };
@@ -95,6 +107,11 @@ const handlers = {
     writeFileSync('plugin.pid', String(process.pid));
     if (thing?.name === 'crash')
       process.stderr.write('panic: on purpose\n\ngoroutine 1 [running]:\nmain.go:1\n', () => process.exit(2));
+    if (thing?.name === 'loud') {
+      const output = await heard;
+      for (let count = 0; count < 100; count++) if (!output.write(Buffer.alloc(100_000))) await once(output, 'drain');
+      writeFileSync('client', output.getAuthContext().sslPeerCertificate.subject.CN);
+    }
     if (thing?.name === 'freeze') process.kill(process.pid, 'SIGSTOP');
     if (/crash|forever/.test(thing?.name)) await new Promise(() => undefined);
     const diagnostics =
@@ -123,6 +140,15 @@ for (const [name, handle] of Object.entries(handlers)) {
   );
 }
 const socket = join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? process.cwd(), `demo-${process.pid}.sock`);
-server.bindAsync(`unix:${socket}`, grpc.ServerCredentials.createInsecure(), () =>
-  console.log(`1|6|unix|${socket}|grpc|`),
+const asIs = (bytes) => bytes;
+server.register('/plugin.GRPCStdio/StreamStdio', hear, asIs, asIs, 'serverStream');
+const key = sshpk.generatePrivateKey('ecdsa');
+const certificate = sshpk.createSelfSignedCertificate(sshpk.identityForHost('localhost'), key, {
+  purposes: ['ca', 'serverAuth'],
+});
+const pair = { private_key: key.toBuffer('pem'), cert_chain: certificate.toBuffer('pem') };
+server.bindAsync(
+  `unix:${socket}`,
+  grpc.ServerCredentials.createSsl(Buffer.from(process.env.PLUGIN_CLIENT_CERT), [pair], true),
+  () => console.log(`1|6|unix|${socket}|grpc|${certificate.toBuffer('x509').toString('base64')}`),
 );

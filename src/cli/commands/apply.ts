@@ -69,9 +69,14 @@ async function applyInRounds(prepared: Prepared, store: StateStore, first: PlanO
 async function applySaved(prepared: Prepared, store: StateStore, plan: Plan): Promise<void> {
   const { invocation } = prepared.project;
   checkFresh(prepared.project.saved!, store);
-  conclude(invocation, plan, await carryOut(prepared, plan, store), store);
-  const left = plan.waiting.map(({ id }) => `  ${id}\n`).join('');
-  if (left) invocation.terminal.say(`\nA saved plan does only what it showed. Plan and apply again for:\n${left}`);
+  const tally = await carryOut(prepared, plan, store);
+  if (!plan.waiting[0]) return conclude(invocation, plan, tally, store);
+  const done = `${tally.added} added, ${tally.changed} changed, ${tally.destroyed} destroyed`;
+  const left = plan.waiting.map(({ id }) => `\n  ${id}`).join('');
+  fail(
+    'The apply is not complete',
+    `All that the saved plan showed is done (${done}), and it does no more. Plan and apply again for:${left}`,
+  );
 }
 
 async function verify(prepared: Prepared, store: StateStore, options: PlanOptions): Promise<number> {

@@ -1,6 +1,7 @@
 import { createInterface } from 'node:readline';
 import { marksOf } from '../../config/inputs';
 import type { Declaration } from '../../engine/graph/declarations';
+import { screenState } from '../../engine/secrets/screen';
 import { asWarnings } from '../../engine/walk/conditions';
 import { evaluateFromState } from '../../engine/walk/from-state';
 import type { Walk } from '../../engine/walk/walk';
@@ -10,6 +11,7 @@ import { renderDiagnostics } from '../../render/diagnostics';
 import type { Invocation, Run } from '../catalogue';
 import { answerTo, completionsOf, isUnfinished } from '../console-lines';
 import { loadEnvironment, openProject, resolveVariables } from '../project';
+import { supplyForReading } from '../provider-supply';
 import { readState } from '../state-access';
 import type { Terminal } from '../terminal';
 
@@ -25,7 +27,9 @@ async function walkState(invocation: Invocation): Promise<Walk> {
   const unknowns = new Map(unset.map((each) => [each.name, mark(unknownValue(), marksOf(each))]));
   const variables = await resolveVariables(project, false, unknowns);
   terminal.check(project.diagnostics);
-  const walk = await evaluateFromState(environment, (await readState(project)).contents, variables, canBeNamed);
+  const { contents } = await readState(project);
+  await screenState(contents, supplyForReading, environment.secrets);
+  const walk = await evaluateFromState(environment, contents, variables, canBeNamed);
   // What failed is unknown. The console is where one finds out why.
   terminal.tell(asWarnings(walk.diagnostics));
   return walk;
@@ -52,7 +56,7 @@ async function readPipe(walk: Walk, terminal: Terminal): Promise<void> {
   const lines = createInterface({ input: process.stdin, signal: walk.signal });
   let last = '';
   try {
-    for await (const text of expressionsIn(lines, [], () => undefined)) last = answerTo(text, walk, terminal.look);
+    for await (const text of expressionsIn(lines, [], () => undefined)) last = answerTo(text, walk);
   } finally {
     lines.close();
   }
@@ -63,10 +67,13 @@ async function converse(walk: Walk, terminal: Terminal): Promise<void> {
   const pending: string[] = [];
   const lines = createInterface({
     input: process.stdin,
-    output: process.stdout,
+    // A user's provider has the process's own `write` diverted.
+    output: Object.create(process.stdout, {
+      write: { value: (text: string) => terminal.give(text) },
+    }) as NodeJS.WriteStream,
     signal: walk.signal,
     historySize: 1000,
-    completer: (line: string) => completionsOf(line, walk, terminal.look),
+    completer: (line: string) => completionsOf(line, walk),
   });
   let isOpen = true;
   function ask(): void {
@@ -82,7 +89,7 @@ async function converse(walk: Walk, terminal: Terminal): Promise<void> {
   });
   for await (const text of expressionsIn(lines, pending, ask)) {
     const faults: Diagnostic[] = [];
-    collecting(faults, () => terminal.say(answerTo(text, walk, terminal.look)));
+    collecting(faults, () => terminal.say(answerTo(text, walk)));
     if (faults.length > 0) terminal.note(`${renderDiagnostics(faults, terminal.look)}\n`);
   }
   terminal.say('\n');

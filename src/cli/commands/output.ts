@@ -26,7 +26,7 @@ export const run: Run = async (invocation) => {
   const outputs = flags.raw || flags.json ? outputsOf(contents) : (await inspectState(contents, terminal)).outputs;
   if (name === undefined) {
     if (flags.json) terminal.giveJson(outputsJson(outputs), 2);
-    else if (outputs.size > 0) terminal.say(renderOutputs(outputs, terminal.look));
+    else if (outputs.size > 0) terminal.say(renderOutputs(outputs));
     else terminal.tell([warning('No outputs', 'The state has no outputs. Declare one, and apply.')]);
     return 0;
   }
@@ -38,6 +38,6 @@ export const run: Run = async (invocation) => {
     );
   if (flags.raw) terminal.give(rawText(name, value));
   else if (flags.json) terminal.giveJson(knownJson(value));
-  else terminal.say(`${valueText(value, terminal.look)}\n`);
+  else terminal.say(`${valueText(value)}\n`);
   return 0;
 };

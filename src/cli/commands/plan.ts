@@ -5,6 +5,7 @@ import { writePrivateFile } from '../../state/private-file';
 import type { Run } from '../catalogue';
 import { planOptionsOf, planWith, prepare, showPlan } from '../planning';
 import { sourcesToSave } from '../project';
+import { providerPins } from '../provider-supply';
 import { encryptionOf, withLockedState } from '../state-access';
 
 export const run: Run = async (invocation) => {
@@ -28,6 +29,7 @@ export const run: Run = async (invocation) => {
       state,
       ephemeral,
       sources: sourcesToSave(project),
+      providers: await providerPins(),
       workspace: project.surroundings.workspace,
     });
     const seal = await (await encryptionOf(project)).plan?.sealer();

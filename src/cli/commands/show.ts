@@ -43,7 +43,7 @@ async function showState({ terminal, flags }: Invocation, contents: Contents): P
   const { objects, outputs } = await inspectState(contents, terminal);
   if (flags.json) return terminal.giveJson(stateJson(objects, outputs));
   const parts = objects.map((object) => renderStoredObject(object, terminal.look));
-  if (outputs.size > 0) parts.push(`Outputs:\n\n${renderOutputs(outputs, terminal.look)}`);
+  if (outputs.size > 0) parts.push(`Outputs:\n\n${renderOutputs(outputs)}`);
   terminal.say(parts.join('\n') || 'The state is empty.\n');
 }
 

@@ -1,8 +1,10 @@
+import { screenState } from '../../engine/secrets/screen';
 import { contains } from '../../state/address';
 import { sortedObjects } from '../../state/format';
 import type { Run } from '../catalogue';
 import { targetIn } from '../planning';
 import { openProject } from '../project';
+import { supplyForReading } from '../provider-supply';
 import { readState } from '../state-access';
 import { refuseMissing } from '../state-edit';
 
@@ -10,12 +12,13 @@ export const run: Run = async (invocation) => {
   const { operands, terminal, flags } = invocation;
   const targets = operands.map(targetIn);
   const { contents } = await readState(openProject(invocation));
+  await screenState(contents, supplyForReading, terminal.look.secrets);
   const all = sortedObjects(contents.objects.values());
   const unmatched = operands.find((_, index) => !all.some(({ address }) => contains(targets[index]!, address)));
   if (unmatched !== undefined) refuseMissing(unmatched, contents);
   const listed = all
     .filter(({ address }) => !targets[0] || targets.some((target) => contains(target, address)))
     .filter(({ record }) => flags.id === undefined || record.attributes.id === flags.id);
-  terminal.give([...new Set(listed.map(({ address }) => `${address.text}\n`))].join(''));
+  terminal.say([...new Set(listed.map(({ address }) => `${address.text}\n`))].join(''));
   return 0;
 };

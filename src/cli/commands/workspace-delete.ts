@@ -11,11 +11,11 @@ import type { Terminal } from '../terminal';
 const MOST_LISTED = 10;
 
 async function checkEmpty(name: string, slot: Slot, terminal: Terminal): Promise<void> {
-  const { contents, unanswered, warnings } = await StateStore.load(slot);
+  const { contents, warnings } = await StateStore.load(slot);
   await inspectState(contents, terminal);
   terminal.tell(warnings);
   const managed = [...contents.objects.values()].filter(({ address }) => address.mode === 'managed');
-  const held = [...managed.map(objectKey), ...unanswered.map(({ address }) => address)];
+  const held = [...managed.map(objectKey), ...Array.from(contents.unanswered.values(), ({ address }) => address)];
   if (held.length + warnings.length === 0) return;
   const listed = [...held.slice(0, MOST_LISTED), ...(held.length > MOST_LISTED ? ['...'] : [])];
   fail(

@@ -34,6 +34,6 @@ export function jsonView(streams: Streams): View {
       if (message) send(message);
     }),
     plan: (plan) => planMessages(plan, look).forEach(send),
-    applied: (plan, tally, outputs) => appliedMessages(plan, tally, outputs, look).forEach(send),
+    applied: (plan, tally, outputs) => appliedMessages(plan, tally, outputs).forEach(send),
   };
 }

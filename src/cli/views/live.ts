@@ -38,7 +38,7 @@ export function liveView(streams: Streams, flags: Flags): View {
   return {
     ...text,
     event(event) {
-      if (event.kind === 'secret' || event.kind === 'provisioner') return text.event(event);
+      if (event.kind === 'provisioner') return text.event(event);
       const { kind, activity } = event;
       if (!isCounted && kind === (activity.action === 'refresh' ? 'queued' : 'started')) board.total++;
       if (kind === 'started') board.running.set(activity, Date.now());

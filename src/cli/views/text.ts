@@ -24,7 +24,7 @@ export function textView({ look, out, err }: Streams, { concise = false, compact
     plan: (plan, typeOf) => out(renderPlan(plan, typeOf, look, concise)),
     applied(plan, tally, outputs) {
       out(`\n${look.paint('green', tallyLine(plan.mode, tally))}\n`);
-      if (outputs.size > 0) out(`\n${look.paint('green', 'Outputs:')}\n\n${renderOutputs(outputs, look)}`);
+      if (outputs.size > 0) out(`\n${look.paint('green', 'Outputs:')}\n\n${renderOutputs(outputs)}`);
     },
   };
 }

@@ -39,8 +39,8 @@ export async function applyPlan(
     deposed: new Map(),
   };
   const tasks = await tasksFor(applying, isSaved);
-  const reported = store.unanswered;
-  const contents = copyContents(plan.start);
+
+  const contents = { ...copyContents(plan.start), secretKeys: walk.secrets.keys };
   for (const { name, action } of plan.outputs) if (action === 'delete') contents.outputs.delete(name);
   await store.begin(contents, hasChanges(plan));
 
@@ -51,9 +51,6 @@ export async function applyPlan(
   };
   try {
     await schedule(tasks, predecessorsOf, run, environment.parallelism ?? DEFAULT_PARALLELISM);
-    // The plan has told of these, and the user has gone ahead.
-    if (!wasStopped && !hasErrors(diagnostics))
-      await Promise.all(reported.map(({ token }) => store.record([], [], token)));
   } finally {
     await store.finish().catch((thrown) => diagnostics.push(...diagnose(thrown)));
   }

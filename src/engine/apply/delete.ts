@@ -5,6 +5,7 @@ import { editFor } from '../../state/journal';
 import { objectKey, type StoredObject } from '../../state/state';
 import { removalOf, resourceAt } from '../graph/declarations';
 import type { Change } from '../plan/plan';
+import { refuseSecondCreate } from '../plan/recovery';
 import { announced } from '../plan/refresh';
 import { runProvisioners } from '../provisioners/run';
 import { qualified } from '../remote-names';
@@ -27,17 +28,27 @@ async function provisionDestroy(walk: Walk, stored: StoredObject, self: Value): 
     return walk.emit({ kind: 'provisioner', subject: objectKey(stored), type: provisioners[0]!.type, line });
   }
   // The module instance may be gone, and these provisioners need nothing from it.
-  const { scope } = moduleInstance(owner.node, undefined, undefined, momentIn(owner.node, walk), walk.surroundings);
+  const { scope } = moduleInstance(
+    owner.node,
+    { key: undefined },
+    undefined,
+    momentIn(owner.node, walk),
+    walk.surroundings,
+  );
   await runProvisioners(walk, provisioners, objectKey(stored), withSelf(memberScope(scope, stored.address), self));
 }
 
-export async function deleteObject({ walk, store, names, deposed, tally }: Applying, change: Change): Promise<void> {
+export async function deleteObject(
+  { walk, plan, store, names, deposed, tally }: Applying,
+  change: Change,
+): Promise<void> {
   const subject = objectKey({ address: change.address, deposed: change.deposed ?? deposed.get(change.address.text) });
   const stored = store.contents.objects.get(subject)!;
   if (change.action === 'forget') {
     await announced(walk, { subject, action: 'forget' }, idOf(change.before), () => store.record([], [stored]));
     return void tally.forgotten++;
   }
+  if (change.action === 'replace') refuseSecondCreate(plan.start, change.address);
   const { provider, type } = await keeperOf(walk, stored);
   const { object } = await restore(walk, stored, type);
   const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));

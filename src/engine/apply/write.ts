@@ -13,10 +13,11 @@ import {
 } from '../../providers/provider';
 import { recordOf } from '../../state/codec';
 import { editFor } from '../../state/journal';
-import type { StoredObject } from '../../state/state';
+import { putAside, type StoredObject } from '../../state/state';
 import { ignoreChanges } from '../plan/ignore-changes';
 import type { Change } from '../plan/plan';
 import { read, storedRead } from '../plan/reads';
+import { refuseSecondCreate } from '../plan/recovery';
 import { announced } from '../plan/refresh';
 import { runProvisioners } from '../provisioners/run';
 import { qualified } from '../remote-names';
@@ -88,6 +89,7 @@ async function send(applying: Applying, write: Write, isUnfinished: boolean): Pr
         ...intent,
         ...editFor(planned, isCreate ? planned.record : undefined),
         action: isCreate ? 'create' : 'update',
+        isEarly: applying.deposed.has(planned.address.text) || undefined,
       });
     }
     const save = (object: RemoteObject): Promise<void> => {
@@ -123,13 +125,15 @@ async function create(applying: Applying, write: Write, scope: Scope): Promise<V
   const { address, declaration } = write.site;
   const provisioners = declaration.provisioners.filter(({ when }) => when === 'create');
   const old = store.contents.objects.get(address.text);
-  const aside = old && { ...old, deposed: crypto.randomUUID().slice(0, 8) };
-  if (aside) await store.record([aside], [old]);
+  const aside = old && putAside(old);
+  if (aside) {
+    deposed.set(address.text, aside.deposed);
+    await store.record([aside], [old]);
+  }
   const result = await send(applying, write, provisioners.length > 0).catch(async (thrown: unknown) => {
     if (aside && !store.contents.objects.has(address.text)) await store.record([old], [aside]);
     throw thrown;
   });
-  if (aside) deposed.set(address.text, aside.deposed);
   const finished = write.toStored(result, false);
   if (provisioners.length > 0) {
     const { type, name, repetition } = declaration.resource;
@@ -160,6 +164,7 @@ export async function writeInstance(applying: Applying, site: Site, change: Chan
   if (site.address.mode === 'data') return readAtApply(applying, site, change);
   const { walk, store, tally } = applying;
   const [subject, scope] = [site.address.text, scopeAt(site)];
+  if (change.action !== 'update') refuseSecondCreate(applying.plan.start, site.address);
   const write = await prepare(applying, site, change, scope);
   const { prior, planned, renewed } = write.request;
   if (!prior)

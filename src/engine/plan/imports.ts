@@ -10,20 +10,25 @@ import { toJson } from '../../language/values/json';
 import { toDouble } from '../../language/values/number';
 import { STRING } from '../../language/values/types';
 import {
-  NULL,
   deepMarks,
+  holdsSensitive,
+  INFERRED,
   isMapping,
+  isSensitive,
   isSequence,
   isWhollyKnown,
   loopEntries,
+  mark,
+  NULL,
   objectValue,
-  stringValue,
+  unmarkDeep,
   type Value,
 } from '../../language/values/value';
 import type { Call, ResourceType } from '../../providers/provider';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
 import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
+import { HIDDEN } from '../secrets/net';
 import { markAnswer, typeAt, type Site } from '../walk/sites';
 import type { Walk } from '../walk/walk';
 import type { ImportRequest, Planning } from './planning';
@@ -31,7 +36,7 @@ import { announced, type Prior } from './refresh';
 
 function settled(expression: Expression, scope: Scope, what: string): Value {
   const value = evaluate(expression, scope);
-  if (value.kind !== 'unknown' && value.kind !== 'null' && !value.marks) return value;
+  if (value.kind !== 'unknown' && value.kind !== 'null' && !(value.marks & ~INFERRED)) return value;
   fail('Invalid import', `Its ${what} must be known while planning, and neither null nor secret.`, expression.range);
 }
 
@@ -40,12 +45,14 @@ function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
   const collection = settled(forEach, scope, 'for_each');
   if (!isMapping(collection) && !isSequence(collection))
     fail('Invalid import', 'Its for_each must be a collection.', forEach.range);
-  return loopEntries(collection).map(({ key, value }) => withElement(scope, 'each', key, value));
+  return loopEntries(collection).map(({ key, value }) =>
+    withElement(scope, 'each', mark(key, collection.marks), mark(value, collection.marks)),
+  );
 }
 
 function requestById(expression: Expression, scope: Scope): ImportRequest {
   const id = fitting('id', expression.range, () => convert(settled(expression, scope, 'id'), STRING));
-  return { id: String(toJson(id)) };
+  return { id: String(toJson(id)), isSecret: isSensitive(id) };
 }
 
 function requestByIdentity(expression: Expression, scope: Scope, declaration: ResourceDeclaration): ImportRequest {
@@ -53,7 +60,7 @@ function requestByIdentity(expression: Expression, scope: Scope, declaration: Re
   const schema = typeAt<ResourceType>({ declaration }).identity?.schema;
   if (!schema) fail('Invalid import', `${type} has no identity. Import it by id.`, range);
   const given = settled(expression, scope, 'identity');
-  if (!isWhollyKnown(given) || deepMarks(given))
+  if (!isWhollyKnown(given) || deepMarks(given) & ~INFERRED)
     fail('Invalid import', 'All of its identity must be known while planning, and not secret.', range);
   if (!isMapping(given)) fail('Invalid import', 'Write its identity as an object: { name = ... }', range);
   const names = [...schema.attributes.keys()];
@@ -67,7 +74,7 @@ function requestByIdentity(expression: Expression, scope: Scope, declaration: Re
     return [name, value] as const;
   });
   const words = entries.flatMap(([name, value]) => (value.kind === 'null' ? [] : `${name}=${String(toJson(value))}`));
-  return { id: words.join(',') || '{}', identity: objectValue(entries) };
+  return { id: words.join(',') || '{}', identity: unmarkDeep(objectValue(entries)), isSecret: holdsSensitive(given) };
 }
 
 /** Notes the object for each address that an import block names. */
@@ -102,19 +109,19 @@ export async function importObject(
   { provider, id: declarationId }: ResourceDeclaration,
   type: ResourceType,
   address: Address,
-  { id, identity, range }: ImportRequest,
+  { id, identity, range, isSecret }: ImportRequest,
   call: Call,
 ): Promise<Prior> {
   if (!type.import) fail('Import is not supported', `${address.type} cannot be imported.`, range);
-  const shownId = identity ? undefined : stringValue(id);
-  const found = await announced(walk, { subject: address.text, action: 'import' }, shownId, async () =>
+  // Only the object tells whether its ID is a secret, as a password's is.
+  const found = await announced(walk, { subject: address.text, action: 'import' }, undefined, async () =>
     type.refresh(await (identity ? type.identity!.import(identity, call) : type.import!(id, call)), call),
   );
   const by = identity ? 'identity' : 'ID';
   if (!found)
     fail(
       'Cannot import a non-existent object',
-      `The ${address.type} with the ${by} "${id}" does not exist. Check the ${by} and the region.`,
+      `The ${address.type} with the ${by} "${isSecret ? HIDDEN : id}" does not exist. Check the ${by} and the region.`,
       range,
     );
   const marked = markAnswer(walk, type.schema, found.current.value);

@@ -21,6 +21,7 @@ import { causesOf } from './causes';
 import { ignoreChanges } from './ignore-changes';
 import { importedPrior } from './imports';
 import { brokenLinks, noteRedirection } from './links';
+import { newMarksOf } from './new-secrets';
 import type { Cause, Change } from './plan';
 import type { Planning } from './planning';
 import { priorOf, type Prior } from './refresh';
@@ -163,6 +164,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Chang
       after,
       equivalences,
       configured,
+      newMarks: newMarksOf(prior.current.marked, config),
       causes: [],
     };
   }

@@ -1,10 +1,11 @@
 // Applies the moved blocks to a state, and the moves that adding or removing count implies.
 import { warning, type Diagnostic } from '../../language/syntax/diagnostics';
 import { cached } from '../../maps';
-import { addressOf, declarationOf, type Address } from '../../state/address';
+import { addressOf, declarationOf, parseAddress, type Address } from '../../state/address';
 import { copyContents, objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt, type Graph } from '../graph/declarations';
 import { blockId, destinationBy, lastKey, moveCycle, statementsOf, type Statement } from './move-statements';
+import type { Planning } from './planning';
 import type { Retyping } from './retyping';
 
 function follow(start: Address, statements: readonly Statement[], diagnostics: Diagnostic[]): Address {
@@ -30,6 +31,20 @@ function implied(graph: Graph, address: Address, named: ReadonlySet<string>): Ad
   return key === address.key ? address : addressOf(address.module, address, key);
 }
 
+function blocksWithKeyedMoves(statements: readonly Statement[]): Set<string> {
+  const keyed = statements.filter(({ from, to }) => from.resource && (lastKey(from) ?? lastKey(to)) !== undefined);
+  return new Set(keyed.flatMap(({ node, from, to }) => [blockId(node, from), blockId(node, to)]));
+}
+
+/** A create that was never answered follows its block, as its object would have. */
+export function moveUnanswered(graph: Graph, { unanswered }: Contents): void {
+  const statements = statementsOf(graph);
+  for (const intent of unanswered.values()) {
+    const stated = follow(parseAddress(intent.address)!, statements, []);
+    unanswered.set(intent.token, { ...intent, address: implied(graph, stated, blocksWithKeyedMoves(statements)).text });
+  }
+}
+
 /** Gives stored dependencies the new names of the blocks that moved. */
 export function renameDependencies(
   { objects }: Contents,
@@ -52,10 +67,9 @@ export function applyMoves(
   graph: Graph,
   stored: Contents,
   diagnostics: Diagnostic[],
-): { contents: Contents; previousAddresses: Map<string, string>; retypings: Retyping[] } {
+): { contents: Contents; movedFrom: Map<string, StoredObject>; retypings: Retyping[] } {
   const statements = statementsOf(graph);
-  const keyed = statements.filter(({ from, to }) => from.resource && (lastKey(from) ?? lastKey(to)) !== undefined);
-  const named = new Set(keyed.flatMap(({ node, from, to }) => [blockId(node, from), blockId(node, to)]));
+  const named = blocksWithKeyedMoves(statements);
   const contents = copyContents(stored);
   const leaving: { object: StoredObject; address: Address; isImplied: boolean }[] = [];
   for (const object of stored.objects.values()) {
@@ -65,7 +79,7 @@ export function applyMoves(
   }
   // All leave before any arrives, so that one may take the place of another.
   for (const { object } of leaving) contents.objects.delete(objectKey(object));
-  const previousAddresses = new Map<string, string>();
+  const movedFrom = new Map<string, StoredObject>();
   const changingType = new Map<string, Address>();
   const done: [Address, Address][] = [];
   for (const { object, address, isImplied } of leaving) {
@@ -74,7 +88,7 @@ export function applyMoves(
     contents.objects.set(objectKey(isFree ? moved : object), isFree ? moved : object);
     if (isFree) done.push([object.address, address]);
     if (isFree && address.type !== object.address.type) changingType.set(objectKey(moved), object.address);
-    if (isFree && address.mode === 'managed') previousAddresses.set(objectKey(moved), object.address.text);
+    if (isFree && address.mode === 'managed') movedFrom.set(objectKey(moved), object);
     if (!isFree && !isImplied) {
       diagnostics.push(
         warning(
@@ -90,5 +104,19 @@ export function applyMoves(
     contents.objects.delete(key);
     return { object, from, range: statements.find((each) => destinationBy(each, from))!.range };
   });
-  return { contents, previousAddresses, retypings };
+  return { contents, movedFrom, retypings };
+}
+
+/** Puts back each moved object that the plan says nothing of, because it was not targeted or its block waits. */
+export function undoUnplannedMoves({ movedFrom, changes, toStore }: Planning, start: Contents): void {
+  const isPlanned = (key: string): boolean => changes.has(key) || toStore.has(key);
+  const undone: [Address, Address][] = [];
+  for (const [key, original] of movedFrom) {
+    const formerKey = objectKey(original);
+    if (isPlanned(key) || isPlanned(formerKey) || start.objects.has(formerKey)) continue;
+    undone.push([start.objects.get(key)!.address, original.address]);
+    start.objects.delete(key);
+    start.objects.set(formerKey, original);
+  }
+  renameDependencies(start, undone);
 }

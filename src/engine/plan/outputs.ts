@@ -3,7 +3,6 @@ import { markPaths, markedPaths } from '../../language/values/path';
 import { DECLARED, INFERRED, SENSITIVE, isWhollyKnown, type Value } from '../../language/values/value';
 import { declarationOf } from '../../state/address';
 import { outputValue } from '../../state/codec';
-import { noticeOutputSecrets } from '../walk/walk';
 import type { OutputChange } from './plan';
 import { isPartial, type Planning } from './planning';
 
@@ -28,7 +27,7 @@ export function planOutputs({ walk, options, selection, before, changes }: Plann
   return [...names].sort().flatMap((name) => {
     const [id, record] = [`output.${name}`, before.outputs.get(name)];
     const stored = record && outputValue(record);
-    if (stored) noticeOutputSecrets(walk, stored, root.values.get(id));
+
     if (options.mode === 'destroy') {
       const dependencies = graph.managedDependencies.get(id) ?? [];
       const goes = !isPartial(options) || dependencies.some((each) => destroyed.has(each));

@@ -25,7 +25,7 @@ import { contentsFromJson, contentsToJson, type ContentsJson } from '../../state
 import type { Plan } from './plan';
 
 const FORMAT = 'tsiac plan';
-const VERSION = 1;
+const VERSION = 2;
 
 /** The configuration as it was when the plan was made. */
 export interface SavedSources {
@@ -39,6 +39,8 @@ export interface SavedPlan {
   readonly plan: Plan;
   readonly sources: SavedSources;
   readonly workspace: string;
+  /** By source, the version or digest of each provider that is not built in. */
+  readonly providers: Readonly<Record<string, string | undefined>>;
   /** Where the state was, and how many entries of its journal the plan took in. */
   readonly state: { readonly name: string; readonly folded: number };
   /** The ephemeral variables that were set, which an apply must be given again. */
@@ -95,15 +97,13 @@ function convertRows<From, To>(
   });
 }
 
-export function printPlanFile({ plan, sources, workspace, state, ephemeral }: SavedPlan): string {
+export function printPlanFile({ plan, sources, ...rest }: SavedPlan): string {
   const rows = (given: readonly object[]): Row[] => convertRows(given, encode, ({ text }: { text: string }) => text);
   const lasting = [...plan.variables].filter(([, value]) => !(deepMarks(value) & EPHEMERAL));
   const document = {
     format: FORMAT,
     version: VERSION,
-    workspace,
-    state,
-    ephemeral,
+    ...rest,
     folders: [...sources.folders],
     files: Array.from(sources.files, ([folder, files]) => [folder, files.map(({ name, text }) => ({ name, text }))]),
     plan: {
@@ -118,7 +118,7 @@ export function printPlanFile({ plan, sources, workspace, state, ephemeral }: Sa
   return `${printJson(document as unknown as Json)}\n`;
 }
 
-interface Document extends Pick<SavedPlan, 'workspace' | 'state' | 'ephemeral'> {
+interface Document extends Omit<SavedPlan, 'plan' | 'sources'> {
   readonly format: string;
   readonly version: number;
   readonly folders: [string, string][];
@@ -129,7 +129,7 @@ interface Document extends Pick<SavedPlan, 'workspace' | 'state' | 'ephemeral'> 
   };
 }
 
-function decodeDocument({ plan, files, folders, workspace, state, ephemeral }: Document): SavedPlan {
+function decodeDocument({ plan, files, folders, workspace, providers, state, ephemeral }: Document): SavedPlan {
   const rows = (given: readonly Row[]): Row[] => convertRows(given, decode, parseAddress);
   const decoded = {
     ...plan,
@@ -146,6 +146,7 @@ function decodeDocument({ plan, files, folders, workspace, state, ephemeral }: D
     plan: decoded as unknown as Plan,
     sources: { files: new Map(sources), folders: new Map(folders) },
     workspace,
+    providers,
     state,
     ephemeral,
   };

@@ -1,5 +1,5 @@
 import type { Json } from '../../language/values/json-text';
-import type { Path } from '../../language/values/path';
+import type { MarkedPath, Path } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { JudgedEquivalent } from '../../providers/provider';
 import type { Address } from '../../state/address';
@@ -17,7 +17,7 @@ export type Cause =
       readonly place?: string | undefined;
       readonly variables: readonly string[];
     }
-  | { readonly kind: 'drift'; readonly path: Path }
+  | { readonly kind: 'drift' | 'sensitive'; readonly path: Path }
   /** The provider changes an attribute that the block does not set, such as `tags_all`. */
   | { readonly kind: 'provider'; readonly path: Path }
   /** The argument depends on something that is known only at apply, such as `timestamp()`. */
@@ -50,6 +50,9 @@ interface Common {
   /** Set for every import. If that is by identity, this only spells the identity out for people. */
   readonly importId?: string | undefined;
   readonly importIdentity?: Json | undefined;
+  readonly hasSecretImportId?: boolean | undefined;
+  /** For an object that stays: what is sensitive now, and is not so in the state. */
+  readonly newMarks?: readonly MarkedPath[];
   /** What the state held, where the refresh found something else, or nothing. */
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
@@ -123,6 +126,8 @@ export interface Plan {
   readonly heldBack: readonly string[];
   /** The blocks of built-in types whose instances go to the official binary, each with the argument that it is for. */
   readonly delegated: readonly (readonly [id: string, argument: string])[];
+  /** The instance keys that come from a secret. */
+  readonly secretKeys: readonly string[];
   /** Whether -target or -exclude left something out. */
   readonly isPartial: boolean;
 }

@@ -1,29 +1,30 @@
 // Makes a plan: moves, then one walk of the graph, then what the walk did not claim.
+import pLimit from 'p-limit';
 import { error, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
+import { markedPaths, markPaths } from '../../language/values/path';
 import { timestamp } from '../../language/values/time';
-import type { Value } from '../../language/values/value';
+import { NULL, SENSITIVE, type Value } from '../../language/values/value';
 import { appendAt } from '../../maps';
 import type { ResourceType } from '../../providers/provider';
 import { compareAddresses, contains, declarationOf, formatTarget, hasKeys, parseAddress } from '../../state/address';
-import type { OpenIntent } from '../../state/journal';
-import { copyContents, objectKey, type Contents, type Identity, type StoredObject } from '../../state/state';
+import { copyContents, type Contents, type Identity, type StoredObject } from '../../state/state';
 import { INTERRUPTED } from '../failures';
 import { dependenciesOf, removalOf, resourceAt, type Graph, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-wiring';
-import { forEachConcurrently, limiter, reachable, schedule } from '../schedule';
-import { evaluateFromState } from '../walk/from-state';
+import { forEachConcurrently, reachable, schedule } from '../schedule';
 import { canConnect, startWalk, type Environment } from '../walk/walk';
 import { planDeclaration } from './blocks';
 import { handOver } from './hand-over';
 import { planLeftover } from './leftovers';
 import { doomedParentOf } from './managed';
 import { checkStatements, checkVacated } from './move-statements';
-import { applyMoves } from './moves';
+import { applyMoves, undoUnplannedMoves } from './moves';
+import { withNewSecrets } from './new-secrets';
 import { planOutputs } from './outputs';
 import type { Drift, Plan } from './plan';
 import { indexChange, isPartial, type PlanOptions, type Planning } from './planning';
-import { recover } from './recovery';
+import { recoverCreates } from './recovery';
 import { priorOf } from './refresh';
 import { retypeObjects } from './retyping';
 import { blocksReached, select, storedDependencies } from './selection';
@@ -35,7 +36,6 @@ const DEFAULT_CONCURRENT_READS = 128;
 export interface Basis {
   readonly identity: Identity;
   readonly contents: Contents;
-  readonly unanswered: readonly OpenIntent[];
 }
 
 function groupByBlock({ objects }: Contents): Map<string, StoredObject[]> {
@@ -163,15 +163,17 @@ function holdBackDeletes({ walk, stored, waits, changes, createFirst }: Planning
   return [...held];
 }
 
-async function driftOf({ priors }: Planning): Promise<Drift[]> {
+async function driftOf({ priors, changes }: Planning): Promise<Drift[]> {
   const drift: Drift[] = [];
   for (const pending of priors.values()) {
     // A failure has been reported where the object was planned.
     const prior = await pending.catch(() => undefined);
     if (!prior) continue;
     const { stored, provider, recorded, current } = prior;
-    if (recorded && !stored.deposed)
-      drift.push({ address: stored.address, provider: provider.id, before: recorded, after: current?.marked });
+    if (!recorded || stored.deposed) continue;
+    const marks = markedPaths(changes.get(stored.address.text)?.after ?? NULL, SENSITIVE);
+    const [before, after] = [markPaths(recorded, marks), current && markPaths(current.marked, marks)];
+    drift.push({ address: stored.address, provider: provider.id, before, after });
   }
   return drift.sort((a, b) => compareAddresses(a.address, b.address));
 }
@@ -184,12 +186,14 @@ function delegatedBlocks({ walk, changes }: Planning): Plan['delegated'] {
   return delegated.filter(([id]) => planned.has(id));
 }
 
-function startState({ before, toStore }: Planning): Contents {
+function startState(planning: Planning): Contents {
+  const { before, toStore } = planning;
   const start = copyContents(before);
   for (const [key, encode] of toStore) {
     if (encode) start.objects.set(key, encode());
     else start.objects.delete(key);
   }
+  undoUnplannedMoves(planning, start);
   return start;
 }
 
@@ -202,7 +206,7 @@ export async function makePlan(
 ): Promise<{ plan?: Plan; diagnostics: Diagnostic[] }> {
   const { graph, signal, parallelism } = environment;
   const time = timestamp(new Date());
-  const limit = limiter(parallelism ?? DEFAULT_CONCURRENT_READS);
+  const limit = pLimit(parallelism ?? DEFAULT_CONCURRENT_READS);
   const earlier = { changes: new Map(), blocks: new Map() };
   for (const change of options.earlier ?? []) indexChange(earlier, change);
   const shared: Pick<Planning, 'priors' | 'doomed' | 'earlier'> = { priors: new Map(), doomed: new Map(), earlier };
@@ -210,7 +214,7 @@ export async function makePlan(
   async function pass(contents: Contents): Promise<Planning> {
     const walk = startWalk(environment, { phase: 'plan', planTime: time }, variables, options.mode === 'refresh-only');
     checkStatements(graph, walk.diagnostics);
-    const { contents: before, previousAddresses, retypings } = applyMoves(graph, contents, walk.diagnostics);
+    const { contents: before, movedFrom, retypings } = applyMoves(graph, contents, walk.diagnostics);
     if (retypings[0] && !hasErrors(walk.diagnostics))
       walk.diagnostics.push(...(await retypeObjects(environment, before, variables, retypings)));
     const stored = groupByBlock(before);
@@ -221,7 +225,7 @@ export async function makePlan(
       limit,
       before,
       stored,
-      previousAddresses,
+      movedFrom,
       toStore: new Map(),
       selection: select(graph, stored, options),
       createFirst: createFirstBlocks(graph, stored),
@@ -237,15 +241,7 @@ export async function makePlan(
   }
 
   const contents = copyContents(basis.contents);
-  const recovery: Diagnostic[] = [];
-  const unanswered = basis.unanswered.filter(({ address }) => !contents.objects.has(address));
-  if (unanswered[0] && !options.only) {
-    const walk = await evaluateFromState(environment, contents, variables, ({ kind }) => kind === 'provider');
-    for (const object of await Promise.all(unanswered.map((intent) => recover(walk, intent)))) {
-      if (object) contents.objects.set(objectKey(object), object);
-    }
-    recovery.push(...walk.diagnostics);
-  }
+  const recovery = options.only ? [] : await recoverCreates(environment, contents, variables);
   let planning = await pass(contents);
   while (!hasErrors(planning.walk.diagnostics) && ((await hasMissedChild(planning)) || (await handOver(planning))))
     planning = await pass(contents);
@@ -269,7 +265,8 @@ export async function makePlan(
     get start() {
       return (start ??= startState(planning));
     },
-    changes: [...changes.values()].sort((a, b) => compareAddresses(a.address, b.address)),
+    secretKeys: [...walk.secrets.keys].sort(),
+    changes: withNewSecrets([...changes.values()]).sort((a, b) => compareAddresses(a.address, b.address)),
     outputs: planOutputs(planning),
     waiting: [...waits].filter(([id, wait]) => wait.id === id).map(([, wait]) => wait),
     skipped: [...graph.declarations.keys()].filter((id) => waits.has(id) || !selection.walked.has(id)),

@@ -10,7 +10,7 @@ import { cached } from '../../maps';
 import { declarationOf, formatKey, type InstanceKey, type Target } from '../../state/address';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
 import { referentOf } from '../graph/referents';
-import type { Limiter } from '../schedule';
+import type { LimitFunction } from 'p-limit';
 import type { ModuleInstance } from '../walk/instances';
 import type { Walk } from '../walk/walk';
 import { isPending, type Change, type PlanMode, type Wait } from './plan';
@@ -35,6 +35,7 @@ export interface ImportRequest {
   /** With an identity, this only spells it out for people. */
   readonly id: string;
   readonly identity?: Value;
+  readonly isSecret?: boolean;
   readonly range?: Range;
 }
 
@@ -60,9 +61,10 @@ export interface Planning extends ChangeIndex {
   readonly before: Contents;
   /** What the plan's start state sets or drops, by object key. It is encoded only if the plan is saved or applied. */
   readonly toStore: Map<string, (() => StoredObject) | undefined>;
-  readonly previousAddresses: ReadonlyMap<string, string>;
+  /** By its new key, each moved object as the state has it. */
+  readonly movedFrom: ReadonlyMap<string, StoredObject>;
   readonly createFirst: ReadonlySet<string>;
-  readonly limit: Limiter;
+  readonly limit: LimitFunction;
   readonly priors: Map<string, Promise<Prior>>;
   /** From the remote name of each object that is replaced, to its address. */
   readonly doomed: Map<string, string>;
@@ -85,10 +87,10 @@ export function indexChange({ changes, blocks }: ChangeIndex, change: Change): v
 
 export function addChange(planning: Planning, change: Change): void {
   const { address } = change;
-  const previousAddress = planning.previousAddresses.get(objectKey(change));
-  const identity = change.importId && planning.imports.get(address.text)!.identity;
-  const recorded = identity
-    ? { ...change, importIdentity: toJson(identity) }
+  const previousAddress = planning.movedFrom.get(objectKey(change))?.address.text;
+  const request = change.importId === undefined ? undefined : planning.imports.get(address.text);
+  const recorded = request
+    ? { ...change, importIdentity: request.identity && toJson(request.identity), hasSecretImportId: request.isSecret }
     : previousAddress === undefined
       ? change
       : { ...change, previousAddress };

@@ -17,6 +17,7 @@ import { configAt, idOf, markAnswer, scopeAt, subjectAt, typeAt, type Site } fro
 import { providerAddress, restoreRead } from '../walk/stored';
 import { callTo, canConnect, type Walk } from '../walk/walk';
 import { causesOf } from './causes';
+import { newMarksOf } from './new-secrets';
 import { isPending, type Cause, type Change } from './plan';
 import { findChange, referredBy, type Planning, type Referred } from './planning';
 import { announced } from './refresh';
@@ -149,7 +150,7 @@ export async function planRead(planning: Planning, site: Site): Promise<Change> 
     planning.toStore.set(address.text, () => storedRead(site, object, earlier));
     const differs = before && !sameValue(before, after);
     const causes = differs ? causesOf(planning, { site, scope, config, recorded: undefined, before, after }) : [];
-    return { ...common, action: 'no-op', after, causes };
+    return { ...common, action: 'no-op', after, causes, newMarks: before ? newMarksOf(before, config) : [] };
   }
 
   if (!isWhollyKnown(config)) return deferred(unknownArguments(planning, site, scope, config), false);

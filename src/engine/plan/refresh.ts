@@ -7,9 +7,10 @@ import { withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
 import type { Activity } from '../events';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
+import { screen } from '../secrets/screen';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore, type Restored } from '../walk/stored';
-import { callTo, callerOf, noticeSecrets, type Walk } from '../walk/walk';
+import { callTo, callerOf, type Walk } from '../walk/walk';
 import type { Planning } from './planning';
 
 /** A stored object as it is now. */
@@ -58,7 +59,8 @@ async function refresh({ walk, options, limit }: Planning, stored: StoredObject)
   });
   if (!answer) return { ...unchanged, current: undefined, recorded: restored.marked };
   const { current: object, equivalences } = answer;
-  const marked = noticeSecrets(walk, withStoredMarks(object.value, stored.record, type.schema));
+  const found = walk.secrets.notice(withStoredMarks(object.value, stored.record, type.schema), type.schema);
+  const marked = screen(walk.secrets, found, type.schema, restored.marked);
   const recorded = sameValue(marked, restored.marked) ? undefined : restored.marked;
   return { ...unchanged, current: { object, marked }, recorded, equivalences };
 }

@@ -13,7 +13,7 @@ import { sameRegistry, sourceIn } from '../graph/provider-wiring';
 import { forEachConcurrently } from '../schedule';
 import { evaluateFromState } from '../walk/from-state';
 import { keeperOf, providerAddress } from '../walk/stored';
-import { attempt, callTo, noticeSecrets, type Environment, type Walk } from '../walk/walk';
+import { attempt, callTo, type Environment, type Walk } from '../walk/walk';
 
 export interface Retyping {
   /** At its new address, with the record of its old type. */
@@ -48,8 +48,7 @@ async function retyped(walk: Walk, { object, from, range }: Retyping): Promise<S
   };
   const { provider, type } = await keeperOf(walk, object);
   if (!type.move) return refuse(`${address.type} takes over no objects of other types.`);
-  // The provider's complaint may quote them.
-  noticeSecrets(walk, withStoredMarks(fromJson(record.attributes), record, undefined));
+
   const request = {
     ...storedObject(record, NULL),
     source: sourceIn(object.provider),

@@ -44,10 +44,10 @@ export function blocksReached(graph: Graph, stored: Stored, targets: readonly Ta
     .map(declarationOf);
 }
 
-/** A destroy evaluates only what its providers and prevent_destroy need, so that a broken argument cannot stop it. */
+/** A destroy evaluates only its providers and its guards, so that a broken argument cannot stop it. */
 function neededToDestroy(graph: Graph): Set<string> {
   const roots = [...graph.declarations.values()].flatMap((declaration) => {
-    if (declaration.kind === 'provider') return [declaration.id];
+    if (declaration.kind === 'provider' || declaration.kind === 'validation') return [declaration.id];
     const { node } = declaration;
     const expression = declaration.kind === 'resource' ? declaration.resource.preventDestroy : undefined;
     return (expression ? referencesIn(expression) : []).map(
@@ -76,6 +76,19 @@ function sharesModules({ module }: Target, address: Address): boolean {
     .every(({ key }, depth) => key === undefined || key === address.module[depth]!.key);
 }
 
+/** What needs no resource but those that are planned in full. A root output must also use one, to be theirs. */
+function followers(graph: Graph, walked: ReadonlySet<string>, inPart: ReadonlySet<string>): Set<string> {
+  const [complete, usesResource] = [new Set<string>(), new Set<string>()];
+  for (const { id, kind, node } of graph.declarations.values()) {
+    const needs = dependenciesOf(graph, id);
+    if (kind === 'resource' || needs.some((each) => usesResource.has(each))) usesResource.add(id);
+    if (kind === 'output' && !node.caller && !usesResource.has(id)) continue;
+    if (kind === 'resource' ? walked.has(id) && !inPart.has(id) : needs.every((each) => complete.has(each)))
+      complete.add(id);
+  }
+  return complete;
+}
+
 export function select(graph: Graph, stored: Stored, { mode, targets, excludes }: PlanOptions): Selection {
   const isDestroy = mode === 'destroy';
   const all = isDestroy ? neededToDestroy(graph) : new Set(graph.declarations.keys());
@@ -100,17 +113,7 @@ export function select(graph: Graph, stored: Stored, { mode, targets, excludes }
   if (!targets[0])
     return { walked: new Set([...all].filter((id) => !along.has(id))), covers: (address) => !isTaken(address) };
 
-  // An output is evaluated too, if all that it needs is planned in full.
   const walked = new Set([...named, ...along].filter((id) => all.has(id)));
   const inPart = new Set(blocksReached(graph, stored, given.filter(hasKeys)));
-  const complete = new Set<string>();
-  for (const { id, kind } of graph.declarations.values()) {
-    if (
-      kind === 'resource'
-        ? walked.has(id) && !inPart.has(id)
-        : dependenciesOf(graph, id).every((each) => complete.has(each))
-    )
-      complete.add(id);
-  }
-  return { walked: new Set([...walked, ...complete]), covers: isTaken };
+  return { walked: new Set([...walked, ...followers(graph, walked, inPart)]), covers: isTaken };
 }

@@ -5,17 +5,16 @@ import type { Scope } from '../../language/evaluate/scope';
 import { DiagnosticError, collecting, messageOf } from '../../language/syntax/diagnostics';
 import { NULL, deepMarks, type Value } from '../../language/values/value';
 import { validateConfig, type Rules } from '../../providers/native/validate';
-import { markBySchema } from '../../providers/sensitivity';
 import { requireKnown } from '../apply/as-planned';
 import { diagnose } from '../failures';
 import type { BoundProvisioner } from '../graph/declarations';
-import { noticeSecrets, raise, type Walk } from '../walk/walk';
+import { noticeConfig, raise, type Walk } from '../walk/walk';
 import { PROVISIONERS } from './types';
 
 const CONNECTION_RULES: Rules = { exactlyOneOf: [['host']] };
 
 function settingsOf(walk: Walk, body: BoundBody, rules: Rules, scope: Scope): Value {
-  const config = noticeSecrets(walk, markBySchema(body.schema!, decodeBody(body, scope, true)));
+  const config = noticeConfig(walk, body.schema!, decodeBody(body, scope, true));
   raise(walk, validateConfig(body.schema!, rules, config), { body });
   return config;
 }

@@ -2,7 +2,14 @@ import type { Condition } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
 import { fitting } from '../../language/evaluate/faults';
 import type { Scope } from '../../language/evaluate/scope';
-import { collecting, fail, failOnErrors, type Diagnostic } from '../../language/syntax/diagnostics';
+import {
+  collecting,
+  type Diagnostic,
+  DiagnosticError,
+  error,
+  fail,
+  failOnErrors,
+} from '../../language/syntax/diagnostics';
 import { convert } from '../../language/values/convert';
 import { BOOL, STRING } from '../../language/values/types';
 
@@ -15,7 +22,8 @@ function check({ condition, message }: Condition, scope: Scope, summary: string)
   if (holds.kind !== 'bool' || holds.value) return;
   const text = fitting('error_message', message.range, () => convert(evaluate(message, scope), STRING));
   if (text.marks) fail(summary, 'Its error_message holds a secret, so it is not shown.', condition.range);
-  fail(summary, text.kind === 'string' ? text.value.trim() : 'Its error_message is not known yet.', condition.range);
+  const detail = text.kind === 'string' ? text.value.trim() : 'Its error_message is not known yet.';
+  throw new DiagnosticError([{ ...error(summary, detail, condition.range), origin: 'configuration' }]);
 }
 
 /** Throws all that fail, together. */

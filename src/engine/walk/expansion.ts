@@ -13,6 +13,7 @@ import {
   isMapping,
   isWhollyKnown,
   mark,
+  type Marks,
   numberValue,
   objectValue,
   stringValue,
@@ -23,6 +24,7 @@ import {
   type Value,
 } from '../../language/values/value';
 import type { InstanceKey } from '../../state/address';
+import { Secrets } from '../secrets/secrets';
 
 export const MAX_INSTANCES = 1_000_000;
 
@@ -30,6 +32,8 @@ export const MAX_INSTANCES = 1_000_000;
 export interface Member {
   readonly key: InstanceKey;
   readonly value?: Value;
+  /** Those of the key, which can only be inferred. */
+  readonly marks?: Marks;
 }
 
 const SINGLE: readonly Member[] = [{ key: undefined }];
@@ -48,7 +52,8 @@ function expandForEach(value: Value, { expression: { range } }: Repetition): Mem
   const refuse = (detail: string): never => fail('Invalid for_each', detail, range);
   if (value.marks & DECLARED) refuse('Its keys are shown in addresses, so it cannot be sensitive. Use nonsensitive().');
   if (value.kind === 'unknown') return value;
-  if (isMapping(value)) return Array.from(value.entries, ([key, each]) => ({ key, value: mark(each, value.marks) }));
+  if (isMapping(value))
+    return Array.from(value.entries, ([key, each]) => ({ key, value: mark(each, value.marks), marks: value.marks }));
   if (value.kind !== 'set') {
     const advice = value.kind === 'list' || value.kind === 'tuple' ? ' Wrap it in toset().' : '';
     return refuse(
@@ -58,7 +63,7 @@ function expandForEach(value: Value, { expression: { range } }: Repetition): Mem
   if (!isWhollyKnown(value)) return unknownFrom(DYNAMIC, [value]);
   return value.items.map((item) =>
     item.kind === 'string'
-      ? { key: item.value, value: mark(item, value.marks) }
+      ? { key: item.value, value: mark(item, value.marks), marks: value.marks }
       : refuse('Its set must hold only strings, and no null.'),
   );
 }
@@ -80,11 +85,11 @@ const withIndex = (scope: Scope, index: Value): Scope =>
   withNames(scope, new Map([['count', objectValue([['index', index]])]]));
 
 /** Adds count.index, or each.key and each.value. */
-export function memberScope(scope: Scope, { key, value = unknownValue() }: Member): Scope {
+export function memberScope(scope: Scope, { key, value = unknownValue(), marks = 0 }: Member): Scope {
   if (key === undefined) return scope;
   return typeof key === 'number'
     ? withIndex(scope, numberValue(key))
-    : withElement(scope, 'each', stringValue(key), value);
+    : withElement(scope, 'each', mark(stringValue(key), marks), value);
 }
 
 /** The same for any instance at all, to validate with. */
@@ -104,5 +109,9 @@ export function assemble(
 ): Value {
   if (!repetition) return values[0]!;
   if (repetition.kind === 'count') return tupleValue(values);
-  return objectValue(members.map(({ key }, index) => [key as string, values[index]!]));
+  return mark(objectValue(members.map(({ key }, index) => [key as string, values[index]!])), members[0]?.marks ?? 0);
+}
+
+export function noticeKeys({ keys }: Secrets, members: readonly Member[]): void {
+  if (members[0]?.marks) for (const { key } of members) keys.add(key as string);
 }

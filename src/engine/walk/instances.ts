@@ -4,15 +4,24 @@ import type { ModuleNode } from '../../config/model';
 import type { Moment, Scope } from '../../language/evaluate/scope';
 import { fail } from '../../language/syntax/diagnostics';
 import type { Reference } from '../../language/syntax/tree';
-import { EPHEMERAL, boolValue, mark, objectValue, unknownValue, type Value } from '../../language/values/value';
+import {
+  boolValue,
+  EPHEMERAL,
+  mark,
+  type Marks,
+  objectValue,
+  unknownValue,
+  type Value,
+} from '../../language/values/value';
 import { cached } from '../../maps';
 import { formatKey, type InstanceKey, type ModuleStep } from '../../state/address';
 import { referentOf, type Referent } from '../graph/referents';
-import { assemble } from './expansion';
+import { assemble, type Member } from './expansion';
 
 export interface ModuleInstance {
   readonly node: ModuleNode;
   readonly key: InstanceKey;
+  readonly marks: Marks;
   readonly path: readonly ModuleStep[];
   /** Such as `module.app["a"].`, or nothing for the root. */
   readonly prefix: string;
@@ -68,7 +77,7 @@ function valueOf(
 
 export function moduleInstance(
   node: ModuleNode,
-  key: InstanceKey,
+  { key, marks = 0 }: Member,
   caller: ModuleInstance['caller'],
   moment: Moment,
   surroundings: Surroundings,
@@ -77,6 +86,7 @@ export function moduleInstance(
   const instance: ModuleInstance = {
     node,
     key,
+    marks,
     caller,
     path: caller ? [...caller.instance.path, { name, key }] : [],
     prefix: caller ? `${caller.instance.prefix}module.${name}${formatKey(key)}.` : '',

@@ -11,10 +11,20 @@ import type { Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
 import { addressOf, type Address } from '../../state/address';
 import { binaryMayHelp, type ResourceDeclaration } from '../graph/declarations';
+import { screen } from '../secrets/screen';
 import { checkConditions } from './conditions';
-import { MAX_INSTANCES, assemble, expand, isExpanded, memberScope, withSelf, type Member } from './expansion';
+import {
+  assemble,
+  expand,
+  isExpanded,
+  MAX_INSTANCES,
+  type Member,
+  memberScope,
+  noticeKeys,
+  withSelf,
+} from './expansion';
 import type { ModuleInstance } from './instances';
-import { callerOf, instancesOf, noticeSecrets, raise, type Caller, type Walk } from './walk';
+import { type Caller, callerOf, instancesOf, noticeConfig, raise, type Walk } from './walk';
 
 /** One instance that the configuration asks for. */
 export interface Site {
@@ -38,6 +48,7 @@ export function expandResource(walk: Walk, declaration: ResourceDeclaration): Si
   return instancesOf(walk, declaration.node).map((instance) => {
     const members = expand(resource.repetition, instance.scope);
     if (!isExpanded(members)) return { instance, sites: [], unknown: members };
+    noticeKeys(walk.secrets, members);
     if ((total += members.length) > MAX_INSTANCES)
       fail('Too many instances', `The limit is ${MAX_INSTANCES}.`, resource.range);
     const address = ({ key }: Member): Address => addressOf(instance.path, resource, key, instance.prefix);
@@ -98,7 +109,7 @@ export async function configAt(walk: Walk, site: Site, scope: Scope): Promise<Va
   const type = typeAt(site);
   checkConditions(resource.preconditions, scope, 'A precondition failed');
   const config = decodeBody(body, scope, resource.mode === 'ephemeral');
-  noticeSecrets(walk, markBySchema(type.schema, config));
+  noticeConfig(walk, type.schema, config);
   raise(walk, await type.validate(config), subjectAt(site));
   return config;
 }
@@ -108,11 +119,11 @@ export function checkPostconditions(site: Site, value: Value): void {
   if (postconditions[0]) checkConditions(postconditions, withSelf(scopeAt(site), value), 'A postcondition failed');
 }
 
-/** A provider's answer with the sensitivity of what it was given, and of its schema. */
+/** A provider's answer with the marks of what it was given, of its schema, and of the secrets that it repeats. */
 export function markAnswer(walk: Walk, schema: Schema, answer: Value, ...given: Value[]): Value {
   let marked = answer;
   for (const value of given) marked = markPaths(marked, markedPaths(value, SENSITIVE));
-  return noticeSecrets(walk, markBySchema(schema, marked));
+  return screen(walk.secrets, walk.secrets.notice(markBySchema(schema, marked), schema), schema, given[0]);
 }
 
 export const idOf = (value: Value | undefined): Value | undefined => value && childAt(value, 'id');

@@ -9,7 +9,7 @@ import { storedObject, withStoredMarks } from '../../state/codec';
 import type { StoredObject } from '../../state/state';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-wiring';
-import { callTo, noticeSecrets, type Walk } from './walk';
+import { callTo, type Walk } from './walk';
 
 export interface Restored {
   /** Without marks, as a provider takes it. */
@@ -51,7 +51,7 @@ export async function restore(walk: Walk, stored: StoredObject, type: ResourceTy
   const connect = async (): Promise<Call> => callTo(walk, (await keeperOf(walk, stored)).provider, {});
   const { value, foreign } = await type.restore(record.attributes, record.schema_version ?? 0, connect);
   const object = storedObject(record, value, foreign);
-  return { object, marked: noticeSecrets(walk, withStoredMarks(object.value, record, type.schema)) };
+  return { object, marked: walk.secrets.notice(withStoredMarks(object.value, record, type.schema), type.schema) };
 }
 
 /** A stored read that no longer fits its schema is simply read again. */
@@ -65,7 +65,7 @@ export function restoreRead(
     const value = fromTypedJson(stored.record.attributes, schema.type);
     return {
       object: storedObject(stored.record, value),
-      marked: noticeSecrets(walk, withStoredMarks(value, stored.record, schema)),
+      marked: walk.secrets.notice(withStoredMarks(value, stored.record, schema), schema),
     };
   } catch {
     return undefined;

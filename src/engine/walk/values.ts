@@ -12,10 +12,10 @@ import { diagnose } from '../failures';
 import type { Declaration } from '../graph/declarations';
 import { referentOf } from '../graph/referents';
 import { asWarnings, checkConditions } from './conditions';
-import { MAX_INSTANCES, anyMemberScope, expand, isExpanded, memberScope } from './expansion';
+import { anyMemberScope, expand, isExpanded, MAX_INSTANCES, memberScope, noticeKeys } from './expansion';
 import { moduleInstance, type ModuleInstance } from './instances';
 import { sharedValue } from './shared-locals';
-import { instancesOf, momentIn, noticeOutputSecrets, noticeSecrets, providerConfig, report, type Walk } from './walk';
+import { instancesOf, momentIn, providerConfig, report, type Walk } from './walk';
 
 const givenName = ({ name }: Variable): string => `var.${name} (given)`;
 
@@ -62,7 +62,8 @@ function outputOf(walk: Walk, output: Output, { scope, caller }: ModuleInstance)
     );
   }
   const marked = mark(value, (sensitive ? DECLARED : 0) | (ephemeral ? EPHEMERAL : 0));
-  noticeOutputSecrets(walk, marked, marked);
+  // An output such as a whole resource is sensitive for the sake of the secrets in it. Its region is none.
+  walk.secrets.notice(deepMarks(value) ? value : marked);
   return marked;
 }
 
@@ -76,17 +77,18 @@ function expandCall(
   const all = cached(instances, child, () => []);
   if (moment.phase === 'validate') {
     const caller = { instance, scope: anyMemberScope(instance.scope, call.repetition) };
-    all.push(moduleInstance(child, undefined, caller, moment, surroundings));
+    all.push(moduleInstance(child, { key: undefined }, caller, moment, surroundings));
     if (!call.repetition) instance.children.set(call.name, all);
     return void expand(call.repetition, instance.scope);
   }
   const members = expand(call.repetition, instance.scope);
   if (!isExpanded(members))
     return void instance.values.set(`module.${call.name} (unknown)`, unknownValue(undefined, members.origin));
+  noticeKeys(walk.secrets, members);
   if (all.length + members.length > MAX_INSTANCES)
     fail('Too many instances', `The limit is ${MAX_INSTANCES}.`, call.range);
   const children = members.map((member) =>
-    moduleInstance(child, member.key, { instance, scope: memberScope(instance.scope, member) }, moment, surroundings),
+    moduleInstance(child, member, { instance, scope: memberScope(instance.scope, member) }, moment, surroundings),
   );
   instance.children.set(call.name, children);
   for (const each of children) all.push(each);
@@ -103,7 +105,7 @@ function evaluateIn(
     case 'variable':
       return values.set(
         `var.${declaration.variable.name}`,
-        noticeSecrets(walk, inputOf(walk, declaration.variable, instance)),
+        walk.secrets.notice(inputOf(walk, declaration.variable, instance)),
       );
     case 'validation':
       return checkVariable(declaration.variable, instance);

@@ -4,14 +4,16 @@ import type { Surroundings } from '../../config/early-scope';
 import type { ModuleNode } from '../../config/model';
 import type { Moment } from '../../language/evaluate/scope';
 import { DiagnosticError, fail, failOnErrors, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
-import { markPaths, markedPaths, valueAt } from '../../language/values/path';
-import { EPHEMERAL, SENSITIVE, deepMarks, unmark, type Value } from '../../language/values/value';
+import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { Call, Problem, ProviderHost } from '../../providers/provider';
+import type { Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
 import type { Event } from '../events';
 import { diagnose, diagnosticFor, type Subject } from '../failures';
 import type { Graph, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
+import { screen } from '../secrets/screen';
+import { Secrets } from '../secrets/secrets';
 import { moduleInstance, type ModuleInstance } from './instances';
 
 /** What the engine is given for a run. */
@@ -19,6 +21,7 @@ export interface Environment {
   readonly graph: Graph;
   readonly surroundings: Surroundings;
   readonly host: ProviderHost;
+  readonly secrets: Secrets;
   /** The user's cap on concurrent operations. */
   readonly parallelism: number | undefined;
   /** Once it fires, nothing new is started. */
@@ -43,32 +46,28 @@ export function momentIn(node: ModuleNode, { graph, moment }: Pick<Walk, 'graph'
 
 export function startWalk(
   environment: Environment,
-  moment: Moment,
+  time: Pick<Moment, 'phase' | 'planTime'>,
   variables: ReadonlyMap<string, Value>,
   onlyRefreshes = false,
 ): Walk {
-  const { graph, surroundings } = environment;
-  const root = moduleInstance(graph.root, undefined, undefined, momentIn(graph.root, { graph, moment }), surroundings);
+  const { graph, surroundings, secrets } = environment;
+  const moment: Moment = { ...time, screen: (content) => screen(secrets, content) };
+  const root = moduleInstance(
+    graph.root,
+    { key: undefined },
+    undefined,
+    momentIn(graph.root, { graph, moment }),
+    surroundings,
+  );
   const instances = new Map([[graph.root, [root]]]);
   return { ...environment, moment, variables, root, instances, providers: new Map(), diagnostics: [], onlyRefreshes };
 }
 
 export const instancesOf = (walk: Walk, node: ModuleNode): readonly ModuleInstance[] => walk.instances.get(node) ?? [];
 
-export function noticeSecrets(walk: Pick<Environment, 'emit'>, value: Value): Value {
-  if (deepMarks(value) & (SENSITIVE | EPHEMERAL)) walk.emit({ kind: 'secret', value });
-  return value;
-}
-
-/**
- * An output such as a whole resource is sensitive for the sake of the secrets in it, which `current` shows. The rest,
- * a region for one, is not a secret wherever else it turns up.
- */
-export function noticeOutputSecrets(walk: Pick<Environment, 'emit'>, value: Value, current: Value | undefined): void {
-  if (!deepMarks(value)) return;
-  const parts = current ? markedPaths(unmark(current), SENSITIVE | EPHEMERAL) : [];
-  const fits = parts.length > 0 && parts.every(({ path }) => valueAt(value, path));
-  noticeSecrets(walk, fits ? markPaths(unmark(value), parts) : value);
+/** What a user marks is surely a secret. What only the schema marks may be one. */
+export function noticeConfig({ secrets }: Walk, schema: Schema, config: Value): Value {
+  return secrets.notice(markBySchema(schema, secrets.notice(config)), schema);
 }
 
 /** Keeps the diagnostics, and tells whether they hold no error. */
@@ -105,7 +104,7 @@ export function providerConfig(walk: Walk, declaration: ProviderDeclaration): Va
   return cached(walk.providers, declaration, () => {
     const { scope } = instancesOf(walk, declaration.node)[0] ?? walk.root;
     const config = decodeBody(declaration.body!, scope, true);
-    noticeSecrets(walk, markBySchema(declaration.body!.schema!, config));
+    noticeConfig(walk, declaration.body!.schema!, config);
     return { config };
   }).config;
 }

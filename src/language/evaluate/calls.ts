@@ -92,7 +92,8 @@ const hostAt = (moment: Moment): FunctionHost => ({
 function invoke(call: Call, name: string, args: Value[], moment: Moment): Value {
   const host = cached(hosts, moment, hostAt);
   try {
-    return moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
+    const result = moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
+    return moment.screen && (name === 'file' || name === 'filebase64') ? moment.screen(result) : result;
   } catch (thrown) {
     if (thrown instanceof ExcessError) failOnExcess(thrown.message, call.range);
     if (thrown instanceof ArgumentError) failCall(call, thrown.message, thrown.index);

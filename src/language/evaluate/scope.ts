@@ -9,6 +9,8 @@ export interface Moment {
   readonly phase: 'validate' | 'plan' | 'apply';
   /** The answer of plantimestamp(), in RFC 3339. It is unknown while validating. */
   readonly planTime: string | undefined;
+  /** Marks the content of a file if it holds a secret. */
+  readonly screen?: (content: Value) => Value;
   /** The functions of the module's providers, by their full names. */
   readonly functions?: ReadonlyMap<string, BuiltIn> | undefined;
 }

@@ -1,4 +1,5 @@
 // What the types of one binary share, and how each of them calls it.
+import type { LimitFunction } from 'p-limit';
 import type { MarkedPath } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
 import type { Call } from '../provider';
@@ -15,13 +16,32 @@ export interface Binary {
   readonly secretTags: readonly MarkedPath[];
   /** For the calls that need no configuration. */
   anyProcess(): Promise<PluginProcess>;
+  /** Its types make nothing outside this machine, so a create can always be sent again. */
+  readonly isSelfContained: boolean;
+  /** The queue in which calls about a type wait for their turn. */
+  queueOf(type: string): LimitFunction;
 }
 
-/** An interrupt asks the plugin to wind up what it is doing, and its answer is still heard out. */
-export async function ask({ catalogue }: Binary, call: Call, method: Method, request: object): Promise<Answer> {
-  const plugin = call.connection as PluginProcess;
-  const meta = catalogue.meta && pack(call.meta ?? NULL, catalogue.meta.type);
-  const stop = (): void => void plugin.call('stop').catch(() => undefined);
-  call.signal.addEventListener('abort', stop);
-  return plugin.call(method, { ...request, meta }).finally(() => call.signal.removeEventListener('abort', stop));
+const ONLY_LOOKS: readonly Method[] = ['read', 'readData', 'import'];
+
+/** A plugin is never told to stop, as that cancels its writes too. An interrupt only ends the wait for a read. */
+export async function ask(
+  { catalogue, queueOf }: Binary,
+  { connection, signal, meta: given = NULL }: Call,
+  method: Method,
+  request: { readonly type: string; readonly [field: string]: unknown },
+): Promise<Answer> {
+  const meta = catalogue.meta && pack(given, catalogue.meta.type);
+  const send = (): Promise<Answer> => (connection as PluginProcess).call(method, { ...request, meta });
+  if (!ONLY_LOOKS.includes(method)) return queueOf(request.type)(send);
+  return queueOf(request.type)(() => {
+    signal.throwIfAborted();
+    return new Promise<Answer>((resolve, reject) => {
+      const giveUp = (): void => reject(signal.reason as Error);
+      signal.addEventListener('abort', giveUp);
+      void send()
+        .then(resolve, reject)
+        .finally(() => signal.removeEventListener('abort', giveUp));
+    });
+  });
 }

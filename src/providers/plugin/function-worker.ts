@@ -1,17 +1,17 @@
 // The thread that talks to a plugin while the main one waits for a function's result. See functions.ts.
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
-import { openChannel } from './channel';
+import { openChannel, type Endpoint } from './channel';
 
 export interface WorkerSettings {
-  readonly address: string;
+  readonly endpoint: Endpoint;
   readonly path: string;
   readonly answers: MessagePort;
   /** Set to 1 once an answer has been posted. */
   readonly flag: Int32Array;
 }
 
-const { address, path, answers, flag } = workerData as WorkerSettings;
-const channel = openChannel(address);
+const { endpoint, path, answers, flag } = workerData as WorkerSettings;
+const channel = openChannel(endpoint);
 
 parentPort!.on('message', async (request: Uint8Array) => {
   answers.postMessage(await channel.send(path, request).catch(({ message }: Error) => message));

@@ -11,10 +11,10 @@ import { patienceMs, type PluginProcess } from './process';
 import { wireFor, type Answer } from './protocol';
 import { typeFromText, type RawFunction, type RawParameter } from './schemas';
 
-function blockingCaller({ address, protocol }: PluginProcess): (request: object) => Answer {
+function blockingCaller({ endpoint, protocol }: PluginProcess): (request: object) => Answer {
   const { path, encode, decode } = wireFor(protocol, 'call');
   const { port1: answers, port2 } = new MessageChannel();
-  const settings: WorkerSettings = { address, path, answers: port2, flag: new Int32Array(new SharedArrayBuffer(4)) };
+  const settings: WorkerSettings = { endpoint, path, answers: port2, flag: new Int32Array(new SharedArrayBuffer(4)) };
   let worker: Worker | undefined;
   let isHung = false;
   // A function gives the same answer each time, and each expression is evaluated to validate, to plan and to apply.

@@ -1,10 +1,12 @@
 // One of Terraform's provider binaries behind the engine's contract.
+import pLimit, { type LimitFunction } from 'p-limit';
 import { childAt, type MarkedPath } from '../../language/values/path';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
-import { problemsIn, refuseErrors, withoutShortSecrets } from './faults';
+import { problemsIn, refuseErrors } from './faults';
+import { isSelfContained, serviceOf } from './known';
 import { pack } from './packing';
 import { PluginProcess } from './process';
 import { pluginDataSource } from './reads';
@@ -12,7 +14,11 @@ import { pluginResourceType } from './resource-type';
 import { catalogueOf, type Catalogue, type TypeSchema } from './schemas';
 import { secretDefaultTags } from './tags';
 
+/** As in Terraform. Binaries count on it, and set no limit of their own. */
+const DEFAULT_CALLS_AT_ONCE = 10;
+
 interface PluginSettings {
+  readonly source: string;
   readonly binary: string;
   readonly version: string;
   /** The folder that keeps the schemas of all binaries. */
@@ -25,7 +31,7 @@ interface PluginSettings {
 
 /** No process is started until a call needs one. Each configuration then has its own. */
 export async function pluginProvider(settings: PluginSettings): Promise<Provider> {
-  const { binary, version, schemaCache, languageVersion, onStop } = settings;
+  const { source, binary, version, schemaCache, languageVersion, onStop } = settings;
   const processes: Promise<PluginProcess>[] = [];
   const configured = new Map<string, Promise<PluginProcess>>();
   const closers: (() => Promise<void>)[] = [];
@@ -46,7 +52,10 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   const processAt = (index: number): Promise<PluginProcess> => (processes[index] ??= start(catalogue));
   const anyProcess = (): Promise<PluginProcess> => processAt(0);
   const { provider: schema, names } = catalogue;
-  const shared = { catalogue, secretTags, anyProcess };
+  const queues = new Map<string, LimitFunction>();
+  let callsAtOnce = DEFAULT_CALLS_AT_ONCE;
+  const queueOf = (type: string): LimitFunction => cached(queues, serviceOf(source, type), () => pLimit(callsAtOnce));
+  const shared = { catalogue, secretTags, anyProcess, queueOf, isSelfContained: isSelfContained(source) };
 
   function remembered<T>(
     mode: Mode,
@@ -65,7 +74,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     const request = { version: languageVersion, config: pack(config, schema.type), abilities: ABILITIES };
     // Some plugins fill in their defaults while they validate.
     await plugin.call('validateProvider', request);
-    refuseErrors(withoutShortSecrets(await plugin.call('configure', request), schema, config), warn);
+    refuseErrors(await plugin.call('configure', request), warn);
     return plugin;
   }
 
@@ -81,12 +90,13 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     functions: async () => (await import('./functions')).pluginFunctions(catalogue.functions ?? {}, await anyProcess()),
     async validate(config) {
       const answer = await (await anyProcess()).call('validateProvider', { config: pack(config, schema.type) });
-      return problemsIn(withoutShortSecrets(answer, schema, config));
+      return problemsIn(answer);
     },
     // The AWS provider plans with tags that are unknown. Of any other setting we cannot tell, so its resources wait.
     canConnect: (config) =>
       [...schema.attributes.keys()].every((name) => name === 'default_tags' || isWhollyKnown(childAt(config, name)!)),
-    connect(config, _host, warn) {
+    connect(config, host, warn) {
+      callsAtOnce = host.parallelism ?? callsAtOnce;
       secretTags.push(...secretDefaultTags(config));
       const key = Buffer.from(pack(config, schema.type).msgpack!).toString('latin1');
       return cached(configured, key, () => configure(configured.size, config, warn));

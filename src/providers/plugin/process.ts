@@ -1,17 +1,22 @@
 // One running provider binary.
-import { status } from '@grpc/grpc-js';
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { X509Certificate } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { isatty } from 'node:tty';
+import { status } from '@grpc/grpc-js';
 import { ProviderError } from '../provider';
-import { openChannel, type Channel } from './channel';
+import { clientIdentity } from './certificate';
+import { openChannel, type Channel, type Endpoint } from './channel';
 import { wireFor, type Answer, type Method, type Protocol } from './protocol';
 
 /** A plugin refuses to start without this. It is no secret. */
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
 const HEALTH_CHECK = '/grpc.health.v1.Health/Check';
+/** Once it serves, what a plugin prints goes to this stream, and it blocks if nobody reads that. */
+const PRINTED = '/plugin.GRPCStdio/StreamStdio';
 const SHUTDOWN = '/plugin.GRPCController/Shutdown';
 
 /** How long a plugin may be silent: before it announces itself, or when asked whether it is alive. */
@@ -32,9 +37,21 @@ function watchOver({ pid }: ChildProcessWithoutNullStreams, folder: string): () 
   return () => void watchdog.kill('SIGKILL');
 }
 
+/**
+ * A signal to our whole process group must not end a plugin's writes. At a terminal it has to stay in that group, since a
+ * credential helper may ask there, so it is made deaf to a hang-up. It ignores Ctrl-C by itself.
+ */
+function spawnSheltered(binary: string, env: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
+  if (process.platform === 'win32') return spawn(binary, { env });
+  return isatty(0)
+    ? spawn('/bin/sh', ['-c', 'trap "" HUP INT; exec "$0"', binary], { env })
+    : spawn(binary, { env, detached: true });
+}
+
 export class PluginProcess {
   protocol: Protocol = 5;
-  address = '';
+  endpoint!: Endpoint;
+  private readonly identity = clientIdentity();
   private channel: Channel | undefined;
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly lastWords: string[] = [];
@@ -51,6 +68,7 @@ export class PluginProcess {
       TF_PLUGIN_MAGIC_COOKIE: COOKIE,
       PLUGIN_PROTOCOL_VERSIONS: '5,6',
       PLUGIN_UNIX_SOCKET_DIR: folder,
+      PLUGIN_CLIENT_CERT: this.identity.certificate,
     };
     // A plugin's log may hold secrets that we cannot know of, and writing it costs time.
     const quiet = {
@@ -59,7 +77,7 @@ export class PluginProcess {
       TF_LOG_SDK_FRAMEWORK: 'off',
       TF_LOG_SDK_HELPER_SCHEMA: 'off',
     };
-    this.child = spawn(binary, { env: { ...quiet, ...env } });
+    this.child = spawnSheltered(binary, { ...quiet, ...env });
     const dismissWatchdog = watchOver(this.child, folder);
     let isInTrace = false;
     createInterface({ input: this.child.stderr }).on('line', (line) => {
@@ -92,17 +110,22 @@ export class PluginProcess {
     );
     const line = await Promise.race([announced, plugin.ended]).finally(() => clearTimeout(timer));
     if (typeof line !== 'string') throw line;
-    const [, protocol, network, place] = /^1\|([56])\|(unix|tcp)\|(.+?)\|grpc\b/.exec(line) ?? [];
-    if (!place) {
+    const [, protocol, network, place, certificate] =
+      /^1\|([56])\|(unix|tcp)\|(.+?)\|grpc\b\|?([^|]*)/.exec(line) ?? [];
+    // Only a socket in our own folder is private without TLS.
+    if (!place || (!certificate && network === 'tcp')) {
       await plugin.stop();
       throw new ProviderError(
         'Unsupported provider',
-        `${basename(binary)} does not speak plugin protocol 5 or 6. Use a later version.`,
+        `${basename(binary)} does not speak plugin protocol 5 or 6 with TLS. Use a later version.`,
       );
     }
     plugin.protocol = Number(protocol) as Protocol;
-    plugin.address = network === 'unix' ? `unix:${place}` : place;
-    plugin.channel = openChannel(plugin.address);
+    const theirs = certificate && new X509Certificate(Buffer.from(certificate, 'base64')).toString();
+    const tls = theirs ? { ...plugin.identity, theirs } : undefined;
+    plugin.endpoint = { address: network === 'unix' ? `unix:${place}` : place, tls };
+    plugin.channel = openChannel(plugin.endpoint);
+    plugin.channel.drain(PRINTED);
     return plugin;
   }
 

@@ -105,7 +105,6 @@ const METHODS = {
   renew: ['Lease', 'Renewed', 'RenewEphemeralResource'],
   close: ['Lease', 'Faults', 'CloseEphemeralResource'],
   call: ['Invocation', 'Returned', 'CallFunction'],
-  stop: ['Nothing', 'Nothing', 'StopProvider', 'Stop'],
 } as const;
 
 export type Method = keyof typeof METHODS;

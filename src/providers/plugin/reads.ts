@@ -2,11 +2,11 @@
 import type { Value } from '../../language/values/value';
 import type { Call, DataSource } from '../provider';
 import { ask, type Binary } from './binary';
-import { problemsIn, refuseErrors, withoutShortSecrets } from './faults';
+import { problemsIn, refuseErrors } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
 import { withEmptyBlocks } from './proposal';
-import type { Answer } from './protocol';
+import type { Answer, Packed } from './protocol';
 import type { TypeSchema } from './schemas';
 
 /** How long before a lease runs out it is renewed. */
@@ -45,7 +45,7 @@ export function pluginDataSource(
   { schema, version }: TypeSchema,
   closers?: (() => Promise<void>)[],
 ): DataSource {
-  const requestFor = (config: Value): object => ({ type, config: pack(config, schema.type) });
+  const requestFor = (config: Value): { type: string; config: Packed } => ({ type, config: pack(config, schema.type) });
   return {
     schema,
     version,
@@ -54,11 +54,11 @@ export function pluginDataSource(
     async validate(config) {
       const plugin = await binary.anyProcess();
       const answer = await plugin.call(closers ? 'validateEphemeral' : 'validateData', requestFor(config));
-      return problemsIn(withoutShortSecrets(answer, schema, config));
+      return problemsIn(answer);
     },
     async read(config, _stored, call) {
       const answer = await ask(binary, call, closers ? 'open' : 'readData', requestFor(config));
-      refuseErrors(withoutShortSecrets(answer, schema, config), call.warn);
+      refuseErrors(answer, call.warn);
       closers?.push(holdLease(type, answer, call));
       return { value: withEmptyBlocks(schema, unpack(answer.state, schema.type)) };
     },

@@ -8,7 +8,7 @@ import { partName } from '../aws/parts';
 import { ProviderError, type Call, type MoveRequest, type RemoteObject, type ResourceType } from '../provider';
 import type { Schema } from '../schema';
 import { ABILITIES, ask, type Binary } from './binary';
-import { pathOf, problemsIn, refuseErrors, withoutShortSecrets } from './faults';
+import { pathOf, problemsIn, refuseErrors } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
 import { propose, withEmptyBlocks } from './proposal';
@@ -41,7 +41,7 @@ export function pluginResourceType(
   const packedIdentity = (value: Value): object => ({ data: pack(value, identity!.schema.type) });
 
   /** What travels with an object. An identity of another version is left out, and the next read brings a new one. */
-  function luggage(object: RemoteObject | undefined): object {
+  function luggage(object: RemoteObject | undefined): { type: string; [field: string]: unknown } {
     const stored = identity && object?.identity?.version === identity.version ? object.identity.value : null;
     return {
       type,
@@ -104,9 +104,7 @@ export function pluginResourceType(
     redirects: false,
     async validate(config) {
       const request = { type, config: packed(config), abilities: ABILITIES };
-      return problemsIn(
-        withoutShortSecrets(await (await anyProcess()).call('validateManaged', request), schema, config),
-      );
+      return problemsIn(await (await anyProcess()).call('validateManaged', request));
     },
     async restore(attributes, storedVersion, connect) {
       if (storedVersion > version) {
@@ -132,7 +130,7 @@ export function pluginResourceType(
         state: packed(proposed),
         config: packed(config),
       };
-      const answer = withoutShortSecrets(await ask(binary, call, 'plan', request), schema, config);
+      const answer = await ask(binary, call, 'plan', request);
       refuseErrors(answer, call.warn);
       const planned = requireObject(answer, 'the plan of');
       // A plugin may list arguments that would force a replacement, though they have not changed. Whether a write-only
@@ -156,7 +154,7 @@ export function pluginResourceType(
         state: packed(planned?.value),
         config: packed(planned && config),
       };
-      const answer = withoutShortSecrets(await ask(binary, call, 'apply', request), schema, config);
+      const answer = await ask(binary, call, 'apply', request);
       const partial = problemsIn(answer).some(({ isWarning }) => !isWarning) && planned ? objectIn(answer) : undefined;
       if (partial) await save(partial);
       refuseErrors(answer, call.warn);
@@ -166,7 +164,7 @@ export function pluginResourceType(
     move: catalogue.capabilities?.moves ? move : undefined,
     import: (id, call) => importBy({ id }, call),
     identity: identity && { ...identity, import: (value, call) => importBy({ identity: packedIdentity(value) }, call) },
-    adopt: async () => undefined,
+    adopt: async () => (binary.isSelfContained ? 'absent' : undefined),
     remoteName: (value) => partName(type, value),
     parents: () => [],
   };

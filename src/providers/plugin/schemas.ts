@@ -161,7 +161,7 @@ export async function catalogueOf(
       if (at < 0) return undefined;
       const { version = 0, block, identity } = await read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
       return {
-        schema: withMirroredTags(schemaFor(block)),
+        schema: { ...withMirroredTags(schemaFor(block)), isOpaque: true },
         version,
         identity: identity && {
           version: identity.version ?? 0,

@@ -1,7 +1,7 @@
 // Diagnostics in Terraform's JSON.
 import { hasErrors, positionOf, type Diagnostic, type Range, type SourceFile } from '../../language/syntax/diagnostics';
 import { endOfLine } from '../../language/syntax/scanner';
-import { maskedSource } from '../diagnostics';
+import { maskedDetail, maskedSource } from '../diagnostics';
 import type { Look } from '../look';
 import type { Document } from './values';
 
@@ -23,12 +23,13 @@ function snippetJson({ file, start, end }: Range, { secrets }: Look): Document {
   };
 }
 
-export function diagnosticJson({ severity, summary, detail, address, range }: Diagnostic, look: Look): Document {
+export function diagnosticJson(diagnostic: Diagnostic, look: Look): Document {
+  const { severity, summary, address, range } = diagnostic;
   const place = range?.file.name ? range : undefined;
   return {
     severity,
     summary,
-    detail: look.secrets.mask(detail),
+    detail: maskedDetail(diagnostic, look.secrets),
     address: address && look.secrets.maskKeys(address),
     range: place && {
       filename: place.file.name,

@@ -2,16 +2,16 @@
 import type { Tally } from '../../engine/apply/applying';
 import type { Activity } from '../../engine/events';
 import { isListed, type Change, type Plan } from '../../engine/plan/plan';
+import { HIDDEN } from '../../engine/secrets/net';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { toJson } from '../../language/values/json';
-import { printJson } from '../../language/values/json-text';
 import { typeToJson } from '../../language/values/json-type';
 import { holdsSensitive, typeOf, type Value } from '../../language/values/value';
 import { addressOf, formatKey, formatModule, formatName, parseAddress, type Address } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
 import { explainer, waitText } from '../causes';
 import type { Look } from '../look';
-import { countsOf, summaryLine } from '../plan-summary';
+import { countsOf, shownImportId, summaryLine } from '../plan-summary';
 import { addressOfSubject, eventText, shownId, tallyLine, type TimedEvent } from '../progress';
 import { diagnosticJson } from './diagnostics';
 import { actionReason } from './plan';
@@ -30,7 +30,7 @@ export const VERSION_MESSAGE: Message = {
 };
 
 function resourceJson(given: Address, { secrets }: Look): Document {
-  const masked = (key: Address['key']): Address['key'] => (typeof key === 'string' ? secrets.mask(key) : key);
+  const masked = (key: Address['key']): Address['key'] => (secrets.keys.has(key as string) ? HIDDEN : key);
   const address = addressOf(
     given.module.map(({ name, key }) => ({ name, key: masked(key) })),
     given,
@@ -74,7 +74,7 @@ export function eventMessage(event: TimedEvent, look: Look): Message | undefined
   const { kind, activity, elapsedMs } = event;
   const isRefresh = activity.action === 'refresh';
   if (isRefresh && kind !== 'started' && kind !== 'finished') return undefined;
-  const id = shownId(event, look);
+  const id = shownId(event);
   const hook = {
     resource: resourceJson(addressOfSubject(activity.subject), look),
     action: isRefresh ? undefined : kind === 'skipped' ? 'noop' : (ACTIONS[activity.action] ?? activity.action),
@@ -118,8 +118,7 @@ export function planMessages(plan: Plan, look: Look): Message[] {
         previous_resource: previousAddress && resourceJson(parseAddress(previousAddress)!, look),
         action: actionOf(change),
         reason: reason && (REASONS[reason] ?? reason),
-        importing:
-          importId === undefined ? undefined : { id: importIdentity ? undefined : look.secrets.mask(importId) },
+        importing: importId === undefined ? undefined : { id: importIdentity ? undefined : shownImportId(change) },
         tsiac: { because: causes.map((cause) => look.secrets.maskKeys(explain.inFull(cause, change))) },
       },
     };
@@ -149,16 +148,10 @@ export function planMessages(plan: Plan, look: Look): Message[] {
 }
 
 /** This is a log, so the value of an output that holds a secret is left out. */
-export function appliedMessages(
-  { mode }: Plan,
-  tally: Tally,
-  outputs: ReadonlyMap<string, Value>,
-  { secrets }: Look,
-): Message[] {
+export function appliedMessages({ mode }: Plan, tally: Tally, outputs: ReadonlyMap<string, Value>): Message[] {
   const { added: add, changed: change, destroyed: remove, imported } = tally;
   const shown = Array.from(outputs, ([name, value]) => {
-    const text = printJson(toJson(value));
-    const sensitive = holdsSensitive(value) || secrets.mask(text) !== text;
+    const sensitive = holdsSensitive(value);
     return [
       name,
       sensitive ? { sensitive } : { sensitive, type: typeToJson(typeOf(value)), value: toJson(value) },

@@ -101,6 +101,7 @@ export async function s3Backend(settings: S3Settings, journalFolder: string, hos
     return {
       name,
       journalPath: join(journalFolder, `${workspace}-${digestOf(name, 'sha256').slice(0, 16)}.journal`),
+      isRemote: true,
       wayBack: 'Restore an earlier version of the object, or a good copy with tsiac state push -force.',
       read: (unchecked) => explained('Cannot read the state', name, read(unchecked)),
       write,

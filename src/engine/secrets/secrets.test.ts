@@ -1,4 +1,4 @@
-import { DECLARED, mark, objectValue, stringValue } from '../language/values/value';
+import { DECLARED, mark, objectValue, stringValue } from '../../language/values/value';
 import { Secrets } from './secrets';
 
 function knowing(...texts: string[]) {

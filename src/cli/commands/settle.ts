@@ -1,0 +1,23 @@
+import { moveUnanswered } from '../../engine/plan/moves';
+import { settle } from '../../engine/plan/recovery';
+import { copyContents } from '../../state/state';
+import type { Run } from '../catalogue';
+import { prepare } from '../planning';
+import { withLockedState } from '../state-access';
+import { addressIn, requireUnanswered, run as runImport } from './import';
+
+export const run: Run = async (invocation) => {
+  const [text, id] = invocation.operands;
+  if (id !== undefined) return runImport(invocation, true);
+  const address = addressIn(text!);
+  const { project, environment } = await prepare(invocation);
+  await withLockedState(project, 'settle', async (store) => {
+    const contents = copyContents(store.contents);
+    moveUnanswered(environment.graph, contents);
+    requireUnanswered(contents, address);
+    settle(contents, address.text, undefined);
+    await store.replace(contents);
+  });
+  invocation.terminal.say(`The create of ${address.text} counts as having made nothing. An apply may send it again.\n`);
+  return 0;
+};
