@@ -104,20 +104,20 @@ export const CHARACTERS_IN_A_PART = 16;
 export const sizeOf = (value: Value): number =>
   value.kind === 'string'
     ? Math.ceil(value.value.length / CHARACTERS_IN_A_PART) || 1
-    : 'size' in value
-      ? value.size
-      : 1;
+    : ((value as Partial<Extent>).size ?? 1);
 
-export const depthOf = (value: Value): number => ('depth' in value ? value.depth : 0);
+export const depthOf = (value: Value): number => (value as Partial<Extent>).depth ?? 0;
 
 function measure(children: readonly Value[] | ReadonlyMap<string, Value>): Extent & { summary: number } {
-  const total = { summary: 0, size: 1, depth: 1 };
+  let summary = 0;
+  let size = 1;
+  let deepest = 0;
   children.forEach((child) => {
-    total.summary |= child.summary;
-    total.size += sizeOf(child);
-    total.depth = Math.max(total.depth, depthOf(child) + 1);
+    summary |= child.summary;
+    size += sizeOf(child);
+    if (child.kind !== 'string') deepest = Math.max(deepest, depthOf(child));
   });
-  return total;
+  return { summary, size, depth: deepest + 1 };
 }
 
 function sequence(kind: Sequence['kind'], cachedType: Type | undefined, items: readonly Value[]): Sequence {
