@@ -61,6 +61,23 @@ test('a URL is opened without lambda:AddPermission, and a version is read withou
   expect((await reader.apply()).output).toMatch(/version = "1"/);
 });
 
+test('an access key and a subscription filter are made by a role that may not read them', async () => {
+  await aws.set({ faults: ['iam:ListAccessKeys', 'logs:DescribeSubscriptionFilters'].map(forbidden) });
+  const p = configured(`${lambdaWith()}
+    resource "aws_iam_user" "app" { name = "app" }
+    resource "aws_iam_access_key" "app" { user = aws_iam_user.app.name }
+    resource "aws_cloudwatch_log_group" "app" {}
+    resource "aws_cloudwatch_log_subscription_filter" "app" {
+      name            = "app"
+      log_group_name  = aws_cloudwatch_log_group.app.name
+      filter_pattern  = ""
+      destination_arn = aws_lambda_function.app.arn
+    }`);
+  await p.apply();
+  await aws.set({});
+  await p.expectQuiet('-refresh-only');
+});
+
 test("where STS does not answer, a topic is made, and another's is still left alone", async () => {
   await new SNS(aws.clientSettings).createTopic({ Name: 'taken' });
   await aws.set({ faults: [{ ...forbidden('sts:'), code: 'InvalidClientTokenId' }] });

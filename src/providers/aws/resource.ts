@@ -52,6 +52,8 @@ interface AwsResourceDefinition<F extends Fields, All extends Fields = WithCommo
   occupant?(planned: Planned<All>, aws: Aws): Promise<(Found<All> & Partial<Occupant>) | undefined>;
   /** Gives the `id` at least, which is saved at once. If more follows the first call, save the `id` before it. */
   create(planned: Planned<All>, aws: Aws, operation: Operation<All>): Promise<Found<All>>;
+  /** `create` gives every result, and the official provider reads nothing after it, so that read may be refused. */
+  readonly isToldByCreate?: boolean;
   update?(planned: Planned<All>, prior: Stored<All>, aws: Aws, operation: Operation<All>): Promise<Found<All> | void>;
   delete?(prior: Stored<All>, aws: Aws, operation: Operation<All>): Promise<unknown>;
 }
@@ -214,7 +216,8 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
         throw error;
       });
       if (definition.read) await save(made);
-      return readBack({ ...planned, ...made }, connected, operation);
+      const values = { ...planned, ...made };
+      return (await unless(definition.isToldByCreate ? DENIED : {}, readBack(values, connected, operation))) ?? values;
     },
     async update(planned, prior, connected, operation) {
       const aws = awsFor(connected);

@@ -139,6 +139,7 @@ export const stack = awsResource({
     const command = new CreateStackCommand({
       ...contents(planned),
       ...((planned.policy_body || planned.policy_url) && policyOf(planned)),
+      ...(Object.keys(planned.parameters ?? {}).length === 0 && { Parameters: undefined }),
       StackName: planned.name,
       DisableRollback: planned.disable_rollback || undefined,
       OnFailure: planned.on_failure,

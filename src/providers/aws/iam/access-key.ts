@@ -37,13 +37,14 @@ export const accessKey = awsResource({
   },
   async create({ user: UserName, status: Status }, aws, operation) {
     const { AccessKey } = await aws.send(new CreateAccessKeyCommand({ UserName }), { ...NEW_ENTITY, once: true });
-    const { AccessKeyId, SecretAccessKey: secret } = AccessKey!;
+    const { AccessKeyId, SecretAccessKey: secret, CreateDate } = AccessKey!;
     // No later call gives the secret again.
     const made = { id: AccessKeyId, secret, ses_smtp_password_v4: smtpPassword(secret!, aws.region) };
     await operation.save(made);
     if (Status !== 'Active') await aws.send(new UpdateAccessKeyCommand({ UserName, AccessKeyId, Status }), NEW_ENTITY);
-    return made;
+    return { ...made, create_date: timestamp(CreateDate) };
   },
+  isToldByCreate: true,
   async read({ id, user }, aws) {
     const found = (await accessKeysOf(user, aws)).find((key) => key.AccessKeyId === id);
     return found && { status: found.Status, create_date: timestamp(found.CreateDate) };

@@ -62,6 +62,7 @@ export const subscriptionFilter = awsResource({
   service: logs,
   schema,
   create: (planned, aws) => put(planned, aws).then(() => ({ id: idFor(planned.log_group_name) })),
+  isToldByCreate: true,
   async read(prior, aws) {
     const live = await findFilter(prior, aws);
     return (

@@ -113,6 +113,7 @@ export const parameter = awsResource({
       const request = { ...contents(planned, operation), Overwrite: true };
       if (operation.changed('description')) request.Description ??= '';
       if (request.DataType === 'text') delete request.DataType;
+      if (request.KeyId === 'alias/aws/ssm' && !operation.changed('key_id')) delete request.KeyId;
       // Every write needs a value, but a write-only one may change only with its version.
       if (planned.has_value_wo && !operation.changed('value_wo_version')) {
         request.Value = (await getParameter(name, true, aws)).Value;
