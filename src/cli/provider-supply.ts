@@ -59,7 +59,7 @@ const pins = new WeakMap<ModuleNode, Promise<boolean>>();
 
 /** Nothing where the run has chosen the binary for every type. */
 export async function builtInProvider(source: string): Promise<Provider | undefined> {
-  const root = source === 'registry.terraform.io/hashicorp/aws' ? configuration : undefined;
+  const root = source === 'registry.terraform.io/hashicorp/aws' ? configuration?.root : undefined;
   const isPinned =
     root &&
     cached(pins, root, async () => (await import('../engine/graph/aws-version')).pinsAnotherVersion(root, source));
