@@ -114,3 +114,16 @@ test("an alias that points at another's key is not ours", async () => {
   expect(writesIn(await aws.calls())).toEqual(['kms:CreateAlias']);
   expect(attributesIn(p.state()).has('aws_kms_alias.it')).toBe(false);
 });
+
+test('a day later, a topic cannot be told from one that someone else made since, unless its name was made up', async () => {
+  const plans = [];
+  for (const naming of ['name = "it"', 'name_prefix = "it"']) {
+    await aws.reset();
+    const p = await cutShort({ sns_topic: ['sns:CreateTopic', naming] });
+    const later = `const now = Date.now; Date.now = () => now() + 86_400_000;`;
+    p.write('later.cjs', later);
+    p.env.NODE_OPTIONS = `--require ${p.path('later.cjs')}`;
+    plans.push((await p.ok('plan')).output);
+  }
+  expect(plans).toEqual([expect.stringContaining('may exist outside'), expect.stringContaining('was adopted')]);
+});
