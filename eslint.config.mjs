@@ -4,8 +4,12 @@ import typescript from 'typescript-eslint';
 // Imports point down this list only.
 const LAYERS = [
   'cli',
+  'api',
   'render',
+  'roots',
   'engine',
+  'install',
+  'backends',
   'config',
   'state',
   'providers',

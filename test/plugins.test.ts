@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
-import { PLATFORM } from '../src/config/plugins/installed';
+import { PLATFORM } from '../src/install/plugins/installed';
 import { call, requiring, terraformData } from './support/blocks';
 import { installed } from './support/installed';
 import { project } from './support/project';

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import * as openpgp from 'openpgp';
-import { PLATFORM } from '../src/config/plugins/installed';
+import { PLATFORM } from '../src/install/plugins/installed';
 import { requiring } from './support/blocks';
 import { installed } from './support/installed';
 import { project } from './support/project';

@@ -1,9 +1,10 @@
 // What init does about the backend: records its settings, and copies the states if it has moved.
 import { rmSync } from 'node:fs';
-import { refuseChange, setUpBackend } from '../config/backend-setup';
-import { connectBackend, type BackendChoice } from '../config/backend-types';
+import type { Backend } from '../backends/backend';
+import { refuseChange, setUpBackend } from '../backends/setup';
+import { connectBackend, type BackendChoice } from '../backends/choice';
 import { fail } from '../language/syntax/diagnostics';
-import type { Backend, Slot } from '../state/backend';
+import type { Slot } from '../state/slot';
 import { StateStore } from '../state/store';
 import type { Invocation } from './catalogue';
 import { refuseTogether } from './exclusive-flags';
@@ -65,7 +66,7 @@ async function migrate(project: Project, former: BackendChoice, backend: Backend
       );
     }
     record();
-    for (const { source } of former.type === 'local' ? copies : []) await retire(source);
+    for (const { source } of copies) if (!source.slot.isRemote) await retire(source);
   });
 }
 
@@ -78,7 +79,7 @@ export async function initBackend(project: Project): Promise<void> {
   }
   const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), flags);
   const { choice, backend, former, record } = setup;
-  if (former && !migrates) refuseChange(former, choice);
+  if (former && !migrates) return refuseChange(former, choice);
   if (former) return migrate(project, former, backend, record);
   // A wrong bucket or missing right shows now, and before anything is recorded.
   await backend.slot(project.surroundings.workspace).read(true);

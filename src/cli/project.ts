@@ -1,5 +1,6 @@
 // The configuration in the working directory, or in a saved plan, from its files to what the engine runs on.
 import { statSync } from 'node:fs';
+import type { StateHost } from '../backends/backend';
 import { earlyScope, type Surroundings } from '../config/early-scope';
 import { gatherInputs, inputValue, type Input } from '../config/inputs';
 import { localPath, withoutLinks } from '../config/local-path';
@@ -7,7 +8,7 @@ import { modulesUnder, type ModuleNode, type Variable } from '../config/model';
 import { readModule, readModuleFiles } from '../config/module';
 import { loadChildren, rootNode, type ModuleSupply } from '../config/tree';
 import { checkUserProviders } from '../config/user-providers';
-import { selectedWorkspace } from '../config/workspace';
+import { selectedWorkspace } from '../backends/workspace';
 import type { Event } from '../engine/events';
 import { buildGraph } from '../engine/graph/build';
 import type { SavedPlan, SavedSources } from '../engine/plan/plan-file';
@@ -18,7 +19,6 @@ import { renderTemplate } from '../language/evaluate/templates';
 import { DiagnosticError, collecting, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import type { ProviderHost } from '../providers/provider';
-import type { StateHost } from '../state/backend';
 import type { Invocation } from './catalogue';
 import { supplyProvider, supplyProvidersOf } from './provider-supply';
 
@@ -54,7 +54,7 @@ export function openProject(invocation: Invocation, saved?: SavedPlan): Project 
 }
 
 const locateInstalled: ModuleSupply['locate'] = async (module) =>
-  (await import('../config/sources/installed')).locateInstalled(module);
+  (await import('../install/modules/installed')).locateInstalled(module);
 
 export async function loadModules(
   { root, saved, scopeOf, diagnostics }: Project,

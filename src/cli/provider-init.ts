@@ -1,7 +1,7 @@
 // The part of `init` that installs provider binaries.
 import { writeFileSync } from 'node:fs';
 import { modulesUnder } from '../config/model';
-import { LOCK_FILE, printLockFile, readLockFile } from '../config/plugins/lock-file';
+import { LOCK_FILE, printLockFile, readLockFile } from '../install/plugins/lock-file';
 import { isUserProvider } from '../config/user-providers';
 import { binariesNeeded } from '../engine/graph/binaries-needed';
 import { buildGraph } from '../engine/graph/build';
@@ -33,8 +33,8 @@ export async function initProviders(
   for (const source of needed.keys()) if (isUserProvider(source)) needed.delete(source);
   if (needed.size === 0) return false;
 
-  const { installPlugin } = await import('../config/plugins/install');
-  const { readCliConfiguration } = await import('../config/sources/cli-configuration');
+  const { installPlugin } = await import('../install/plugins/install');
+  const { readCliConfiguration } = await import('../install/cli-configuration');
   const locked = readLockFile();
   const before = printLockFile(locked);
   const installing = {

@@ -1,5 +1,5 @@
 // The providers of one run: those that are built in, those that users wrote, and the binaries that are installed.
-import { ownData } from '../config/data-folder';
+import { ownData } from '../backends/data-folder';
 import type { ModuleNode } from '../config/model';
 import { isUserProvider, namingOf } from '../config/user-providers';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
@@ -16,7 +16,7 @@ let configuration: { root: ModuleNode; beforeUsersCode(): void } | undefined;
 const stops: (() => Promise<void>)[] = [];
 
 async function openBinary(source: string): Promise<Provider | undefined> {
-  const found = await (await import('../config/plugins/installed')).findPlugin(source, cacheFolder('hashes'));
+  const found = await (await import('../install/plugins/installed')).findPlugin(source, cacheFolder('hashes'));
   if (!found) return undefined;
   if (!found.isIntact) {
     const detail = `The package of ${found.binary} matches none of the checksums for ${source} ${found.version} in .terraform.lock.hcl, so it was not run. Run tsiac init to install it again.`;

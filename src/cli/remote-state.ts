@@ -1,5 +1,5 @@
-import { connectBackend } from '../config/backend-types';
-import { checkWorkspaceName } from '../config/workspace';
+import { connectBackend } from '../backends/choice';
+import { checkWorkspaceName } from '../backends/workspace';
 import { screenState } from '../engine/secrets/screen';
 import { isMapping, type Value } from '../language/values/value';
 import { StateStore } from '../state/store';

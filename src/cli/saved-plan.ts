@@ -1,7 +1,7 @@
 // Getting ready to apply a saved plan.
 import { inputValue } from '../config/inputs';
 import { readModuleFiles } from '../config/module';
-import { selectedWorkspace } from '../config/workspace';
+import { selectedWorkspace } from '../backends/workspace';
 import { parsePlanFile, type SavedPlan } from '../engine/plan/plan-file';
 import { collecting, fail } from '../language/syntax/diagnostics';
 import { readStoredText } from '../language/syntax/source';

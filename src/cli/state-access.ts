@@ -1,5 +1,6 @@
-import { openBackend } from '../config/backend';
-import type { Encryption } from '../config/encryption';
+import { type Backend, DEFAULT_WORKSPACE } from '../backends/backend';
+import { openBackend } from '../backends/open';
+import type { Encryption } from '../backends/encryption';
 import { diagnose } from '../engine/failures';
 import { inspectObjects, type InspectedObject } from '../engine/inspect';
 import { screenState } from '../engine/secrets/screen';
@@ -9,7 +10,7 @@ import { sortedByKey } from '../language/values/order';
 import { millisecondsIn } from '../language/values/time';
 import type { Value } from '../language/values/value';
 import { cached } from '../maps';
-import { DEFAULT_WORKSPACE, type Backend, type Slot } from '../state/backend';
+import type { Slot } from '../state/slot';
 import { envelopeIn, unseal, type Cipher } from '../state/cipher';
 import { outputValue } from '../state/codec';
 import { parseState } from '../state/format';
@@ -35,7 +36,7 @@ export async function encryptionOf(project: Project): Promise<Encryption> {
   const { root, scopeOf } = project;
   checkStateSettings(project);
   if (!root.module.encryption && !process.env.TF_ENCRYPTION) return {};
-  const { readEncryption } = await import('../config/encryption');
+  const { readEncryption } = await import('../backends/encryption');
   return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
 }
 

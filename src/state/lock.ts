@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import { fail } from '../language/syntax/diagnostics';
-import type { LockInfo, Slot } from './backend';
+import type { LockInfo, Slot } from './slot';
 import { LANGUAGE_VERSION } from './state';
 
 interface LockRequest {

@@ -6,7 +6,7 @@ import { fixture, project, type Project } from '../../test/support/project';
 import type { Cipher } from './cipher';
 import { cipherOf } from './encryption/methods';
 import { pbkdf2Keys } from './encryption/pbkdf2';
-import { localBackend } from './local-backend';
+import { localBackend } from '../backends/local/backend';
 import { unreadableLock } from './lock';
 import { StateStore } from './store';
 

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { fail, messageOf, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import { ValueError } from '../language/values/error';
-import type { Slot } from './backend';
+import type { Slot } from './slot';
 import { asItIs, envelopeIn, unseal, type Seal } from './cipher';
 import { parseState, statePrinter } from './format';
 import {

@@ -14,28 +14,13 @@ import { constantScope } from '../../src/language/evaluate/scope';
 import { DiagnosticError, hasErrors, sourceFile, type Diagnostic } from '../../src/language/syntax/diagnostics';
 import type { Provider } from '../../src/providers/provider';
 import { nativeProvider } from '../../src/providers/registry';
-import type { Slot } from '../../src/state/backend';
+
 import { StateStore } from '../../src/state/store';
-import { project } from './project';
-
-const journals = project();
-
-function memorySlot(): Slot {
-  let stored: string | undefined;
-  return {
-    name: 'the state in memory',
-    journalPath: journals.path(crypto.randomUUID()),
-    wayBack: '',
-    read: async () => stored,
-    write: async (text) => void (stored = text),
-    tryLock: async () => undefined,
-    unlock: async () => true,
-  };
-}
+import { memoryBackend } from './memory-backend';
 
 /** `providers` are by their short names. A configuration is the root's text, or texts by folder. */
 export function engine(providers: Record<string, Provider> = {}) {
-  const slot = memorySlot();
+  const slot = memoryBackend().slot('default');
   const events: Event[] = [];
   const secrets = new Secrets();
 

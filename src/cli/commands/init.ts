@@ -1,4 +1,4 @@
-import { recordPath } from '../../config/backend';
+import { recordPath } from '../../backends/data-folder';
 import type { ModuleSupply } from '../../config/tree';
 import { fail } from '../../language/syntax/diagnostics';
 import type { Run } from '../catalogue';
@@ -11,8 +11,8 @@ export async function initModules(project: Project, upgrade: boolean): Promise<b
   const { terminal, flags, startFolder } = project.invocation;
   let installer: ModuleSupply['locate'] | undefined;
   const download: ModuleSupply['locate'] = async (module) => {
-    const { moduleInstaller } = await import('../../config/sources/install');
-    const { readCliConfiguration } = await import('../../config/sources/cli-configuration');
+    const { moduleInstaller } = await import('../../install/modules/install');
+    const { readCliConfiguration } = await import('../../install/cli-configuration');
     installer ??= moduleInstaller(readCliConfiguration(process.env, startFolder), {
       upgrade,
       say: (line) => terminal.say(`${line}\n`),
@@ -22,7 +22,7 @@ export async function initModules(project: Project, upgrade: boolean): Promise<b
   await loadModules(project, flags.get === false ? undefined : download);
   terminal.check(project.diagnostics);
   if (flags.get !== false && project.root.children.size > 0)
-    (await import('../../config/sources/manifest')).completeManifest(project.root);
+    (await import('../../install/modules/manifest')).completeManifest(project.root);
   return installer !== undefined;
 }
 

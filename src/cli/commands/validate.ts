@@ -11,8 +11,9 @@ async function faultsOf(invocation: Invocation): Promise<readonly Diagnostic[]> 
   const { root, diagnostics } = project;
   const { backend, encryption } = root.module;
   const keep = (thrown: unknown): void => void diagnostics.push(...diagnose(thrown));
-  if (backend) await (await import('../../config/backend-types')).checkBackend(backend, diagnostics).catch(keep);
-  if (encryption) await (await import('../../config/encryption')).checkEncryption(encryption, diagnostics).catch(keep);
+  if (backend) await (await import('../../backends/choice')).checkBackend(backend, diagnostics).catch(keep);
+  if (encryption)
+    await (await import('../../backends/encryption')).checkEncryption(encryption, diagnostics).catch(keep);
   return diagnostics;
 }
 

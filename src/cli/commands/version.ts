@@ -1,5 +1,5 @@
 import { version } from '../../../package.json';
-import { PLATFORM } from '../../config/plugins/installed';
+import { PLATFORM } from '../../install/plugins/installed';
 import { LANGUAGE_VERSION } from '../../state/state';
 import type { Run } from '../catalogue';
 import { VERSION_TEXT } from '../program';

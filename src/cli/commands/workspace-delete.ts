@@ -1,6 +1,7 @@
-import { checkWorkspaceName } from '../../config/workspace';
+import { DEFAULT_WORKSPACE } from '../../backends/backend';
+import { checkWorkspaceName } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
-import { DEFAULT_WORKSPACE, type Slot } from '../../state/backend';
+import type { Slot } from '../../state/slot';
 import { objectKey } from '../../state/state';
 import { StateStore } from '../../state/store';
 import type { Run } from '../catalogue';

@@ -1,4 +1,4 @@
-import { checkWorkspaceName, selectWorkspace } from '../../config/workspace';
+import { checkWorkspaceName, selectWorkspace } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { StateStore } from '../../state/store';

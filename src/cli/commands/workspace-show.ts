@@ -1,4 +1,4 @@
-import { selectedWorkspace } from '../../config/workspace';
+import { selectedWorkspace } from '../../backends/workspace';
 import type { Run } from '../catalogue';
 
 export const run: Run = async ({ terminal }) => {

@@ -1,7 +1,7 @@
 // The built-in AWS types store what version 6 of the official provider stores, which another version cannot read.
 import { modulesUnder, type ModuleNode } from '../../config/model';
-import { lockedVersion } from '../../config/plugins/installed';
-import { readLockFile } from '../../config/plugins/lock-file';
+import { lockedVersion } from '../../install/plugins/installed';
+import { readLockFile } from '../../install/plugins/lock-file';
 import { parseConstraint } from '../../config/versions';
 import { sourceOf } from './provider-wiring';
 

@@ -1,5 +1,5 @@
 import type { BoundBody } from '../../config/bind';
-import { ownData } from '../../config/data-folder';
+import { ownData } from '../../backends/data-folder';
 import { decodeBody } from '../../config/decode';
 import type { Scope } from '../../language/evaluate/scope';
 import { DiagnosticError, collecting, messageOf } from '../../language/syntax/diagnostics';

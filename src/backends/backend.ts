@@ -1,0 +1,33 @@
+// What each backend's folder provides. contract.test.ts holds every backend to it.
+import type { Fields, Planned } from '../providers/native/fields';
+import type { Rules } from '../providers/native/validate';
+import type { Slot } from '../state/slot';
+
+/** What a backend or a key provider needs from the layers above it. */
+export interface StateHost {
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** One line for the debug log. */
+  trace(line: string): void;
+  warn(summary: string, detail: string): void;
+}
+
+export interface Backend {
+  /** `default` is always among them. */
+  workspaces(): Promise<string[]>;
+  slot(workspace: string): Slot;
+  deleteWorkspace(workspace: string): Promise<void>;
+}
+
+export interface BackendType<F extends Fields = Fields> {
+  readonly fields: F;
+  readonly rules?: Rules;
+  /** The settings that say where the states are, as opposed to how they are reached. */
+  readonly locating: readonly string[];
+  /** For people, and the same for two choices only if they hold the same states. `text` gives an unchecked setting. */
+  location(text: (...path: string[]) => string | undefined): string;
+  connect(settings: Planned<F>, host: StateHost): Promise<Backend>;
+}
+
+export const DEFAULT_WORKSPACE = 'default';
+
+export const WRITTEN_BY_ANOTHER = 'something else has changed it since this run read it, and that change was kept.';

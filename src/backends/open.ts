@@ -1,0 +1,12 @@
+// Which backend holds the state.
+import type { Scope } from '../language/evaluate/scope';
+import type { Block } from '../language/syntax/tree';
+import type { Backend, StateHost } from './backend';
+import { localBackend } from './local/backend';
+import { recordPath } from './data-folder';
+
+/** Refuses a backend that is not where this folder last kept its state. */
+export async function openBackend(block: Block | undefined, scope: Scope, host: StateHost): Promise<Backend> {
+  if (!block && !recordPath()) return localBackend();
+  return (await import('./setup')).openUnchanged(block, scope, host);
+}

@@ -1,0 +1,134 @@
+// backend "s3", with Terraform's keys and locks.
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { fail } from '../../language/syntax/diagnostics';
+import { ValueError } from '../../language/values/error';
+import { SECOND } from '../../language/values/time';
+import { backOff } from '../../providers/aws/session/back-off';
+import { AwsError } from '../../providers/aws/session/errors';
+import { connect } from '../aws-access';
+import type { Slot } from '../../state/slot';
+import { type Backend, DEFAULT_WORKSPACE, type StateHost, WRITTEN_BY_ANOTHER } from '../backend';
+import { ownData } from '../data-folder';
+import { isDenied, openBucket, type Bucket, type StoredText } from './bucket';
+import { lockFile, lockFileIfPossible } from './lock-file';
+import { lockIn } from './locks';
+import type { S3Settings } from './settings';
+import type { TableItems } from './table';
+
+const digestOf = (text: string, algorithm = 'md5'): string => createHash(algorithm).update(text).digest('hex');
+
+/** A reader without the lock may come between a write and its digest. */
+const MOST_REREADS = 3;
+
+/** Says what a failed call was for. */
+async function explained<T>(summary: string, name: string, work: Promise<T>): Promise<T> {
+  try {
+    return await work;
+  } catch (thrown) {
+    if (!(thrown instanceof AwsError)) throw thrown;
+    const advice = isDenied(thrown)
+      ? 'Check the credentials and their rights. Without s3:ListBucket, S3 also refuses a key that does not exist yet.'
+      : thrown.status === 501
+        ? 'The store lacks what this call needs. A lock file needs conditional writes: without them, take out use_lockfile.'
+        : "Check the backend's settings.";
+    fail(summary, `For ${name}, ${thrown.call} failed with ${thrown.code}: ${thrown.reason}\n${advice}`);
+  }
+}
+
+function stateObject(bucket: Bucket, key: string, table: TableItems | undefined): Pick<Slot, 'read' | 'write'> {
+  let prior: StoredText | undefined;
+  /** Writes that were sent, and may have arrived with no answer. */
+  const inDoubt = new Set<string>();
+
+  async function put(text: string): Promise<void> {
+    inDoubt.add(text);
+    const written = await bucket.put(key, text, prior);
+    const found = written === undefined ? await bucket.get(key) : { text, etag: written };
+    if (!found || !inDoubt.delete(found.text)) throw new Error(WRITTEN_BY_ANOTHER);
+    prior = found;
+    if (found.text !== text) return put(text);
+    inDoubt.clear();
+  }
+
+  return {
+    async read(unchecked) {
+      for (let attempt = 0; ; attempt++) {
+        const [found, digest] = await Promise.all([bucket.get(key), unchecked ? undefined : table?.readDigest()]);
+        prior = found;
+        if (!digest || (found && digest === digestOf(found.text))) return found?.text;
+        if (attempt === MOST_REREADS) {
+          throw new ValueError(
+            `it does not match its digest in DynamoDB (if it is as it should be, delete the item ${table!.lock.name}-md5)`,
+          );
+        }
+        await backOff(attempt + 2, SECOND, undefined);
+      }
+    },
+    async write(text) {
+      // Both tools take a state that has no digest, and refuse one with an old digest, which a kill would leave.
+      await table?.removeDigest();
+      await put(text);
+      await Promise.allSettled([table?.writeDigest(digestOf(text))]);
+    },
+  };
+}
+
+export async function s3Backend(settings: S3Settings, host: StateHost): Promise<Backend> {
+  const send = await connect(settings, host, {
+    s3: settings.endpoint,
+    dynamodb: settings.dynamodb_endpoint,
+    sts: settings.sts_endpoint,
+  });
+  const { key: defaultKey, workspace_key_prefix: folder = 'env:', dynamodb_table: tableName } = settings;
+  const bucket = openBucket(settings, send, host);
+  const tables = tableName ? await import('./table') : undefined;
+  // Two servers may each have a bucket of one name.
+  const server = settings.endpoints?.s3 || settings.endpoint;
+  const prefix = folder && `${folder}/`;
+  const keyOf = (workspace: string): string =>
+    workspace === DEFAULT_WORKSPACE ? defaultKey : `${prefix}${workspace}/${defaultKey}`;
+  const tableOf = (key: string): TableItems | undefined =>
+    tables?.tableItems(tableName!, `${settings.bucket}/${key}`, send);
+
+  function slot(workspace: string): Slot {
+    const key = keyOf(workspace);
+    const [name, table] = [`s3://${settings.bucket}/${key}${server ? ` at ${server}` : ''}`, tableOf(key)];
+    const { read, write } = stateObject(bucket, key, table);
+    const lock =
+      settings.use_lockfile === undefined && !table
+        ? lockFileIfPossible(bucket, key, host)
+        : lockIn([...(settings.use_lockfile ? [lockFile(bucket, key, host)] : []), ...(table ? [table.lock] : [])]);
+    return {
+      name,
+      journalPath: ownData('journals', `${workspace}-${digestOf(name, 'sha256').slice(0, 16)}.journal`),
+      isRemote: true,
+      wayBack: 'Restore an earlier version of the object, or a good copy with tsiac state push -force.',
+      read: (unchecked) => explained('Cannot read the state', name, read(unchecked)),
+      write,
+      tryLock: (info) => explained('Cannot lock the state', name, lock.tryLock(info)),
+      unlock: lock.unlock,
+    };
+  }
+
+  return {
+    slot,
+    async workspaces() {
+      const keys = await explained(
+        'Cannot list the workspaces',
+        `s3://${settings.bucket}/${prefix}`,
+        bucket.keys(prefix),
+      );
+      const names = keys.flatMap((key) => {
+        const [name] = key.slice(prefix.length).split('/');
+        return name && name !== DEFAULT_WORKSPACE && keyOf(name) === key ? [name] : [];
+      });
+      return [DEFAULT_WORKSPACE, ...names.sort()];
+    },
+    async deleteWorkspace(workspace) {
+      await tableOf(keyOf(workspace))?.removeDigest();
+      await bucket.remove(keyOf(workspace));
+      rmSync(slot(workspace).journalPath, { force: true });
+    },
+  };
+}

@@ -1,0 +1,133 @@
+// Merges the backend block with -backend-config, and compares the result with what this folder last used.
+import { existsSync } from 'node:fs';
+import { constantScope, type Scope } from '../language/evaluate/scope';
+import { fail, sourceFile } from '../language/syntax/diagnostics';
+import { parseBody } from '../language/syntax/parse';
+import { readSource } from '../language/syntax/source';
+import type { Block } from '../language/syntax/tree';
+import { stringValue } from '../language/values/value';
+import type { Slot } from '../state/slot';
+import type { Backend, StateHost } from './backend';
+import { localBackend } from './local/backend';
+import { readRecord, rowOf, writeRecord } from './record';
+import { settingsIn, type Settings } from './settings';
+import {
+  type BackendChoice,
+  backendTypeOf,
+  connectBackend,
+  DEFAULT_BACKEND,
+  loadBackendType,
+  locationOf,
+} from './choice';
+import { BACKENDS } from './table';
+
+/** One -backend-config: a file of settings, or `name=value`. Neither is ever quoted, as both may hold credentials. */
+function overridesIn(text: string): Settings {
+  const [, name, value] = /^\s*([\w-]+)\s*=(.*)$/s.exec(text) ?? [];
+  if (name !== undefined && !/^\s*[[{]/.test(value!)) return new Map([[name, { value: stringValue(value!) }]]);
+  const file = name === undefined ? readSource(text, false) : sourceFile('-backend-config', text, false);
+  const body = parseBody(file);
+  return settingsIn(body, constantScope);
+}
+
+/** An encrypted state counts as one that does. */
+const holdsResources = async (slot: Slot): Promise<boolean> =>
+  /"(instances|encrypted_data)"/.test((await slot.read()) ?? '');
+
+/** Whether a backend that was never used here lacks a state that the default one holds, with resources in it. */
+async function leavesLocalState(backend: Backend): Promise<boolean> {
+  const local = localBackend();
+  for (const workspace of await local.workspaces()) {
+    const slot = local.slot(workspace);
+    const holdsAny = (await holdsResources(slot)) || existsSync(slot.journalPath);
+    if (!holdsAny) continue;
+    if (!(await holdsResources(backend.slot(workspace)))) return true;
+  }
+  return false;
+}
+
+interface Setup {
+  readonly choice: BackendChoice;
+  readonly backend: Backend;
+  /** Where the state has been until now, if that is somewhere else. */
+  readonly former: BackendChoice | undefined;
+  readonly isRecorded: boolean;
+  record(): void;
+}
+
+interface SetupRequest {
+  /** If given, they take the place of those that were recorded. */
+  readonly backendConfig?: readonly string[] | undefined;
+  /** Go by nothing that this folder has used before. */
+  readonly reconfigure?: boolean | undefined;
+}
+
+export async function setUpBackend(
+  block: Block | undefined,
+  scope: Scope,
+  host: StateHost,
+  request: SetupRequest,
+): Promise<Setup> {
+  const { backendConfig, reconfigure } = request;
+  const [type, range] = [backendTypeOf(block), block?.header];
+  const backendType = await loadBackendType({ type, range });
+  if (!block && backendConfig) {
+    fail('No backend to configure', '-backend-config needs a backend block, which may be empty: backend "s3" {}');
+  }
+  const written: Settings = block ? settingsIn(block.body, scope) : new Map();
+  const row = rowOf(written, backendType);
+  const recorded = reconfigure ? undefined : readRecord(written, row);
+  const kept: Settings = block && recorded?.type === type ? recorded.overrides : new Map();
+  // An empty -backend-config only drops those that were recorded.
+  const overrides = backendConfig
+    ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(text)]))
+    : kept;
+  const choice = { type, range, settings: new Map([...written, ...overrides]) };
+  const backend = await connectBackend(choice, host, 'Set it here, or with tsiac init -backend-config.');
+  const before = recorded ?? DEFAULT_BACKEND;
+  const differs = !reconfigure && (await locationOf(before)) !== (await locationOf(choice));
+  return {
+    choice,
+    backend,
+    former: differs && (recorded || (await leavesLocalState(backend))) ? before : undefined,
+    isRecorded: recorded !== undefined,
+    record: () => writeRecord({ type, block: row, overrides: rowOf(overrides, backendType) }),
+  };
+}
+
+export async function refuseChange(former: BackendChoice, choice: BackendChoice): Promise<never> {
+  fail(
+    'The backend has changed',
+    `The state has been in ${await locationOf(former)}, and the configuration now names ${await locationOf(choice)}.\n` +
+      `To copy it there, run ${BACKENDS.has(former.type) ? 'tsiac' : 'terraform'} init -migrate-state. ` +
+      'To use what is there already, run tsiac init -reconfigure.',
+    choice.range,
+  );
+}
+
+export async function openUnchanged(block: Block | undefined, scope: Scope, host: StateHost): Promise<Backend> {
+  const { choice, backend, former, isRecorded, record } = await setUpBackend(block, scope, host, {});
+  if (former) return refuseChange(former, choice);
+  if (isRecorded || !block) return backend;
+  // The first state that is found or written settles where this folder keeps it, so a mistyped key binds nobody.
+  let isSettled = false;
+  const settle = (): void => {
+    if (!isSettled) record();
+    isSettled = true;
+  };
+  return {
+    ...backend,
+    slot(workspace) {
+      const slot = backend.slot(workspace);
+      return {
+        ...slot,
+        async read(unchecked) {
+          const text = await slot.read(unchecked);
+          if (text !== undefined) settle();
+          return text;
+        },
+        write: async (text, backup) => (settle(), slot.write(text, backup)),
+      };
+    },
+  };
+}

@@ -1,0 +1,130 @@
+// What `init` does for modules.
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
+import { join, posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { DiagnosticError, fail, messageOf } from '../../language/syntax/diagnostics';
+import { onDisk } from '../../language/syntax/source';
+import { ownData } from '../../backends/data-folder';
+import type { ModuleSupply, RemoteModule } from '../../config/tree';
+import { identityOf, withoutCredentials, type Source } from './address';
+import type { CliConfiguration } from '../cli-configuration';
+import { download } from './download';
+import { fits, wantedBy, type Wanted } from './installed';
+import { modulesFolder, readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
+import { moduleRegistries } from './registry';
+import { isWithin } from '../unpack';
+
+const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
+
+/** A step of `*` stands for the only folder there, as at the top of a release's archive. */
+function resolveSubfolder(root: string, subfolder: string): string {
+  let found = '.';
+  for (const step of subfolder.split('/')) {
+    const names = step === '*' ? readdirSync(join(root, found)) : [step];
+    found = posix.join(found, names[0] ?? step);
+    const path = join(root, found);
+    if (names.length !== 1 || !existsSync(path) || !statSync(path).isDirectory()) {
+      throw new Error(`The package has no folder ${subfolder}.`);
+    }
+    if (!isWithin(realpathSync(root), realpathSync(path))) throw new Error(`${found} leads out of its package.`);
+  }
+  return found;
+}
+
+/** A login is no part of a package's identity, so it need not be stored. Terraform then downloads that module again. */
+const withoutLogin = (source: string): string =>
+  source.replace(/(?<=^(?:\w+::)?(?:https?:\/\/|\w+:\/\/(?=[^/?@]*:[^/?]*@)))[^/?]*@/, '');
+
+export function moduleInstaller(
+  cli: CliConfiguration,
+  {
+    upgrade,
+    say,
+  }: {
+    upgrade: boolean;
+    say(line: string): void;
+  },
+): ModuleSupply['locate'] {
+  const [manifest, former] = [readShared(), readFormer()];
+  const registries = moduleRegistries(cli);
+  /** Each call gets a copy of its own, since modules write files under `path.module`. */
+  const downloaded = new Map<string, { readonly root: string; readonly subfolder: string }>();
+
+  /** Makes the folder, and gives the package's place within. */
+  async function stage(
+    { key, source: written }: RemoteModule,
+    source: Source,
+    version: string | undefined,
+    folder: string,
+  ): Promise<string> {
+    if (source.kind === 'folder') {
+      symlinkSync(fileURLToPath(source.url), folder, 'junction');
+      return '.';
+    }
+    const earlier = downloaded.get(`${identityOf(source)} ${version}`);
+    if (earlier) {
+      cpSync(earlier.root, folder, { recursive: true, verbatimSymlinks: true });
+      return earlier.subfolder;
+    }
+    say(`Downloading ${withoutCredentials(written)}${version ? ` ${version}` : ''} for ${key}...`);
+    return download(
+      cli,
+      source.kind === 'registry' ? await registries.locate(source, version!) : { ...source, subfolder: '.' },
+      folder,
+    );
+  }
+
+  async function install(module: RemoteModule, { source, accepts }: Wanted): Promise<string> {
+    const { key } = module;
+    const version = source.kind === 'registry' ? await registries.newest(source, accepts) : undefined;
+    const root = posix.join(modulesFolder(), key);
+    const scratch = onDisk(modulesFolder(), 'written', () => {
+      mkdirSync(modulesFolder(), { recursive: true });
+      return mkdtempSync(join(modulesFolder(), '.download-'));
+    });
+    try {
+      const staged = join(scratch, 'package');
+      const subfolder = await stage(module, source, version, staged);
+      const directory = posix.join(root, resolveSubfolder(staged, posix.join(subfolder, source.subfolder)));
+      remove(root);
+      // The record goes first: with no folder it counts for nothing, while an old record would vouch for a new folder.
+      record(module, { version, directory });
+      renameSync(staged, root);
+      remove(ownData('modules', key));
+      downloaded.set(`${identityOf(source)} ${version}`, { root, subfolder });
+      say(`- ${key} in ${directory}`);
+      return directory;
+    } finally {
+      remove(scratch);
+    }
+  }
+
+  function record({ key, source }: RemoteModule, { version, directory }: Omit<ModuleRecord, 'source'>): string {
+    writeManifest(manifest.set(key, { source: withoutLogin(source), version, directory }));
+    return directory;
+  }
+
+  return async (module) => {
+    try {
+      const wanted = wantedBy(module);
+      const [old, shared] = upgrade ? [] : [former.get(module.key), manifest.get(module.key)];
+      if (fits(wanted, old)) return record(module, old);
+      return fits(wanted, shared) ? shared.directory : await install(module, wanted);
+    } catch (thrown) {
+      if (thrown instanceof DiagnosticError) throw thrown;
+      const detail = `${module.source} could not be installed. ${messageOf(thrown)}`;
+      fail('Module download failed', withoutCredentials(detail), module.range);
+    }
+  };
+}

@@ -1,0 +1,66 @@
+// Finds the modules that are already on disk. Every plan with a remote module loads this, so it stays light.
+import { existsSync } from 'node:fs';
+import { posix, relative, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { fail, messageOf } from '../../language/syntax/diagnostics';
+import type { RemoteModule } from '../../config/tree';
+import { parseConstraint } from '../../config/versions';
+import { identityOf, parseSource, withoutCredentials, type Source } from './address';
+import { readFormer, readShared, type ModuleRecord } from './manifest';
+
+export interface Wanted {
+  readonly source: Source;
+  readonly accepts: (version: string) => boolean;
+}
+
+const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/') || '.';
+
+export function wantedBy({ source: written, version, range }: RemoteModule): Wanted {
+  if (withoutCredentials(written) !== written) range.file.secrets.push(range);
+  let source: Source;
+  try {
+    source = parseSource(written);
+  } catch (thrown) {
+    fail('Invalid module source', messageOf(thrown), range);
+  }
+  if (version && source.kind !== 'registry') {
+    fail('Invalid module version', 'Only a module from a registry has a version. With git, use ?ref=.', range);
+  }
+  const accepts = parseConstraint(version ?? '');
+  if (!accepts) fail('Invalid module version', `"${version}" is not a constraint such as "~> 1.2".`, range);
+  return { source, accepts };
+}
+
+/** Whether the copy that a record tells of is there, and is still what the call asks for. */
+export function fits({ source, accepts }: Wanted, record: ModuleRecord | undefined): record is ModuleRecord {
+  if (!record || !existsSync(record.directory)) return false;
+  try {
+    const recorded = parseSource(record.source);
+    return (
+      identityOf(recorded) === identityOf(source) &&
+      recorded.subfolder === source.subfolder &&
+      (source.kind !== 'registry' || accepts(record.version ?? ''))
+    );
+  } catch {
+    // Terraform knows sources that we do not.
+    return false;
+  }
+}
+
+export async function locateInstalled(module: RemoteModule): Promise<string> {
+  const { key, range } = module;
+  const wanted = wantedBy(module);
+  const records = [readFormer().get(key), readShared().get(key)];
+  const fitting = records.find((record) => fits(wanted, record));
+  if (fitting) return fitting.directory;
+  const { source } = wanted;
+  if (source.kind === 'folder') return portablePath(posix.join(fileURLToPath(source.url), source.subfolder));
+  const name = `module.${key.replaceAll('.', '.module.')}`;
+  if (!records.some((record) => record && existsSync(record.directory)))
+    fail('Module not installed', `Run \`tsiac init\` to download ${name}.`, range);
+  fail(
+    'Module has changed',
+    `The installed copy of ${name} no longer fits its source or version. Run \`tsiac init\`.`,
+    range,
+  );
+}

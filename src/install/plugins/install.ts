@@ -1,0 +1,159 @@
+// Installs one provider binary under .terraform/tsiac/providers.
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  createWriteStream,
+  mkdirSync,
+  mkdtempSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { Response } from 'undici';
+import { ownData } from '../../backends/data-folder';
+import type { CliConfiguration } from '../cli-configuration';
+import { get } from '../http';
+import { unpack } from '../unpack';
+import { parseConstraint } from '../../config/versions';
+import { hashOfFolder, hashOfZip, matchesHashes } from './hashes';
+import { PLATFORM, addressesOf, binaryIn, findPlugin, lockedVersion } from './installed';
+import { LOCK_FILE, normalizeConstraints, type Locked } from './lock-file';
+import { installationMethods } from './methods';
+import { newestOf, offersFrom, type Offer, type Package } from './offers';
+
+interface Installing {
+  readonly cli: CliConfiguration;
+  readonly hashCache: string | undefined;
+  readonly upgrade: boolean;
+  readonly pluginFolders: readonly string[];
+  /** The lock file's entries, which an installation adds to. */
+  readonly locked: Map<string, Locked>;
+  say(line: string): void;
+}
+
+async function saveZip(response: Response, path: string, say: Installing['say']): Promise<string> {
+  const total = Number(response.headers.get('content-length'));
+  let [received, lastSaid] = [0, 0];
+  async function* counting(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
+    for await (const chunk of chunks) {
+      received += chunk.length;
+      if (received === total || Date.now() - lastSaid > 2000) {
+        say(`  Downloaded ${(received / 1e6).toFixed(1)}${total ? ` of ${(total / 1e6).toFixed(1)}` : ''} MB`);
+        lastSaid = Date.now();
+      }
+      yield chunk;
+    }
+  }
+  await pipeline(counting(response.body!), createWriteStream(path));
+  return path;
+}
+
+function requireMatch(found: readonly string[], trusted: readonly string[], whose: string): void {
+  if (trusted.length > 0 && !trusted.some((hash) => found.includes(hash)))
+    throw new Error(`The package matches none of the checksums ${whose}.`);
+}
+
+/** Nothing appears at `target` until it has been checked. Gives the hash of what is there. */
+async function unpackChecked(
+  { zip, hashes }: Package & { zip: string | URL },
+  address: string,
+  target: string,
+  locked: readonly string[],
+  { cli, say }: Installing,
+): Promise<string> {
+  mkdirSync(dirname(target), { recursive: true });
+  const scratch = mkdtempSync(join(dirname(target), '.download-'));
+  try {
+    const read = (response: Response): Promise<string> => saveZip(response, join(scratch, 'zip'), say);
+    const file =
+      typeof zip === 'string' ? zip : await get(cli, { url: zip, retriesFrom: 'TF_PROVIDER_DOWNLOAD_RETRY', read });
+    const folder = join(scratch, 'content');
+    await unpack(file, 'zip', folder);
+    const found = [await hashOfFolder(folder), await hashOfZip(file)];
+    requireMatch(found, hashes, 'that its source gives');
+    requireMatch(found, locked, `in ${LOCK_FILE}`);
+    const binary = binaryIn(folder, address);
+    if (!binary) throw new Error('The package holds no provider.');
+    chmodSync(binary, 0o755);
+    rmSync(target, { recursive: true, force: true });
+    renameSync(folder, target);
+    return found[0]!;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Where the plugin cache keeps a package. One that cannot be written only costs a download. */
+function writableCache(folder: string): string | undefined {
+  try {
+    mkdirSync(dirname(folder), { recursive: true });
+    accessSync(dirname(folder), constants.W_OK);
+    return folder;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Gives the hashes for the lock file. */
+async function place(offer: Offer, locked: readonly string[], installing: Installing): Promise<string[]> {
+  const { cli, hashCache, say } = installing;
+  const tail = [offer.address, offer.version, PLATFORM];
+  const [own, shared] = [ownData('providers', ...tail), cli.pluginCache && join(cli.pluginCache, ...tail)];
+  function linkTo(folder: string): void {
+    rmSync(own, { recursive: true, force: true });
+    mkdirSync(dirname(own), { recursive: true });
+    symlinkSync(resolve(folder), own, 'junction');
+  }
+  // The cache vouches for nothing, so only the lock file can say that what it holds is right.
+  if (
+    shared &&
+    binaryIn(shared, offer.address) &&
+    (await matchesHashes(shared, locked, hashCache).catch(() => false))
+  ) {
+    linkTo(shared);
+    return [];
+  }
+  const found = await offer.locate(say);
+  const kept = 'folder' in found ? found.folder : (shared && writableCache(shared)) || own;
+  const hash =
+    'zip' in found ? await unpackChecked(found, offer.address, kept, locked, installing) : await hashOfFolder(kept);
+  if ('folder' in found) requireMatch([hash], locked, `in ${LOCK_FILE}`);
+  if (kept !== own) linkTo(kept);
+  return [hash, ...found.hashes, ...(found.otherPlatforms ?? [])];
+}
+
+/** Throws an error with a plain message. */
+export async function installPlugin(source: string, constraints: string, installing: Installing): Promise<void> {
+  const { cli, hashCache, upgrade, pluginFolders, locked, say } = installing;
+  const fits = parseConstraint(constraints)!;
+  const pinned = upgrade ? undefined : lockedVersion(source, locked);
+  if (pinned && !fits(pinned))
+    throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
+  if (pinned && (await findPlugin(source, hashCache))?.isIntact)
+    return say(`Using ${source} ${pinned}, which is installed.`);
+
+  const offers: Offer[] = [];
+  const search = { cli, wants: (version: string) => (pinned ? version === pinned : fits(version)) };
+  for (const method of installationMethods(cli, pluginFolders)) {
+    // A registry is asked only for what no mirror holds, and nothing is asked once the locked version is found.
+    if (offers.length > 0 && (pinned || method.kind === 'direct')) continue;
+    offers.push(...(await offersFrom(method, source, search)));
+  }
+  const offer = newestOf(offers);
+  if (!offer)
+    throw new Error(
+      `No mirror or registry has ${pinned ?? (constraints ? `a version that fits "${constraints}"` : 'it')} for ${PLATFORM}.`,
+    );
+  const { address, version, from } = offer;
+  say(`Installing ${address} ${version} from ${from}...`);
+  const earlier = locked.get(address)?.version === version ? locked.get(address)!.hashes : [];
+  const hashes = [...new Set([...earlier, ...(await place(offer, earlier, installing))])].sort();
+  const entry = { version, constraints: normalizeConstraints(constraints) || undefined };
+  locked.set(address, { ...entry, hashes });
+  // Both entries name one version. The other tool fills in the hashes of its own build.
+  for (const other of addressesOf(source))
+    if (locked.has(other) && locked.get(other)!.version !== version) locked.set(other, { ...entry, hashes: [] });
+}
