@@ -168,6 +168,13 @@ describe('a create that got no answer', () => {
     expect(await p.refuses('settle', 'aws_kms_key.next')).toContain('Nothing to settle');
   });
 
+  test('is still known after Terraform has written the state', async () => {
+    const { p } = await killedWhileCreating(KEY);
+    await p.refuses('apply', '-auto-approve');
+    p.write('terraform.tfstate', JSON.stringify({ ...p.state(), tsiac: undefined }));
+    expect(await p.refuses('apply', '-auto-approve')).toContain('tsiac settle aws_kms_key.main');
+  });
+
   test('is known on another machine, if the state is remote', async () => {
     const text = `${KEY}terraform {\n backend "s3" {\n bucket = "states"\n key = "app"\n use_path_style = true\n use_lockfile = false\n}\n}`;
     const { keys } = await killedWhileCreating(text);

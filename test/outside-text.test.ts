@@ -39,6 +39,7 @@ test('what a plain parameter publishes stays readable elsewhere, also in a state
 test('a secret that is read back from a file is hidden, with all that is made from it', async () => {
   const reads = [
     'file("ini")',
+    'templatefile("ini", {})',
     'filebase64("ini")',
     'data.local_file.ini.content_base64',
     'upper(data.local_file.ini.content)',
@@ -69,7 +70,14 @@ test('a state that Terraform wrote is searched, and keeps what was found through
   expect((await p.ok('plan', '-var=token=another-secret')).stdout).not.toContain('esroh');
   await p.ok('state', 'rm', 'terraform_data.holder');
   await p.ok('show');
-  expect(p.printed).not.toMatch(new RegExp(`horse|${inBase64(SECRET)}`));
+  expect(p.printed).not.toMatch(new RegExp(`horse|esroh|${inBase64(SECRET)}`));
+});
+
+test('a secret that was given to a sensitive argument is still known once it is rotated', async () => {
+  const file = 'resource "local_sensitive_file" "a" {\n filename = "a"\n content = var.token\n}\n';
+  const p = project({ 'main.tf': VARIABLE + file + terraformData('b', 'input = fileexists("a") ? file("a") : ""') });
+  await p.apply('-target=local_sensitive_file.a');
+  expect((await p.ok('plan', '-var=token=another-secret')).stdout).not.toContain('horse');
 });
 
 test('a key that comes from a secret is hidden in every address, and as each.key', async () => {

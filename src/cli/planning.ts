@@ -1,8 +1,7 @@
 // What the commands that plan have in common.
 import { lookUpTypes } from '../engine/inspect';
-import type { Plan } from '../engine/plan/plan';
+import type { Plan, PlanOptions } from '../engine/plan/plan';
 import { makePlan } from '../engine/plan/planner';
-import type { PlanOptions } from '../engine/plan/planning';
 import type { Environment } from '../engine/walk/walk';
 import { fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';

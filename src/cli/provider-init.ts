@@ -27,7 +27,7 @@ export async function initProviders(
   const needed = binariesNeeded(await buildGraph(root, withoutBinaries, []), scopeOf);
   const typeOf = await lookUpTypes(stored, withoutBinaries);
   for (const { address, provider } of stored) {
-    if (address.mode === 'managed' && !typeOf(address) && !needed.has(sourceIn(provider)))
+    if (address.mode === 'managed' && !typeOf({ address, provider }) && !needed.has(sourceIn(provider)))
       needed.set(sourceIn(provider), false);
   }
   for (const source of needed.keys()) if (isUserProvider(source)) needed.delete(source);

@@ -16,3 +16,22 @@ export type Event =
   /** An update whose unknown values turned out unchanged. */
   | { readonly kind: 'skipped'; readonly activity: Activity }
   | { readonly kind: 'provisioner'; readonly subject: string; readonly type: string; readonly line: string };
+
+/** Runs one call between the events that tell of it. */
+export async function announced<T>(
+  { emit }: { emit(event: Event): void },
+  activity: Activity,
+  id: Value | undefined,
+  call: () => Promise<T>,
+  idAfter: (result: T) => Value | undefined = () => undefined,
+): Promise<T> {
+  emit({ kind: 'started', activity, id });
+  try {
+    const result = await call();
+    emit({ kind: 'finished', activity, id: idAfter(result) });
+    return result;
+  } catch (thrown) {
+    emit({ kind: 'failed', activity });
+    throw thrown;
+  }
+}

@@ -9,10 +9,9 @@ import { addressOf, parseTarget, type Address } from '../state/address';
 import type { Contents } from '../state/state';
 import { dependenciesOf, resourceAt, type Declaration } from './graph/declarations';
 import { configFor, type ImportedConfig } from './imported-config';
-import { evaluateImport, importObject } from './plan/imports';
+import { evaluateImport, importObject, type ImportRequest } from './plan/imports';
 import { makePlan, type Basis } from './plan/planner';
-import type { Planning } from './plan/planning';
-import { forEachConcurrently, reachable } from './schedule';
+import { mapConcurrently, reachable } from './schedule';
 import { evaluateFromState } from './walk/from-state';
 import { typeAt } from './walk/sites';
 import { attempt, callTo, type Environment } from './walk/walk';
@@ -71,16 +70,16 @@ export async function describeImports(
   const isWanted = ({ id }: Declaration): boolean => ids.includes(id);
   const contents = await withNeededReads(environment, basis, variables, ids);
   const walk = await evaluateFromState(environment, contents, variables, isWanted);
-  const imports: Planning['imports'] = new Map();
+  const imports = new Map<string, ImportRequest>();
   const found = new Map<string, GeneratedResource>();
-  await forEachConcurrently(
+  await mapConcurrently(
     hasErrors(walk.diagnostics) ? [] : wanted,
     async ({ address, block }) => {
       const subject = { address: address.text };
       await attempt(walk, subject, `Cannot import ${address.text}`, async () => {
         const declaration = resourceAt(walk.graph, address.text)!;
         const type = typeAt<ResourceType>({ declaration: { ...declaration, range: block.range } });
-        evaluateImport({ walk, imports }, block);
+        evaluateImport(walk, block, imports);
         const call = await callTo(walk, declaration.provider, { ...subject, meta: declaration.meta });
         const { current } = await importObject(walk, declaration, type, address, imports.get(address.text)!, call);
         const config = await configFor(type, current!.object, current!.marked, call);

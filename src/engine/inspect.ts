@@ -14,22 +14,24 @@ interface TypeInfo {
   readonly version: number;
 }
 
-/** Gives nothing for a type that tsiac does not have. */
-export type TypeLookup = (address: Address) => TypeInfo | undefined;
+export interface Provided {
+  readonly address: Address;
+  readonly provider: string;
+}
 
-export async function lookUpTypes(
-  items: Iterable<{ address: Address; provider: string }>,
-  supply: ProviderSupply,
-): Promise<TypeLookup> {
+/** Gives nothing for a type that tsiac does not have. */
+export type TypeLookup = (item: Provided) => TypeInfo | undefined;
+
+export async function lookUpTypes(items: Iterable<Provided>, supply: ProviderSupply): Promise<TypeLookup> {
   const types = new Map<string, TypeInfo | undefined>();
-  const keyOf = ({ mode, type }: Address): string => `${mode} ${type}`;
-  for (const { address, provider } of items) {
-    if (types.has(keyOf(address))) continue;
+  const keyOf = ({ address: { mode, type }, provider }: Provided): string => `${provider} ${mode} ${type}`;
+  for (const item of items) {
+    if (types.has(keyOf(item))) continue;
     const find = async (onlyBinary: boolean): Promise<TypeInfo | undefined> =>
-      typeIn(await supply(sourceIn(provider), onlyBinary), address.mode, address.type);
-    types.set(keyOf(address), (await find(false)) ?? (await find(true)));
+      typeIn(await supply(sourceIn(item.provider), onlyBinary), item.address.mode, item.address.type);
+    types.set(keyOf(item), (await find(false)) ?? (await find(true)));
   }
-  return (address) => types.get(keyOf(address));
+  return (item) => types.get(keyOf(item));
 }
 
 export interface InspectedObject extends StoredObject {
@@ -46,7 +48,7 @@ export async function inspectObjects(
   const typeOf = await lookUpTypes(objects, supply);
   return sortedObjects(objects).map((object) => {
     const { record } = object;
-    const type = typeOf(object.address);
+    const type = typeOf(object);
     const fits = type?.version === (record.schema_version ?? 0);
     const value = fits ? fromTypedJson(record.attributes, type.schema.type) : fromJson(record.attributes);
     return { ...object, value: withStoredMarks(value, record, type?.schema), schema: fits ? type.schema : undefined };

@@ -7,7 +7,8 @@ import { declarationOf } from '../state/address';
 import { hasChanges } from './plan/plan';
 
 const BLOCKS = 6;
-const SEED = Number(process.env.SEED ?? 20261225);
+/** `SEED=new` takes a fresh one, which a failure prints. */
+const SEED = process.env.SEED === 'new' ? Date.now() : Number(process.env.SEED ?? 20261225);
 const RUNS = Number(process.env.RUNS ?? 120);
 
 const block = fc.record({
@@ -15,6 +16,7 @@ const block = fc.record({
   count: fc.option(fc.nat(2), { nil: undefined, freq: 2 }),
   createFirst: fc.integer({ min: 0, max: 4 }).map((draw) => draw === 0),
   soft: fc.nat(1),
+
   hard: fc.nat(1),
   links: fc.array(fc.constantFrom('none', 'none', 'soft', 'hard', 'local', 'depends_on'), {
     minLength: BLOCKS,
@@ -25,7 +27,7 @@ const step = fc.record({
   blocks: fc.array(block, { minLength: BLOCKS, maxLength: BLOCKS }),
   order: fc.shuffledSubarray([...Array(BLOCKS).keys()], { minLength: BLOCKS }),
   faults: fc.infiniteStream(fc.constantFrom(...Array(8).fill(undefined), 'before', 'halfway')),
-  delays: fc.infiniteStream(fc.nat(3)),
+  delays: fc.infiniteStream(fc.noBias(fc.nat(8))),
   fails: fc.boolean(),
   loses: fc.option(fc.nat(), { nil: undefined, freq: 2 }),
 });
@@ -60,8 +62,11 @@ function configuration(blocks: any[], order: number[]) {
 
 function expectOrder(all: FakeCall[], configured: Map<string, string[]>, plan: any) {
   // Under create_before_destroy, an object whose create never finished is deleted just before its replacement.
+  // Without it, one that is left over still goes last.
   const unfinished = [...plan.start.objects.values()]
-    .filter(({ address, record }) => record.tsiac?.unfinished && plan.createFirst.includes(declarationOf(address)))
+    .filter(({ address, record, deposed }) =>
+      plan.createFirst.includes(declarationOf(address)) ? record.tsiac?.unfinished : deposed,
+    )
     .map(({ record }) => record.attributes.id);
   const calls = all.filter(({ id }) => !unfinished.includes(id));
   const of = (id: string, isDelete: boolean) =>
@@ -98,9 +103,10 @@ async function live(steps: any[], keepsDirection: boolean) {
   for (const [number, { blocks, order, faults, delays, fails, loses }] of steps.entries()) {
     const { text, dependencies } = configuration(blocks, keepsDirection ? [...order].sort() : order);
     if (loses !== undefined) cloud.things.delete([...cloud.things.keys()][loses % cloud.things.size]);
-    const plan = await run.plan(text);
-    cloud.calls.length = 0;
     cloud.delay = () => delays.next().value;
+    const [plan, again] = [await run.plan(text), await run.plan(text)];
+    expect({ ...again, time: 0, apply: 0 }).toEqual({ ...plan, time: 0, apply: 0 });
+    cloud.calls.length = 0;
     cloud.fault = () => (fails && number < steps.length - 1 ? faults.next().value : undefined);
     const { diagnostics } = await plan.apply();
     cloud.fault = () => undefined;

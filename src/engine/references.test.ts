@@ -50,7 +50,7 @@ test.each([
   ['"arn:${local.id}" != ""', 0],
   ['jsonencode({ id = local.id }) != null', 0],
   ['"${local.id}${local.id}" != ""', 1],
-  ['tostring(local.id) != null', 1],
+  ['tostring(local.id) != null', 0],
   ['split(",", local.id)[0] == "a"', 1],
 ])('a count on %s leaves %d blocks waiting', async (condition, waiting) => {
   const text = `${terraformData('a')}locals { id = terraform_data.a.id }\n${terraformData('b', `count = ${condition} ? 1 : 0`)}`;

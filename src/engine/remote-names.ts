@@ -3,24 +3,20 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { ResourceType } from '../providers/provider';
 import { declarationOf } from '../state/address';
 import { resourceAt, type Graph } from './graph/declarations';
-import type { Change } from './plan/plan';
+import type { Change, Realms } from './plan/plan';
 
-/** A name holds within one provider configuration: two accounts may each have a role called "app". */
-export function qualified<Name extends string | undefined>(provider: string, name: Name): Name {
-  return (name && `${provider} ${name}`) as Name;
+/** A name holds within one realm: two accounts may each have a role called "app". */
+export function qualified<Name extends string | undefined>(realms: Realms, provider: string, name: Name): Name {
+  return (name && `${realms[provider] ?? provider} ${name}`) as Name;
 }
 
 /** The objects that an instance keeps up through its own arguments. One under `ignore_changes` keeps up nothing. */
-export function coveredBy(
-  { address, provider, after, configured }: Change,
-  type: ResourceType,
-  graph: Graph,
-): string[] {
+export function coveredBy({ address, after, configured }: Change, type: ResourceType, graph: Graph): string[] {
   return Object.entries(type.covers?.(after!) ?? {}).flatMap(([argument, names]) => {
     if (!configured?.includes(argument)) return [];
     const { ignoreChanges } = resourceAt(graph, declarationOf(address))!.resource;
     const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
-    return isIgnored ? [] : names.flatMap((name) => qualified(provider, name) ?? []);
+    return isIgnored ? [] : names.flatMap((name) => name ?? []);
   });
 }
 

@@ -86,14 +86,16 @@ export function components<T>(nodes: Iterable<T>, needs: (node: T) => Iterable<T
 }
 
 /** Works through the items a few at a time, so that a long list does not hold a promise for each. */
-export async function forEachConcurrently<T>(
+export async function mapConcurrently<T, R>(
   items: readonly T[],
-  work: (item: T) => Promise<void>,
+  work: (item: T) => Promise<R>,
   width = 256,
-): Promise<void> {
+): Promise<R[]> {
+  const results: R[] = [];
   let next = 0;
   const worker = async (): Promise<void> => {
-    while (next < items.length) await work(items[next++]!);
+    for (let at = next++; at < items.length; at = next++) results[at] = await work(items[at]!);
   };
   await Promise.all(Array.from({ length: Math.min(items.length, width) }, worker));
+  return results;
 }

@@ -220,6 +220,8 @@ export interface Provider {
   readonly metaSchema?: Schema | undefined;
   /** Set for one of Terraform's provider binaries. */
   readonly binaryVersion?: string;
+  /** For a provider whose configurations may reach one account, or several. Both give a phrase for people. */
+  readonly realm?: { reachedBy(call: Call): Promise<string>; namedIn(value: Value): string | undefined } | undefined;
   /** Set for one that a user wrote. */
   codeDigest?(): string;
   /** True if a type that it does not list exists nowhere, so that naming one is a mistake. */

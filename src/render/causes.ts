@@ -67,6 +67,8 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
         return `its ${part} was changed outside tsiac`;
       case 'sensitive':
         return `its ${part} is now sensitive, which only the state has to record`;
+      case 'protected':
+        return 'its prevent_destroy is now set, which only the state has to record';
       case 'provider':
         return `the provider changes its ${part}`;
       case 'unknown':

@@ -1,4 +1,4 @@
-import type { TypeLookup } from '../engine/inspect';
+import type { Provided, TypeLookup } from '../engine/inspect';
 import { isListed, hasChanges, isPending, type Change, type Drift, type Plan } from '../engine/plan/plan';
 import type { Value } from '../language/values/value';
 import type { Address } from '../state/address';
@@ -45,13 +45,13 @@ export const fateOf = (change: Change): string => styleOf(change).heading;
 function renderObject(
   { look, typeOf }: Page,
   style: Style,
-  address: Address,
+  { address, provider }: Provided,
   pair: Pair<Value>,
   replacePaths: Layout['replacePaths'] = [],
 ): string {
   const body = renderBody(
     { look, owner: address.text, hasSigns: true, replacePaths },
-    typeOf(address)?.schema,
+    typeOf({ address, provider })?.schema,
     pair,
     [],
     1,
@@ -60,10 +60,10 @@ function renderObject(
 }
 
 export function renderChangedObject(page: Page, change: Change): string {
-  const { action, address, before, after } = change;
+  const { action, before, after } = change;
   const pair =
     action === 'read' ? ([undefined, after] as const) : ([before, action === 'forget' ? before : after] as const);
-  return renderObject(page, styleOf(change), address, pair, action === 'replace' ? change.replacePaths : []);
+  return renderObject(page, styleOf(change), change, pair, action === 'replace' ? change.replacePaths : []);
 }
 
 function renderChange(page: Page, change: Change): string {
@@ -76,9 +76,9 @@ function renderChange(page: Page, change: Change): string {
 
 export function renderDrift(page: Page, plan: Plan): string {
   const drift = relevantDrift(plan);
-  const one = ({ address, before, after }: Drift): string => {
+  const one = ({ address, provider, before, after }: Drift): string => {
     const heading = page.look.paint('bold', `  # ${address.text} has ${after ? 'changed' : 'been deleted'}`);
-    return `\n${heading}\n${renderObject(page, after ? STYLES.update : STYLES.delete, address, [before, after])}`;
+    return `\n${heading}\n${renderObject(page, after ? STYLES.update : STYLES.delete, { address, provider }, [before, after])}`;
   };
   return drift.length === 0 ? '' : `\nChanged outside tsiac since the last apply:\n${drift.map(one).join('')}`;
 }

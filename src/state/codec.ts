@@ -56,13 +56,20 @@ export function storedObject(record: ObjectRecord, value: Value, foreign?: JsonO
 interface Standing {
   readonly tainted: boolean;
   readonly unfinished?: boolean | undefined;
+  readonly isProtected?: boolean | undefined;
   readonly dependencies: readonly string[];
   readonly createFirst: boolean;
 }
 
 export function standingOf(record: ObjectRecord): Standing {
   const { status, dependencies = [], create_before_destroy: createFirst = false } = record;
-  return { tainted: status === 'tainted', unfinished: record.tsiac?.unfinished, dependencies, createFirst };
+  return {
+    tainted: status === 'tainted',
+    unfinished: record.tsiac?.unfinished,
+    isProtected: record.tsiac?.protected,
+    dependencies,
+    createFirst,
+  };
 }
 
 /** The object's value must be wholly known, and carry its marks. */
@@ -87,7 +94,10 @@ export function recordOf(
     private: object.private,
     dependencies: standing.dependencies.length > 0 ? standing.dependencies : undefined,
     create_before_destroy: standing.createFirst || undefined,
-    tsiac: inferred || configured || memo || unfinished ? { inferred, configured, memo, unfinished } : undefined,
+    tsiac:
+      inferred || configured || memo || unfinished || standing.isProtected !== undefined
+        ? { inferred, configured, memo, unfinished, protected: standing.isProtected }
+        : undefined,
   };
 }
 

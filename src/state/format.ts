@@ -104,9 +104,13 @@ export function contentsToJson({ objects, outputs, unanswered, secretKeys, isScr
     }
     last.instances.push({ index_key: key, deposed, ...record });
   }
-  const keys = secretKeys.size > 0 ? [...objects.values()].flatMap(({ address }) => keysIn(address)) : [];
-  const used = [...new Set(keys)].filter((key) => secretKeys.has(key)).sort();
   const open = [...unanswered.values()];
+  const held =
+    secretKeys.size > 0
+      ? [...objects.values(), ...open.map(({ address }) => ({ address: parseAddress(address)! }))]
+      : [];
+  const keys = held.flatMap(({ address }) => keysIn(address));
+  const used = [...new Set(keys)].filter((key) => secretKeys.has(key)).sort();
   const tsiac =
     isScreened || open[0]
       ? { screened: isScreened, secretKeys: used.length > 0 ? used : undefined, unanswered: open[0] && open }

@@ -15,6 +15,8 @@ export interface Annex {
   readonly memo?: JsonObject | undefined;
   /** Tainted because its create did not finish, so nothing has come to use it. */
   readonly unfinished?: true | undefined;
+  /** What its prevent_destroy came to, if that is computed. */
+  readonly protected?: boolean | undefined;
 }
 
 /** An instance as the file has it, without its keys. It stays raw, so that what we do not touch is kept whole. */

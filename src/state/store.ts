@@ -166,7 +166,7 @@ export class StateStore {
     );
   }
 
-  /** Writes the last snapshot, and drops the journal. */
+  /** Writes the last snapshot, and drops the journal except for creates that are still unanswered. */
   async finish(): Promise<void> {
     clearTimeout(this.timer);
     await this.writing;
@@ -180,7 +180,10 @@ export class StateStore {
       await this.journal!.close();
       this.journal = undefined;
     }
-    rmSync(this.slot.journalPath, { force: true });
+    // Terraform would drop these from the state. A remote one may be settled from elsewhere, which a journal would miss.
+    const kept = this.slot.isRemote ? [] : Array.from(this.contents.unanswered.values(), (intent) => ({ intent }));
+    if (kept[0]) this.rewriteJournal([snapshotMarker(this.snapshot), ...kept]);
+    else rmSync(this.slot.journalPath, { force: true });
   }
 
   /** Stores an edit of the state that calls no provider. */

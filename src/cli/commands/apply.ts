@@ -1,7 +1,6 @@
 import { applyPlan } from '../../engine/apply/applier';
 import type { Tally } from '../../engine/apply/applying';
-import { hasChanges, isPending, type Change, type Plan } from '../../engine/plan/plan';
-import type { PlanOptions } from '../../engine/plan/planning';
+import { type Change, hasChanges, isPending, type Plan, type PlanOptions } from '../../engine/plan/plan';
 import { fail } from '../../language/syntax/diagnostics';
 import { waitText } from '../../render/causes';
 import { renderUnconverged } from '../../render/unconverged';

@@ -1,5 +1,6 @@
 import { importOne } from '../../engine/import-one';
 import { moveUnanswered } from '../../engine/plan/moves';
+import { Secrets } from '../../engine/secrets/secrets';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { settle } from '../../engine/plan/recovery';
@@ -12,20 +13,24 @@ import { withLockedState } from '../state-access';
 export const addressIn = (text: string): Address =>
   parseAddress(text) ?? fail('Invalid address', `"${text}" is not the address of a resource instance.`);
 
-export function requireUnanswered({ unanswered }: Contents, { text }: Address): void {
-  const addresses = Array.from(unanswered.values(), ({ address }) => address);
-  if (addresses.includes(text)) return;
-  fail('Nothing to settle', `No create of ${text} is unanswered.${didYouMean(text, addresses)}`);
+/** The address as the state has it, which differs from the printed one if its key is a secret. */
+export function unansweredAt({ unanswered }: Contents, { text }: Address, secrets: Secrets): Address {
+  const addresses = [...new Set(Array.from(unanswered.values(), ({ address }) => address))];
+  const [found, another] = addresses.filter((each) => each === text || secrets.maskKeys(each) === text);
+  if (another) fail('Invalid address', `Several creates are shown as ${text}. Take the key from tsiac state pull.`);
+  return addressIn(
+    found ?? fail('Nothing to settle', `No create of ${text} is unanswered.${didYouMean(text, addresses)}`),
+  );
 }
 
 export async function run(invocation: Invocation, isSettling = false): Promise<number> {
   const [text, id] = invocation.operands as [string, string];
-  const address = addressIn(text);
+  let address = addressIn(text);
   const { project, environment, variables } = await prepare(invocation);
   await withLockedState(project, 'import', async (store) => {
     const contents = copyContents(store.contents);
     moveUnanswered(environment.graph, contents);
-    if (isSettling) requireUnanswered(contents, address);
+    if (isSettling) address = unansweredAt(contents, address, environment.secrets);
     else if (contents.objects.has(address.text))
       fail('Already in the state', `The state holds ${address.text}. Remove it first, with tsiac state rm.`);
     settle(contents, address.text, await importOne(environment, contents, variables, address, id));

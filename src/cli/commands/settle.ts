@@ -4,7 +4,7 @@ import { copyContents } from '../../state/state';
 import type { Run } from '../catalogue';
 import { prepare } from '../planning';
 import { withLockedState } from '../state-access';
-import { addressIn, requireUnanswered, run as runImport } from './import';
+import { addressIn, run as runImport, unansweredAt } from './import';
 
 export const run: Run = async (invocation) => {
   const [text, id] = invocation.operands;
@@ -14,8 +14,7 @@ export const run: Run = async (invocation) => {
   await withLockedState(project, 'settle', async (store) => {
     const contents = copyContents(store.contents);
     moveUnanswered(environment.graph, contents);
-    requireUnanswered(contents, address);
-    settle(contents, address.text, undefined);
+    settle(contents, unansweredAt(contents, address, environment.secrets).text, undefined);
     await store.replace(contents);
   });
   invocation.terminal.say(`The create of ${address.text} counts as having made nothing. An apply may send it again.\n`);

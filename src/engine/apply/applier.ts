@@ -4,6 +4,7 @@ import type { StateStore } from '../../state/store';
 import { INTERRUPTED, diagnose } from '../failures';
 import { hasChanges, type Plan } from '../plan/plan';
 import { schedule } from '../schedule';
+import { standingsOf } from '../standings';
 import { startWalk, type Environment } from '../walk/walk';
 import type { Applying, Tally } from './applying';
 import { predecessorsOf, type Task } from './order';
@@ -33,7 +34,7 @@ export async function applyPlan(
     plan,
     store,
     tally,
-    createFirst: new Set(plan.createFirst),
+    standings: standingsOf(walk.graph, new Set(plan.populated), new Set(plan.createFirst)),
     names: new RemoteNames(),
     results: new Map(),
     deposed: new Map(),

@@ -1,6 +1,7 @@
 import type { Value } from '../../language/values/value';
 import type { StateStore } from '../../state/store';
 import type { Plan } from '../plan/plan';
+import type { Standings } from '../standings';
 import type { Walk } from '../walk/walk';
 import type { RemoteNames } from '../remote-names';
 
@@ -19,7 +20,7 @@ export interface Applying {
   readonly walk: Walk;
   readonly plan: Plan;
   readonly store: StateStore;
-  readonly createFirst: ReadonlySet<string>;
+  readonly standings: Standings;
   readonly names: RemoteNames;
   /** The value of each instance that has been written or read, by address. */
   readonly results: Map<string, Value>;

@@ -3,17 +3,16 @@ import { NULL, type Value } from '../../language/values/value';
 import { declarationOf } from '../../state/address';
 import { editFor } from '../../state/journal';
 import { objectKey, type StoredObject } from '../../state/state';
+import { announced } from '../events';
 import { removalOf, resourceAt } from '../graph/declarations';
 import type { Change } from '../plan/plan';
 import { refuseSecondCreate } from '../plan/recovery';
-import { announced } from '../plan/refresh';
 import { runProvisioners } from '../provisioners/run';
 import { qualified } from '../remote-names';
 import { memberScope, withSelf } from '../walk/expansion';
-import { moduleInstance } from '../walk/instances';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore } from '../walk/stored';
-import { callTo, callerOf, momentIn, type Walk } from '../walk/walk';
+import { bareInstance, callerOf, callTo, type Walk } from '../walk/walk';
 import type { Applying } from './applying';
 
 /** A tainted object was never set up, so it is not torn down either. */
@@ -28,13 +27,7 @@ async function provisionDestroy(walk: Walk, stored: StoredObject, self: Value): 
     return walk.emit({ kind: 'provisioner', subject: objectKey(stored), type: provisioners[0]!.type, line });
   }
   // The module instance may be gone, and these provisioners need nothing from it.
-  const { scope } = moduleInstance(
-    owner.node,
-    { key: undefined },
-    undefined,
-    momentIn(owner.node, walk),
-    walk.surroundings,
-  );
+  const { scope } = bareInstance(walk, owner.node);
   await runProvisioners(walk, provisioners, objectKey(stored), withSelf(memberScope(scope, stored.address), self));
 }
 
@@ -53,7 +46,7 @@ export async function deleteObject(
   const { object } = await restore(walk, stored, type);
   const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
   const prior = change.action === 'delete' && type.planDelete ? await type.planDelete(object, call) : object;
-  const name = qualified(provider.id, type.remoteName(prior.value));
+  const name = qualified(plan.realms, provider.id, type.remoteName(prior.value));
   const intent = { token: crypto.randomUUID(), time: Date.now() };
   await announced(walk, { subject, action: 'delete' }, idOf(change.before), async () => {
     await provisionDestroy(walk, stored, change.before!);

@@ -2,7 +2,7 @@
 import { components } from '../schedule';
 
 /** When orders contradict each other, the weakest give way. What evaluation needs never does. */
-const GIVES_WAY = ['passing through', 'between providers', 'configured', 'recorded'] as const;
+const GIVES_WAY = ['left over', 'passing through', 'between providers', 'configured', 'recorded'] as const;
 type Strength = (typeof GIVES_WAY)[number];
 
 export interface Task {
@@ -30,6 +30,9 @@ export interface BlockOperations {
   readonly deletes: Phase;
 }
 
+/** Names the deposed objects of a block, which are ordered as if under create_before_destroy. */
+export const leftOverOf = (id: string): string => `${id} (deposed)`;
+
 export function follow(later: Task, earlier: Task, strength: Strength): void {
   (later.follows ??= []).push([earlier, strength]);
 }
@@ -45,23 +48,39 @@ export const predecessorsOf = ({ needs, follows }: Task): Task[] =>
  */
 export function orderBlocks(blocks: ReadonlyMap<string, BlockOperations>, newTask: () => Task): void {
   // The state holds only the nearest dependencies, so these two carry an order across blocks that do not change.
-  const chains = new Map([...blocks.values()].map((block) => [block, { cleared: newTask(), written: newTask() }]));
+  const chains = new Map(
+    [...blocks].map(([id, block]) => [
+      block,
+      { isLeftOver: id.endsWith(leftOverOf('')), cleared: newTask(), written: newTask() },
+    ]),
+  );
   for (const [b, chainOfB] of chains) {
     chainOfB.written.needs.push(b.writes.end);
     if (b.createFirst && b.deletes.size > 0) follow(b.deletes.start, chainOfB.written, 'recorded');
     if (b.writes.size > 0) follow(b.writes.start, chainOfB.cleared, 'recorded');
-    for (const id of new Set([...b.recorded, ...b.configured])) {
+    for (const id of new Set([...b.recorded, ...b.configured].flatMap((each) => [each, leftOverOf(each)]))) {
       const a = blocks.get(id);
       if (!a || a === b) continue;
       const chainOfA = chains.get(a)!;
-      const strength = a.provider !== b.provider ? 'between providers' : b.recorded.has(id) ? 'recorded' : 'configured';
+      const strength =
+        chainOfA.isLeftOver || chainOfB.isLeftOver
+          ? 'left over'
+          : a.provider !== b.provider
+            ? 'between providers'
+            : b.recorded.has(id)
+              ? 'recorded'
+              : 'configured';
       follow(a.deletes.start, b.deletes.end, strength);
       follow(chainOfA.written, chainOfB.written, strength);
       follow(chainOfA.cleared, chainOfB.cleared, strength);
       if (b.deletes.size > 0 && b.createFirst) follow(b.deletes.start, a.writes.end, strength);
       if (b.deletes.size > 0 && !b.createFirst) follow(chainOfA.cleared, b.deletes.end, strength);
       if (a.deletes.size > 0 && !a.createFirst)
-        follow(b.writes.start, a.deletes.end, b.writes.size > 0 ? strength : 'passing through');
+        follow(
+          b.writes.start,
+          a.deletes.end,
+          b.writes.size > 0 || strength === 'left over' ? strength : 'passing through',
+        );
     }
   }
 }

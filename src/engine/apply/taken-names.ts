@@ -14,7 +14,7 @@ import { keeperOf, restore } from '../walk/stored';
 import type { Applying } from './applying';
 
 /** Whether the state holds the object already: under another address, or as an argument of the one that it is in. */
-async function isOurs({ walk, store }: Applying, site: Site, name: string, occupant: Occupant): Promise<boolean> {
+async function isOurs({ walk, store, plan }: Applying, site: Site, name: string, occupant: Occupant): Promise<boolean> {
   for (const stored of [...store.contents.objects.values()]) {
     const { address } = stored;
     const declared = resourceAt(walk.graph, declarationOf(address))?.type as ResourceType | undefined;
@@ -22,7 +22,8 @@ async function isOurs({ walk, store }: Applying, site: Site, name: string, occup
     const { provider, type } = await keeperOf(walk, stored);
     const { value } = (await restore(walk, stored, type)).object;
     const parts = occupant.differs ? [] : Object.values(type.covers?.(value) ?? {}).flat();
-    if ([type.remoteName(value), ...parts].some((each) => qualified(provider.id, each) === name)) return true;
+    if ([type.remoteName(value), ...parts].some((each) => qualified(plan.realms, provider.id, each) === name))
+      return true;
   }
   return false;
 }
@@ -35,7 +36,7 @@ export async function requireName(
   call: Call,
 ): Promise<boolean | undefined> {
   const type = typeAt<ResourceType>(site);
-  const name = qualified(site.declaration.provider.id, type.remoteName(planned.value));
+  const name = qualified(applying.plan.realms, site.declaration.provider.id, type.remoteName(planned.value));
   if (type.occupant && applying.names.isReleased(name)) return true;
   const occupant = await type.occupant?.(planned, call);
   if (typeof occupant !== 'object') return occupant && true;

@@ -27,7 +27,7 @@ import { evaluateDeclaration } from '../walk/values';
 import { attempt, report } from '../walk/walk';
 import type { Applying } from './applying';
 import { deleteObject } from './delete';
-import { breakCycles, follow, orderBlocks, type BlockOperations, type Phase, type Task } from './order';
+import { type BlockOperations, breakCycles, follow, leftOverOf, orderBlocks, type Phase, type Task } from './order';
 import { writeInstance } from './write';
 
 function evaluateAndStore({ walk, store, plan }: Applying, declaration: Declaration): boolean {
@@ -98,7 +98,7 @@ async function orderByRemoteName(
   writes: ReadonlyMap<Change, Task>,
   deletes: ReadonlyMap<Change, Task>,
 ): Promise<void> {
-  const { walk, plan, names, createFirst } = applying;
+  const { walk, plan, names, standings } = applying;
   const deleting = new Map<string, Change[]>();
   const typeOf = async (change: Change): Promise<ResourceType> =>
     (resourceAt(walk.graph, declarationOf(change.address))?.type as ResourceType | undefined) ??
@@ -107,7 +107,7 @@ async function orderByRemoteName(
     const name =
       change.action === 'forget'
         ? undefined
-        : qualified(change.provider, (await typeOf(change)).remoteName(change.before!));
+        : qualified(plan.realms, change.provider, (await typeOf(change)).remoteName(change.before!));
     if (name !== undefined) appendAt(deleting, name, change);
   }
   for (const change of deleting.size > 0 ? plan.changes : []) {
@@ -117,17 +117,17 @@ async function orderByRemoteName(
     const [write, deletion, name] = [
       writes.get(change),
       deletes.get(change),
-      after && qualified(change.provider, type.remoteName(after)),
+      after && qualified(plan.realms, change.provider, type.remoteName(after)),
     ];
     if (action === 'no-op' || action === 'update') {
       names.want(name);
-      for (const each of coveredBy(change, type, walk.graph)) names.want(each);
+      for (const each of coveredBy(change, type, walk.graph)) names.want(qualified(plan.realms, change.provider, each));
     }
     for (const old of (write && deleting.get(name ?? '')) || []) {
-      if (!createFirst.has(declarationOf(old.address))) follow(write!, deletes.get(old)!, 'configured');
+      if (!standings(declarationOf(old.address)).createFirst) follow(write!, deletes.get(old)!, 'configured');
     }
     for (const parent of before
-      ? type.parents(before).flatMap((each) => deleting.get(qualified(change.provider, each)) ?? [])
+      ? type.parents(before).flatMap((each) => deleting.get(qualified(plan.realms, change.provider, each)) ?? [])
       : []) {
       if (deletion) follow(deletes.get(parent)!, deletion, 'configured');
       if (write && writes.has(parent)) follow(write, writes.get(parent)!, 'configured');
@@ -137,7 +137,7 @@ async function orderByRemoteName(
 
 /** `readsAgain` repeats the reads that leave files behind, which a saved plan cannot count on finding. */
 export async function tasksFor(applying: Applying, readsAgain: boolean): Promise<Task[]> {
-  const { walk, plan, createFirst } = applying;
+  const { walk, plan, standings } = applying;
   const { graph } = walk;
   const tasks: Task[] = [];
   const newTask = (run?: Task['run'], needs: Task[] = []): Task =>
@@ -154,7 +154,7 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
   const blockAt = (id: string, provider: string): BlockOperations & { recorded: Set<string> } =>
     cached(blocks, id, () => ({
       provider,
-      createFirst: createFirst.has(id),
+      createFirst: standings(id).createFirst,
       configured: graph.managedDependencies.get(id) ?? [],
       recorded: new Set(),
       writes: newPhase(),
@@ -166,6 +166,9 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
   const [evaluated, sites] = [new Map<string, Task>(), new Map<string, Site>()];
   for (const declaration of graph.declarations.values()) {
     const { id } = declaration;
+    // A block that does nothing still carries an order.
+    if (declaration.kind === 'resource' && declaration.resource.mode === 'managed')
+      blockAt(id, declaration.provider.id);
     if (skipped.has(id)) continue;
     const needs = dependenciesOf(graph, id).flatMap((each) => evaluated.get(each) ?? []);
     if (declaration.kind === 'resource' && declaration.resource.mode === 'ephemeral')
@@ -204,7 +207,12 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
     const subject = { address: objectKey(change), body: resourceAt(graph, id)?.body };
     // Such a delete cannot wait with the block's others, since the create waits for it.
     const clearsTheWay = action === 'replace' && block.createFirst && !change.createsFirst;
-    const deletion = addTo(clearsTheWay ? block.writes : block.deletes, () =>
+    // What an earlier replacement has left over may still be in use, whatever the block says now.
+    const owner =
+      change.deposed && !block.createFirst
+        ? cached(blocks, leftOverOf(id), () => ({ ...block, createFirst: true, deletes: newPhase() }))
+        : block;
+    const deletion = addTo(clearsTheWay ? block.writes : owner.deletes, () =>
       attempt(walk, subject, `Cannot delete ${subject.address}`, () => deleteObject(applying, change)),
     );
     deletes.set(change, deletion);

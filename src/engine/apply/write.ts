@@ -14,14 +14,15 @@ import {
 import { recordOf } from '../../state/codec';
 import { editFor } from '../../state/journal';
 import { putAside, type StoredObject } from '../../state/state';
+import { announced } from '../events';
 import { ignoreChanges } from '../plan/ignore-changes';
 import type { Change } from '../plan/plan';
-import { read, storedRead } from '../plan/reads';
 import { refuseSecondCreate } from '../plan/recovery';
-import { announced } from '../plan/refresh';
 import { runProvisioners } from '../provisioners/run';
 import { qualified } from '../remote-names';
 import { withSelf } from '../walk/expansion';
+import { protectionToRecord } from '../walk/protection';
+import { read, storedRead } from '../walk/read';
 import { configAt, idOf, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
 import { providerAddress, restore, restoreRead } from '../walk/stored';
 import { callTo } from '../walk/walk';
@@ -61,11 +62,10 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
   const call = await callTo(walk, provider, subjectAt(site));
   const { planned, replaceBecause } = await type.plan({ prior: prior?.object, config, renewed, shown }, call);
   refuseDeparture(replaceBecause[0] ?? departure(change.after!, planned.value), body);
-  const dependencies = walk.graph.managedDependencies.get(declaration.id)!;
-  const createFirst = applying.createFirst.has(declaration.id);
+  const standing = { ...applying.standings(declaration.id), isProtected: protectionToRecord(resource, scope) };
   const toStored: Write['toStored'] = (object, tainted) => {
     const value = markAnswer(walk, type.schema, unknownAsNull(object.value), config, planned.value);
-    const record = recordOf({ ...object, value }, type, { tainted, unfinished: tainted, dependencies, createFirst });
+    const record = recordOf({ ...object, value }, type, { ...standing, tainted, unfinished: tainted });
     return { address, provider: providerAddress(provider, stored), record, value };
   };
   // Writing the record now finds a value that cannot be stored, before there is an object to lose.
@@ -79,7 +79,7 @@ async function send(applying: Applying, write: Write, isUnfinished: boolean): Pr
   const { type, call, request, toStored } = write;
   const isCreate = !request.prior;
   const nameOf = ({ value }: RemoteObject): string | undefined =>
-    qualified(write.site.declaration.provider.id, type.remoteName(value));
+    qualified(applying.plan.realms, write.site.declaration.provider.id, type.remoteName(value));
   return names.inTurn(nameOf(request.planned), async () => {
     const wasFree = isCreate ? await requireName(applying, write.site, request.planned, call) : undefined;
     const intent = { token: crypto.randomUUID(), time: Date.now(), wasFree };

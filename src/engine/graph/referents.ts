@@ -1,9 +1,11 @@
 // What a reference means within its module.
 import { SURROUNDING_NAMES } from '../../config/early-scope';
 import type { ModuleNode } from '../../config/model';
+import { literalKey } from '../../config/static-address';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import type { Reference, Step } from '../../language/syntax/tree';
+import type { Path } from '../../language/values/path';
 import { cached } from '../../maps';
 
 export interface Referent {
@@ -76,4 +78,21 @@ const cache = new WeakMap<ModuleNode, Map<Reference, Referent>>();
 export function referentOf(reference: Reference, node: ModuleNode): Referent {
   const known = cached(cache, node, () => new Map());
   return cached(known, reference, () => workOut(reference, node));
+}
+
+/** The steps as far as they are literal, and then the rest of the path if all of them are. */
+export function literalPath(steps: readonly Step[], rest: Path = []): Path {
+  const keys = steps.map((step) =>
+    step.kind === 'attribute' ? step.name : step.kind === 'index' ? literalKey(step.key) : undefined,
+  );
+  const end = keys.indexOf(undefined);
+  return (end < 0 ? [...keys, ...rest] : keys.slice(0, end)) as Path;
+}
+
+/** The IDs whose values a reference needs. */
+export function idsBehind(reference: Reference, node: ModuleNode): string[] {
+  const { kind, name, label, output } = referentOf(reference, node);
+  if (kind !== 'module') return [node.prefix + name];
+  const outputs = output === undefined ? [...node.children.get(label)!.module.outputs.keys()] : [output];
+  return outputs.map((each) => `${node.prefix}${name}.output.${each}`);
 }

@@ -1,9 +1,10 @@
 // Plans one declaration: all its instances, or the decision that it must wait.
+import { hasErrors } from '../../language/syntax/diagnostics';
 import { unknownValue, type Value } from '../../language/values/value';
-import type { StoredObject } from '../../state/state';
+import { objectKey } from '../../state/state';
 import { diagnose } from '../failures';
 import { dependenciesOf, type Declaration, type ResourceDeclaration } from '../graph/declarations';
-import { forEachConcurrently } from '../schedule';
+import { mapConcurrently } from '../schedule';
 import { asWarnings } from '../walk/conditions';
 import { checkPostconditions, expandResource, publish, subjectAt, type Site, type SiteGroup } from '../walk/sites';
 import { openEphemeral } from '../walk/ephemeral';
@@ -11,12 +12,12 @@ import { storedValue } from '../walk/stored';
 import { evaluateDeclaration } from '../walk/values';
 import { attempt, canConnect, instancesOf, report } from '../walk/walk';
 import { evaluateImport } from './imports';
-import { planLeftover } from './leftovers';
+import type { Decision } from './ledger';
+import { planLeftovers } from './leftovers';
 import { planManaged } from './managed';
 import type { Wait } from './plan';
-import { addChange, type Planning } from './planning';
+import type { Planning } from './planning';
 import { mustWait, planRead } from './reads';
-import { priorOf } from './refresh';
 
 function ownWait(
   { walk, stored }: Planning,
@@ -33,27 +34,31 @@ function ownWait(
 }
 
 /** The value of an instance: planned, or where this run does not plan it, as it is. */
-async function valueAt(planning: Planning, site: Site): Promise<Value | undefined> {
+async function planInstance(
+  planning: Planning,
+  site: Site,
+): Promise<{ value: Value | undefined; decision?: Decision }> {
   const { walk, options, selection, before } = planning;
   const { address, declaration } = site;
   const stored = before.objects.get(address.text);
   const isCovered = selection.covers(address) && (options.only?.has(declaration.id) ?? true);
   const isRead = address.mode === 'data' && (isCovered || options.mode === 'destroy');
   if (!isRead && (!isCovered || options.mode !== 'normal')) {
-    return stored && isCovered
-      ? (await priorOf(planning, stored)).current?.marked
-      : storedValue(walk, stored, declaration.type);
+    const prior = stored && isCovered && (await planning.observed.priorOf(stored));
+    return { value: prior ? prior.current?.marked : await storedValue(walk, stored, declaration.type) };
   }
-  const change = await (isRead ? planRead : planManaged)(planning, site);
+  const decision = await (isRead ? planRead : planManaged)(planning, site);
+  const { action, after } = decision.change!;
   // Only a normal plan leads to an apply that could make a deferred read.
-  if (options.mode !== 'normal' && change.action === 'read') return storedValue(walk, stored, declaration.type);
-  if (change.action !== 'read') checkPostconditions(site, change.after!);
-  addChange(planning, change);
-  return change.after;
+  if (options.mode !== 'normal' && action === 'read')
+    return { value: await storedValue(walk, stored, declaration.type) };
+  if (action !== 'read') checkPostconditions(site, after!);
+  return { value: after, decision };
 }
 
 async function planResource(planning: Planning, declaration: ResourceDeclaration): Promise<boolean> {
-  const { walk, options, selection, waits } = planning;
+  const { walk, options, selection, ledger } = planning;
+  const { waits } = ledger;
   const { id, resource } = declaration;
   const groups = expandResource(walk, declaration);
   const wait = options.mode === 'normal' ? (ownWait(planning, declaration, groups) ?? waits.get(id)) : undefined;
@@ -68,35 +73,35 @@ async function planResource(planning: Planning, declaration: ResourceDeclaration
     return true;
   }
   const values = new Map<Site, Value | undefined>();
-  let succeeded = true;
   const { type } = declaration;
   // With nothing outside to wait for, interleaving would only keep more alive at once.
   const width = type && 'livesOutside' in type && !type.livesOutside ? 1 : undefined;
-  const planSite = async (site: Site): Promise<void> => {
+  async function planSite(site: Site): Promise<Decision | undefined> {
     try {
-      if (!walk.signal.aborted) values.set(site, await valueAt(planning, site));
+      if (walk.signal.aborted) return undefined;
+      const { value, decision } = await planInstance(planning, site);
+      values.set(site, value);
+      return decision;
     } catch (thrown) {
       const diagnostics = diagnose(thrown, subjectAt(site), `Cannot plan ${site.address.text}`);
-      if (!report(walk, resource.inCheck ? asWarnings(diagnostics) : diagnostics)) succeeded = false;
+      return void report(walk, resource.inCheck ? asWarnings(diagnostics) : diagnostics);
     }
-  };
-  await forEachConcurrently(sites, planSite, width);
+  }
+  const decisions = (await mapConcurrently(sites, planSite, width)).filter((each) => each !== undefined);
   publish(declaration, groups, (site) => values.get(site));
-  if (options.mode !== 'normal' || !planning.stored.has(id)) return succeeded;
 
   // Orphans are planned here, so that a read which depends on the block sees them as pending.
-  const wanted = new Set(sites.map(({ address }) => address.text));
-  const isOrphan = ({ address, deposed }: StoredObject): boolean =>
-    (deposed !== undefined || !wanted.has(address.text)) && selection.covers(address);
-  await forEachConcurrently(planning.stored.get(id)!.filter(isOrphan), async (stored) => {
-    if (!(await planLeftover(planning, stored))) succeeded = false;
-  });
-  return succeeded;
+  const stored = (options.mode === 'normal' && planning.stored.get(id)) || [];
+  const wanted = new Set(stored[0] && sites.map(({ address }) => address.text));
+  const orphans = stored.filter((each) => !wanted.has(objectKey(each)) && selection.covers(each.address));
+  ledger.blocks.set(id, orphans[0] ? decisions.concat(await planLeftovers(planning, orphans)) : decisions);
+  return !hasErrors(walk.diagnostics);
 }
 
-/** Tells whether it succeeded. */
+/** Tells whether it succeeded. The walk's diagnostics must be this declaration's alone. */
 export function planDeclaration(planning: Planning, declaration: Declaration): boolean | Promise<boolean> {
-  const { walk, waits } = planning;
+  const { walk, ledger } = planning;
+  const { waits } = ledger;
   const { id } = declaration;
   const followed =
     waits.size > 0
@@ -120,13 +125,15 @@ export function planDeclaration(planning: Planning, declaration: Declaration): b
   }
   if (declaration.kind === 'import') {
     const isDue = planning.options.mode === 'normal' && !followed;
-    return !isDue || attempt(walk, {}, 'Cannot import', async () => evaluateImport(planning, declaration.block));
+    return (
+      !isDue || attempt(walk, {}, 'Cannot import', async () => evaluateImport(walk, declaration.block, ledger.imports))
+    );
   }
   if (!evaluateDeclaration(walk, declaration)) return false;
   if (declaration.kind === 'call' && planning.options.mode === 'normal') {
     const { name, repetition } = declaration.call;
     const unknown = instancesOf(walk, declaration.node)
-      .map(({ values }) => values.get(`module.${name} (unknown)`))
+      .map(({ values }) => values.get(`module.${name}`))
       .find(Boolean);
     if (unknown?.kind === 'unknown') waits.set(id, { id, because: repetition!.kind, on: unknown.origin?.name });
   }

@@ -3,7 +3,7 @@ import { targetOf } from '../../config/static-address';
 import { evaluate } from '../../language/evaluate/evaluate';
 import { fitting } from '../../language/evaluate/faults';
 import { withElement, type Scope } from '../../language/evaluate/scope';
-import { fail } from '../../language/syntax/diagnostics';
+import { fail, type Range } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import { convert } from '../../language/values/convert';
 import { toJson } from '../../language/values/json';
@@ -27,12 +27,20 @@ import {
 import type { Call, ResourceType } from '../../providers/provider';
 import { addressOf, declarationOf, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
+import { announced } from '../events';
 import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { HIDDEN } from '../secrets/net';
-import { markAnswer, typeAt, type Site } from '../walk/sites';
+import { markAnswer, typeAt } from '../walk/sites';
 import type { Walk } from '../walk/walk';
-import type { ImportRequest, Planning } from './planning';
-import { announced, type Prior } from './refresh';
+import type { Prior } from './observations';
+
+export interface ImportRequest {
+  /** With an identity, this only spells it out for people. */
+  readonly id: string;
+  readonly identity?: Value;
+  readonly isSecret?: boolean;
+  readonly range?: Range;
+}
 
 function settled(expression: Expression, scope: Scope, what: string): Value {
   const value = evaluate(expression, scope);
@@ -78,7 +86,7 @@ function requestByIdentity(expression: Expression, scope: Scope, declaration: Re
 }
 
 /** Notes the object for each address that an import block names. */
-export function evaluateImport({ walk, imports }: Pick<Planning, 'walk' | 'imports'>, block: Import): void {
+export function evaluateImport(walk: Walk, block: Import, imports: Map<string, ImportRequest>): void {
   const { to, by, name, range, provider } = block;
   for (const scope of scopesOf(block, walk.root.scope)) {
     const { module, resource } = targetOf(to, (expression) => {
@@ -136,14 +144,4 @@ export async function importObject(
     record: recordOf({ ...found.current, value: marked }, type, standing),
   };
   return { stored, provider, type, current: { object: found.current, marked }, recorded: undefined, equivalences: [] };
-}
-
-/** The object that an import block names for an instance that is not in the state yet. */
-export async function importedPrior(
-  { walk, imports, limit }: Planning,
-  site: Site,
-  call: Call,
-): Promise<Prior | undefined> {
-  const request = imports.get(site.address.text);
-  return request && limit(() => importObject(walk, site.declaration, typeAt(site), site.address, request, call));
 }

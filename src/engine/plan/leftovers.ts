@@ -4,15 +4,18 @@ import { cached } from '../../maps';
 import { declarationOf, modulePrefix } from '../../state/address';
 import { withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
+import { diagnose } from '../failures';
 import { removalOf, resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-wiring';
+import { mapConcurrently } from '../schedule';
 import { memberScope } from '../walk/expansion';
 import type { ModuleInstance } from '../walk/instances';
-import { attempt, callTo, callerOf, instancesOf, type Walk } from '../walk/walk';
-import { keepRefreshed, refusePreventedDestroy } from './managed';
-import type { Cause, Change } from './plan';
-import { addChange, type Planning } from './planning';
-import { priorOf } from './refresh';
+import { refusePreventedDestroy } from '../walk/protection';
+import { bareInstance, callerOf, callTo, instancesOf, report, type Walk } from '../walk/walk';
+import type { Decision } from './ledger';
+import { refreshed } from './observations';
+import type { Cause } from './plan';
+import type { Planning } from './planning';
 
 const byPrefix = new WeakMap<readonly ModuleInstance[], Map<string, ModuleInstance>>();
 
@@ -40,21 +43,25 @@ function causeOf(
   return { kind: 'removed', what: kind && fits ? kind : 'repetition' };
 }
 
-async function changeFor(planning: Planning, stored: StoredObject): Promise<Change | undefined> {
+async function decide(planning: Planning, stored: StoredObject): Promise<Decision> {
+  const key = objectKey(stored);
   const { walk, options } = planning;
   const { address, deposed, record } = stored;
   const id = declarationOf(address);
   const declaration = resourceAt(walk.graph, id);
-  if (address.mode === 'data') return void planning.toStore.set(objectKey(stored), undefined);
+  if (address.mode === 'data') return { key, toStore: () => undefined };
   const causes = [causeOf(planning, stored, declaration)];
   if (options.mode !== 'refresh-only' && !declaration && removalOf(walk.graph, id)?.destroy === false) {
     // Forgetting needs no provider, so it is the way out for a type that tsiac does not have.
     const before = withStoredMarks(fromJson(record.attributes), record, undefined);
-    return { action: 'forget', address, deposed, provider: sameRegistry(stored.provider), before, causes };
+    return {
+      key,
+      change: { action: 'forget', address, deposed, provider: sameRegistry(stored.provider), before, causes },
+    };
   }
-  const prior = await priorOf(planning, stored);
-  keepRefreshed(planning, prior);
-  if (!prior.current) return undefined;
+  const prior = await planning.observed.priorOf(stored);
+  const toStore = (): StoredObject | undefined => refreshed(prior);
+  if (!prior.current) return { key, toStore };
   const common = {
     address,
     deposed,
@@ -62,23 +69,28 @@ async function changeFor(planning: Planning, stored: StoredObject): Promise<Chan
     recorded: prior.recorded,
     before: prior.current.marked,
   };
-  if (options.mode === 'refresh-only') return { ...common, action: 'no-op', after: common.before, causes: [] };
+  if (options.mode === 'refresh-only')
+    return { key, toStore, change: { ...common, action: 'no-op', after: common.before, causes: [] } };
   if (declaration && deposed === undefined) {
-    const { scope } = instanceHolding(walk, declaration, stored) ?? instancesOf(walk, declaration.node)[0] ?? walk.root;
-    refusePreventedDestroy(declaration, address, memberScope(scope, address), 'destroyed');
+    const { scope } = instanceHolding(walk, declaration, stored) ?? bareInstance(walk, declaration.node);
+    refusePreventedDestroy(declaration.resource, stored, memberScope(scope, address), 'destroyed');
   }
   if (prior.type.planDelete) {
     const call = await callTo(walk, prior.provider, callerOf(objectKey(stored), declaration));
     await prior.type.planDelete(prior.current.object, call);
   }
-  return { ...common, action: 'delete', causes };
+  return { key, prior, toStore, change: { ...common, action: 'delete', causes } };
 }
 
-/** Tells whether it succeeded. In a refresh-only plan every object is one of these, and is left as it is. */
-export function planLeftover(planning: Planning, stored: StoredObject): Promise<boolean> {
-  const subject = callerOf(objectKey(stored), resourceAt(planning.walk.graph, declarationOf(stored.address)));
-  return attempt(planning.walk, subject, `Cannot plan ${subject.address}`, async () => {
-    const change = await changeFor(planning, stored);
-    if (change) addChange(planning, change);
+/** Leaves out what fails. In a refresh-only plan every object is one of these, and is left as it is. */
+export async function planLeftovers(planning: Planning, objects: readonly StoredObject[]): Promise<Decision[]> {
+  const { walk } = planning;
+  const decisions = await mapConcurrently(objects, async (stored) => {
+    const subject = callerOf(objectKey(stored), resourceAt(walk.graph, declarationOf(stored.address)));
+    if (walk.signal.aborted) return undefined;
+    return decide(planning, stored).catch(
+      (thrown) => void report(walk, diagnose(thrown, subject, `Cannot plan ${subject.address}`)),
+    );
   });
+  return decisions.filter((each) => each !== undefined);
 }

@@ -1,66 +1,26 @@
 // Plans one instance of a managed resource.
-import { evaluate } from '../../language/evaluate/evaluate';
-import { fitting } from '../../language/evaluate/faults';
+import { rangeAt } from '../../config/bind';
 import type { Scope } from '../../language/evaluate/scope';
 import { fail, placeOf } from '../../language/syntax/diagnostics';
-import { convert } from '../../language/values/convert';
 import { sameValue } from '../../language/values/equal';
-import { markPaths, markedPaths } from '../../language/values/path';
-import { BOOL } from '../../language/values/types';
-import { SENSITIVE, isMapping, originOf, type Value } from '../../language/values/value';
-import type { Call, PlanAnswer, RemoteObject, ResourceType } from '../../providers/provider';
-import { contains, type Address } from '../../state/address';
-import { recordOf, standingOf } from '../../state/codec';
-import { objectKey } from '../../state/state';
-import type { ResourceDeclaration } from '../graph/declarations';
-import { qualified } from '../remote-names';
+import { childAt, markedPaths, markPaths } from '../../language/values/path';
+import { isMapping, originOf, SENSITIVE, stringValue, type Value } from '../../language/values/value';
+import type { Call, PlanAnswer, ResourceType } from '../../providers/provider';
+import { contains } from '../../state/address';
+import { recordOf } from '../../state/codec';
+import { protectionToRecord, refusePreventedDestroy } from '../walk/protection';
 import { configAt, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
 import { providerAddress } from '../walk/stored';
 import { callTo, type Walk } from '../walk/walk';
-import { causesOf } from './causes';
 import { ignoreChanges } from './ignore-changes';
-import { importedPrior } from './imports';
-import { brokenLinks, noteRedirection } from './links';
-import { newMarksOf } from './new-secrets';
+import { importObject } from './imports';
+import type { Decision } from './ledger';
+import { type Prior, refreshed } from './observations';
 import type { Cause, Change } from './plan';
-import type { Planning } from './planning';
-import { priorOf, type Prior } from './refresh';
+import type { Consequence, Planning } from './planning';
+import { newMarks } from './record-only';
 import { triggerOf } from './triggers';
 import { nameUnknowns } from './unknowns';
-
-export function refusePreventedDestroy(
-  { resource }: ResourceDeclaration,
-  address: Address,
-  scope: Scope,
-  verb: string,
-): void {
-  const expression = resource.preventDestroy;
-  if (!expression) return;
-  const value = fitting('prevent_destroy', expression.range, () => convert(evaluate(expression, scope), BOOL));
-  if (value.kind === 'null' || (value.kind === 'bool' && !value.value)) return;
-  const detail = `${address.text} would be ${verb}, and has prevent_destroy. Undo the change, or set prevent_destroy to false.`;
-  fail('Destroy is prevented', detail, expression.range);
-}
-
-/** Stores what the refresh found, with the standing that the object had. */
-export function keepRefreshed({ toStore }: Planning, { stored, type, current }: Prior): void {
-  if (!current) return void toStore.set(objectKey(stored), undefined);
-  toStore.set(objectKey(stored), () => ({
-    ...stored,
-    record: recordOf({ ...current.object, value: current.marked }, type, standingOf(stored.record)),
-  }));
-}
-
-/** An object that does not change still takes on today's marks, dependencies and notes. */
-function keepUnchanged(planning: Planning, site: Site, prior: Prior, planned: RemoteObject, value: Value): void {
-  const { address, declaration } = site;
-  planning.toStore.set(address.text, () => {
-    const dependencies = planning.walk.graph.managedDependencies.get(declaration.id)!;
-    const standing = { tainted: false, dependencies, createFirst: planning.createFirst.has(declaration.id) };
-    const record = recordOf({ ...planned, value }, prior.type, standing);
-    return { address, provider: providerAddress(declaration.provider, prior.stored), record };
-  });
-}
 
 /** A reason to replace the object, whatever its arguments are. */
 function forcedBy(planning: Planning, site: Site, scope: Scope, prior: Prior): Cause | undefined {
@@ -70,17 +30,26 @@ function forcedBy(planning: Planning, site: Site, scope: Scope, prior: Prior): C
     (target) => contains(target, address) && target.resource?.key === address.key,
   );
   if (isRequested) return { kind: 'requested' };
-  const parent = doomedParentOf(planning, prior);
+  const parent = planning.consequences.get(address.text)?.parent;
   return parent ? { kind: 'parent', address: parent } : triggerOf(planning, site, scope, prior.stored);
 }
 
-/** The address of a replaced object that this one lives in. */
-export function doomedParentOf({ doomed }: Planning, { provider, type, current }: Prior): string | undefined {
-  if (doomed.size === 0 || !current) return undefined;
-  return type
-    .parents(current.object.value)
-    .map((name) => doomed.get(qualified(provider.id, name)))
-    .find(Boolean);
+function withoutHandedOver(prior: Prior, { handedOver }: Consequence): Prior {
+  const { object, marked } = prior.current!;
+  const configured = object.configured?.filter((argument) => !handedOver.includes(argument));
+  return { ...prior, current: { marked, object: { ...object, configured } } };
+}
+
+/** The object that an import block names for an instance that is not in the state yet. */
+function importedPrior({ walk, ledger, observed }: Planning, site: Site, call: Call): Promise<Prior> | undefined {
+  const { address, declaration } = site;
+  const request = ledger.imports.get(address.text);
+  return (
+    request &&
+    observed.once(address, stringValue(request.id), () =>
+      importObject(walk, declaration, typeAt(site), address, request, call),
+    )
+  );
 }
 
 const freshArguments = (config: Value): string[] =>
@@ -115,86 +84,107 @@ function createsFirst(
 }
 
 // Each change is written out in full: spreading a common part into it took a fifth of a large plan's time.
-export async function planManaged(planning: Planning, site: Site): Promise<Change> {
-  const { walk } = planning;
+export async function planManaged(planning: Planning, site: Site): Promise<Decision> {
+  const { walk, observed, ledger, consequences } = planning;
   const { declaration, address } = site;
-  const type = typeAt<ResourceType>(site);
-  const scope = scopeAt(site);
+  const { id, resource, body } = declaration;
+  const [key, type, scope] = [address.text, typeAt<ResourceType>(site), scopeAt(site)];
   const written = await configAt(walk, site, scope);
   const call = await callTo(walk, declaration.provider, subjectAt(site));
-  const stored = planning.before.objects.get(address.text);
-  const prior = await (stored ? priorOf(planning, stored) : importedPrior(planning, site, call));
-  const importId = prior && !stored ? planning.imports.get(address.text)!.id : undefined;
-  const provider = declaration.provider.id;
-  const recorded = prior?.recorded;
-
+  const stored = planning.before.objects.get(key);
+  const found = await (stored ? observed.priorOf(stored) : importedPrior(planning, site, call));
+  const consequence = consequences.get(key);
+  const prior = consequence && found?.current ? withoutHandedOver(found, consequence) : found;
+  const importId = prior && !stored ? ledger.imports.get(key)!.id : undefined;
+  const [provider, recorded] = [declaration.provider.id, prior?.recorded];
+  const toStore = prior && (() => refreshed(prior));
   if (!prior?.current) {
-    if (prior) keepRefreshed(planning, prior);
-    const cause: Cause = prior ? { kind: 'lost' } : { kind: 'added', place: placeOf(declaration.resource.range) };
-    return {
-      action: 'create',
-      address,
-      provider,
-      recorded,
-      after: await planAfresh(walk, site, written, call),
-      causes: [cause],
-    };
+    const cause: Cause = prior ? { kind: 'lost' } : { kind: 'added', place: placeOf(resource.range) };
+    const after = await planAfresh(walk, site, written, call);
+    return { key, toStore, change: { action: 'create', address, provider, recorded, after, causes: [cause] } };
   }
-  const config = ignoreChanges(written, prior.current.marked, declaration.resource.ignoreChanges, type.schema);
-  const broken = brokenLinks(planning, site, prior.current.object.value, config);
-  const paths = declaration.resource.ignoreChanges;
-  const ignored = paths === 'all' ? paths : paths.map(({ path }) => String(path[0]));
-  const answer = await type.plan({ prior: prior.current.object, config, renewed: broken.names, ignored }, call);
+
+  const { object, marked } = prior.current;
+  const config = ignoreChanges(written, marked, resource.ignoreChanges, type.schema);
+  // An argument may keep its text while what it names is made anew, as a profile's role, or moved, as a key's alias.
+  const links = Object.entries(consequence?.links ?? {}).filter(([name]) =>
+    sameValue(childAt(marked, name)!, childAt(config, name)!),
+  );
+  const renewed = links.map(([name]) => name);
+  const causes = links.map(([name, address]): Cause => ({
+    kind: 'upstream',
+    path: [name],
+    place: placeOf(rangeAt(body, [name])),
+    address,
+  }));
+  const ignored = resource.ignoreChanges === 'all' ? 'all' : resource.ignoreChanges.map(({ path }) => String(path[0]));
+  const answer = await type.plan({ prior: object, config, renewed, ignored }, call);
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
-  const before = markPaths(prior.current.marked, markedPaths(after, SENSITIVE));
+  const before = markPaths(marked, markedPaths(after, SENSITIVE));
   const equivalences = prior.equivalences.concat(answer.equivalences);
   const { configured } = answer.planned;
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
-  if (staysInPlace && !broken.names[0] && sameValue(before, after)) {
-    keepUnchanged(planning, site, prior, answer.planned, after);
+
+  if (staysInPlace && !links[0] && sameValue(before, after)) {
+    const isProtected = protectionToRecord(resource, scope);
+    const news = newMarks(marked, config);
+    if (isProtected && prior.stored.record.tsiac?.protected === false)
+      news.push({ cause: { kind: 'protected' }, isChange: true });
     return {
-      action: 'no-op',
-      address,
-      provider,
-      recorded,
-      importId,
-      before,
-      after,
-      equivalences,
-      configured,
-      newMarks: newMarksOf(prior.current.marked, config),
-      causes: [],
+      key,
+      prior,
+      news,
+      change: {
+        action: 'no-op',
+        address,
+        provider,
+        recorded,
+        importId,
+        before,
+        after,
+        equivalences,
+        configured,
+        causes,
+      },
+      // An object that does not change still takes on today's marks, dependencies and notes.
+      toStore: (standings) => ({
+        address,
+        provider: providerAddress(declaration.provider, prior.stored),
+        record: recordOf({ ...answer.planned, value: after }, type, { ...standings(id), tainted: false, isProtected }),
+      }),
     };
   }
-  keepRefreshed(planning, prior);
-  const difference = { site, scope, config, recorded, before, after };
   if (staysInPlace) {
-    noteRedirection(planning, site, before);
-    const causes = [...broken.causes, ...causesOf(planning, difference)];
+    renewed.push(...freshArguments(config));
     return {
-      action: 'update',
-      address,
-      provider,
-      recorded,
-      importId,
-      before,
-      after,
-      equivalences,
-      configured,
-      causes,
-      renewed: [...broken.names, ...freshArguments(config)],
+      key,
+      prior,
+      toStore,
+      grounds: { site, config },
+      change: {
+        action: 'update',
+        address,
+        provider,
+        recorded,
+        importId,
+        before,
+        after,
+        equivalences,
+        configured,
+        causes,
+        renewed,
+      },
     };
   }
-  refusePreventedDestroy(declaration, address, scope, 'replaced');
-  const remoteName = type.remoteName(prior.current.object.value);
-  if (remoteName !== undefined) planning.doomed.set(qualified(provider, remoteName), address.text);
+
+  refusePreventedDestroy(resource, prior.stored, scope, 'replaced');
   const forcing = [...new Set(answer.replaceBecause.map(([name]) => String(name)))].filter(
-    (name) => !broken.names.includes(name),
+    (name) => !renewed.includes(name),
   );
   const fresh = await planAfresh(walk, site, written, call);
-  return {
+  const change: Change = {
     action: 'replace',
     address,
     provider,
@@ -203,8 +193,9 @@ export async function planManaged(planning: Planning, site: Site): Promise<Chang
     before,
     equivalences,
     after: fresh,
-    causes: [...(forced ? [forced] : []), ...broken.causes, ...causesOf(planning, difference, forcing)],
+    causes: forced ? [forced, ...causes] : causes,
     replacePaths: answer.replaceBecause,
     createsFirst: createsFirst(planning, site, prior, fresh),
   };
+  return { key, prior, toStore, change, grounds: { site, config, forcing, kept: after } };
 }

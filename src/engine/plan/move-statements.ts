@@ -1,15 +1,17 @@
 // The moved blocks of a configuration: where each leads, which goes first, and what makes them invalid.
 import { modulesUnder, type ModuleNode, type Move } from '../../config/model';
 import { error, placeOf, type Diagnostic, type Range } from '../../language/syntax/diagnostics';
+import { appendAt } from '../../maps';
 import {
+  type Address,
   addressOf,
+  formatKey,
   formatName,
   formatTarget,
   hasKeys,
-  withoutKeys,
-  type Address,
   type ModuleStep,
   type Target,
+  withoutKeys,
 } from '../../state/address';
 import type { Graph } from '../graph/declarations';
 import type { Change } from './plan';
@@ -66,7 +68,9 @@ function checkTogether(statements: readonly Statement[], diagnostics: Diagnostic
     statement.node.prefix + formatTarget(statement[side]);
   for (const statement of statements) {
     const [from, to] = [end(statement, 'from'), end(statement, 'to')];
-    const rival = leaving.get(from) ?? arriving.get(to);
+    // A module's author and its caller may each have a way in, since a state has taken only one of them.
+    const entrance = `${statement.node.prefix} ${to}`;
+    const rival = leaving.get(from) ?? arriving.get(entrance);
     let last = to;
     while (last !== from && leaving.has(last)) last = end(leaving.get(last)!, 'to');
     if (rival && (end(rival, 'from') !== from || end(rival, 'to') !== to)) {
@@ -75,7 +79,7 @@ function checkTogether(statements: readonly Statement[], diagnostics: Diagnostic
     } else if (last === from) diagnostics.push(moveCycle(from, statement));
     else {
       leaving.set(from, statement);
-      arriving.set(to, statement);
+      arriving.set(entrance, statement);
     }
   }
 }
@@ -106,13 +110,36 @@ export function destinationBy({ node, from, to }: Statement, address: Address): 
   return isInside ? destinationOf(address, from, to, node.path.length) : undefined;
 }
 
-/** An instance that a block moves away would be created again, and never be left in peace. */
-export function checkVacated(graph: Graph, changes: ReadonlyMap<string, Change>, diagnostics: Diagnostic[]): void {
-  for (const statement of statementsOf(graph)) {
-    for (const { address, after } of changes.values()) {
-      if (!after || !destinationBy(statement, address)) continue;
-      diagnostics.push(stillDeclared(address.text, statement.range));
-      break;
+/** The statements that apply to an address, in order. */
+export type StatementsAt = (address: Address) => Statement[];
+
+export function indexed(statements: readonly Statement[]): StatementsAt {
+  const ranks = new Map<string, number[]>();
+  statements.forEach(({ node, from }, rank) => appendAt(ranks, node.prefix + formatTarget(from), rank));
+  return (address) => {
+    const steps = [
+      ...address.module.map(({ name, key }) => [`module.${name}`, key] as const),
+      [formatName(address), address.key] as const,
+    ];
+    // A statement spells the steps inside its own module with their keys, and may leave out the last key.
+    const spellings = new Set<string>();
+    let prefixes = [''];
+    for (const [name, key] of steps) {
+      for (const prefix of prefixes) spellings.add(prefix + name).add(prefix + name + formatKey(key));
+      prefixes = [`${prefixes[0]}${name}.`, ...prefixes.map((prefix) => `${prefix}${name}${formatKey(key)}.`)];
     }
+    const found = [...spellings].flatMap((text) => ranks.get(text) ?? []).sort((a, b) => a - b);
+    return found.map((rank) => statements[rank]!).filter((statement) => destinationBy(statement, address));
+  };
+}
+
+/** An instance that a block moves away would be created again, and never be left in peace. */
+export function checkVacated(graph: Graph, changes: readonly Change[], diagnostics: Diagnostic[]): void {
+  const [statements, told] = [statementsOf(graph), new Set<Statement>()];
+  const statementsAt = indexed(statements);
+  for (const { address, after } of statements[0] ? changes : []) {
+    const statement = after && statementsAt(address)[0];
+    if (statement && !told.has(statement) && told.add(statement))
+      diagnostics.push(stillDeclared(address.text, statement.range));
   }
 }

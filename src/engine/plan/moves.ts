@@ -4,15 +4,23 @@ import { cached } from '../../maps';
 import { addressOf, declarationOf, parseAddress, type Address } from '../../state/address';
 import { copyContents, objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt, type Graph } from '../graph/declarations';
-import { blockId, destinationBy, lastKey, moveCycle, statementsOf, type Statement } from './move-statements';
-import type { Planning } from './planning';
+import {
+  blockId,
+  destinationBy,
+  indexed,
+  lastKey,
+  moveCycle,
+  type Statement,
+  type StatementsAt,
+  statementsOf,
+} from './move-statements';
 import type { Retyping } from './retyping';
 
-function follow(start: Address, statements: readonly Statement[], diagnostics: Diagnostic[]): Address {
+function follow(start: Address, leaving: StatementsAt, diagnostics: Diagnostic[]): Address {
   const visited = new Set([start.text]);
   const used = new Set<Statement>();
   for (let address = start; ;) {
-    const statement = statements.find((each) => !used.has(each) && destinationBy(each, address));
+    const statement = leaving(address).find((each) => !used.has(each));
     if (!statement) return address;
     used.add(statement);
     address = destinationBy(statement, address)!;
@@ -39,8 +47,9 @@ function blocksWithKeyedMoves(statements: readonly Statement[]): Set<string> {
 /** A create that was never answered follows its block, as its object would have. */
 export function moveUnanswered(graph: Graph, { unanswered }: Contents): void {
   const statements = statementsOf(graph);
+  const leaving = indexed(statements);
   for (const intent of unanswered.values()) {
-    const stated = follow(parseAddress(intent.address)!, statements, []);
+    const stated = follow(parseAddress(intent.address)!, leaving, []);
     unanswered.set(intent.token, { ...intent, address: implied(graph, stated, blocksWithKeyedMoves(statements)).text });
   }
 }
@@ -69,11 +78,11 @@ export function applyMoves(
   diagnostics: Diagnostic[],
 ): { contents: Contents; movedFrom: Map<string, StoredObject>; retypings: Retyping[] } {
   const statements = statementsOf(graph);
-  const named = blocksWithKeyedMoves(statements);
+  const [named, statementsAt] = [blocksWithKeyedMoves(statements), indexed(statements)];
   const contents = copyContents(stored);
   const leaving: { object: StoredObject; address: Address; isImplied: boolean }[] = [];
   for (const object of stored.objects.values()) {
-    const stated = statements[0] ? follow(object.address, statements, diagnostics) : object.address;
+    const stated = statements[0] ? follow(object.address, statementsAt, diagnostics) : object.address;
     const address = implied(graph, stated, named);
     if (address.text !== object.address.text) leaving.push({ object, address, isImplied: stated === object.address });
   }
@@ -102,18 +111,21 @@ export function applyMoves(
   const retypings = Array.from(changingType, ([key, from]) => {
     const object = contents.objects.get(key)!;
     contents.objects.delete(key);
-    return { object, from, range: statements.find((each) => destinationBy(each, from))!.range };
+    return { object, from, range: statementsAt(from)[0]!.range };
   });
   return { contents, movedFrom, retypings };
 }
 
 /** Puts back each moved object that the plan says nothing of, because it was not targeted or its block waits. */
-export function undoUnplannedMoves({ movedFrom, changes, toStore }: Planning, start: Contents): void {
-  const isPlanned = (key: string): boolean => changes.has(key) || toStore.has(key);
+export function undoUnplannedMoves(
+  start: Contents,
+  movedFrom: ReadonlyMap<string, StoredObject>,
+  planned: ReadonlySet<string>,
+): void {
   const undone: [Address, Address][] = [];
   for (const [key, original] of movedFrom) {
     const formerKey = objectKey(original);
-    if (isPlanned(key) || isPlanned(formerKey) || start.objects.has(formerKey)) continue;
+    if (planned.has(key) || planned.has(formerKey) || start.objects.has(formerKey)) continue;
     undone.push([start.objects.get(key)!.address, original.address]);
     start.objects.delete(key);
     start.objects.set(formerKey, original);

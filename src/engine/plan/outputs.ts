@@ -3,8 +3,8 @@ import { markPaths, markedPaths } from '../../language/values/path';
 import { DECLARED, INFERRED, SENSITIVE, isWhollyKnown, type Value } from '../../language/values/value';
 import { declarationOf } from '../../state/address';
 import { outputValue } from '../../state/codec';
-import type { OutputChange } from './plan';
-import { isPartial, type Planning } from './planning';
+import { type Change, isPartial, type OutputChange } from './plan';
+import type { Planning } from './planning';
 
 /** A null output is not stored. */
 export const unlessNull = (value: Value | undefined): Value | undefined => (value?.kind === 'null' ? undefined : value);
@@ -19,10 +19,13 @@ function changeOf(name: string, stored: Value | undefined, after: Value | undefi
   return { name, action: isSame ? 'no-op' : 'update', before, after };
 }
 
-export function planOutputs({ walk, options, selection, before, changes }: Planning): OutputChange[] {
+export function planOutputs(
+  { walk, options, selection, before }: Omit<Planning, 'consequences'>,
+  changes: readonly Change[],
+): OutputChange[] {
   const { graph, root } = walk;
 
-  const destroyed = new Set([...changes.values()].map(({ address }) => declarationOf(address)));
+  const destroyed = new Set(changes.map(({ address }) => declarationOf(address)));
   const names = new Set([...graph.root.module.outputs.keys(), ...before.outputs.keys()]);
   return [...names].sort().flatMap((name) => {
     const [id, record] = [`output.${name}`, before.outputs.get(name)];

@@ -1,15 +1,15 @@
 import type { Json } from '../../language/values/json-text';
-import type { MarkedPath, Path } from '../../language/values/path';
+import type { Path } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { JudgedEquivalent } from '../../providers/provider';
-import type { Address } from '../../state/address';
+import type { Address, Target } from '../../state/address';
 import type { Contents, Identity } from '../../state/state';
 
 /** Why something changes. `place` is a file and line, and `path` is the argument of the thing that changes. */
 export type Cause =
   | { readonly kind: 'added'; readonly place: string }
   | { readonly kind: 'removed'; readonly what: 'block' | 'module' | 'count' | 'for_each' | 'repetition' }
-  | { readonly kind: 'lost' | 'tainted' | 'requested' | 'destroy' | 'deposed' }
+  | { readonly kind: 'lost' | 'tainted' | 'requested' | 'destroy' | 'deposed' | 'protected' }
   /** An argument differs from the state. `place` is absent if it was taken out. */
   | {
       readonly kind: 'edit';
@@ -51,8 +51,7 @@ interface Common {
   readonly importId?: string | undefined;
   readonly importIdentity?: Json | undefined;
   readonly hasSecretImportId?: boolean | undefined;
-  /** For an object that stays: what is sensitive now, and is not so in the state. */
-  readonly newMarks?: readonly MarkedPath[];
+
   /** What the state held, where the refresh found something else, or nothing. */
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
@@ -102,6 +101,9 @@ export interface Wait {
   readonly on: string | undefined;
 }
 
+/** By the ID of a provider configuration, a name that all share which reach the same objects. */
+export type Realms = Readonly<Record<string, string>>;
+
 export type PlanMode = 'normal' | 'destroy' | 'refresh-only';
 
 export interface Plan {
@@ -120,12 +122,15 @@ export interface Plan {
   readonly waiting: readonly Wait[];
   /** The IDs that an apply must not evaluate: what waits, and what was not targeted. */
   readonly skipped: readonly string[];
+  /** The blocks that will have objects. */
+  readonly populated: readonly string[];
   /** The blocks whose new objects are created before their old ones are deleted. */
   readonly createFirst: readonly string[];
   /** Of those, the ones whose old objects stay until a later round, because a waiting block may still use them. */
   readonly heldBack: readonly string[];
   /** The blocks of built-in types whose instances go to the official binary, each with the argument that it is for. */
   readonly delegated: readonly (readonly [id: string, argument: string])[];
+  readonly realms: Realms;
   /** The instance keys that come from a secret. */
   readonly secretKeys: readonly string[];
   /** Whether -target or -exclude left something out. */
@@ -146,3 +151,17 @@ export function hasChanges({ mode, changes, outputs, drift, waiting }: Plan): bo
     (mode === 'refresh-only' && drift.length > 0)
   );
 }
+
+export interface PlanOptions {
+  readonly mode: PlanMode;
+  readonly refresh: boolean;
+  readonly replace: readonly Target[];
+  readonly targets: readonly Target[];
+  readonly excludes: readonly Target[];
+  /** In a later round: the IDs that waited. Everything else has been applied, and is taken from the state. */
+  readonly only?: ReadonlySet<string>;
+  /** What the earlier rounds changed, which may still trigger a replacement. */
+  readonly earlier?: readonly Change[];
+}
+
+export const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;

@@ -5,23 +5,23 @@ import { referencesIn } from '../../language/syntax/references';
 import type { Reference } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
-import { isMapping, isWhollyKnown, mapChildren, originOf, unknownValue, type Value } from '../../language/values/value';
+import { isWhollyKnown, mapChildren, unknownValue, type Value } from '../../language/values/value';
 import type { DataSource, RemoteObject, ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
-import { recordOf } from '../../state/codec';
-import type { StoredObject } from '../../state/state';
+import { announced } from '../events';
+import { sourcesOf } from '../explain/sources';
 import { resourceAt } from '../graph/declarations';
-import { referentOf } from '../graph/referents';
+import { completionId } from '../graph/edges';
+import { idsBehind, referentOf } from '../graph/referents';
 import type { ModuleInstance } from '../walk/instances';
-import { configAt, idOf, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
-import { providerAddress, restoreRead } from '../walk/stored';
-import { callTo, canConnect, type Walk } from '../walk/walk';
-import { causesOf } from './causes';
-import { newMarksOf } from './new-secrets';
+import { read, storedRead } from '../walk/read';
+import { configAt, markAnswer, scopeAt, typeAt, type Site } from '../walk/sites';
+import { restoreRead } from '../walk/stored';
+import { canConnect } from '../walk/walk';
+import { type Decision, type Referred, referredBy } from './ledger';
 import { isPending, type Cause, type Change } from './plan';
-import { findChange, referredBy, type Planning, type Referred } from './planning';
-import { announced } from './refresh';
-import { sourcesOf } from './sources';
+import type { Planning } from './planning';
+import { newMarks } from './record-only';
 import { nameUnknowns } from './unknowns';
 
 /** What is pending around a read, from the most to the least disturbing. */
@@ -46,15 +46,20 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
   }
 
   const awaited: Referred[] = [];
-  let indirect: Change | undefined;
+  const { ledger, walk } = planning;
   const addAwaited = (references: readonly Reference[], from: ModuleInstance): void => {
     for (const reference of references) {
-      const { kind, name } = referentOf(reference, from.node);
+      const { kind, name, output } = referentOf(reference, from.node);
+      const id = from.node.prefix + name;
       if (kind === 'resource') awaited.push(referredBy(reference, from, from === instance ? scope : from.scope));
-      if (kind === 'module') indirect ??= planning.pendingUnder.get(from.prefix + name);
-      if (kind !== 'variable' && kind !== 'local') continue;
-      for (const id of planning.walk.graph.managedDependencies.get(from.node.prefix + name)!)
-        indirect ??= planning.pendingUnder.get(id);
+      else if (kind === 'module' && !output && ledger.finished.has(completionId(id)))
+        awaited.push({ id, block: from.prefix + name, address: undefined });
+      else {
+        const behind = idsBehind(reference, from.node).flatMap(
+          (each) => walk.graph.managedDependencies.get(each) ?? [],
+        );
+        for (const each of behind) awaited.push({ id: each, block: '', address: undefined });
+      }
     }
   };
   addAwaited(resource.dependsOn, instance);
@@ -68,15 +73,15 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
     among: readonly Referred[],
     question: string,
     passes: (change: Change) => boolean,
-  ): Change | undefined => among.map((referred) => findChange(planning, referred, question, passes)).find(Boolean);
+  ): Change | undefined => among.map((referred) => ledger.find(referred, question, passes)).find(Boolean);
   const renews = ({ action, address }: Change): boolean =>
     action === 'create' ||
     action === 'replace' ||
     (action === 'update' && (resourceAt(planning.walk.graph, declarationOf(address))!.type as ResourceType).redirects);
   const isMoreThanUpdate = (change: Change): boolean => isPending(change) && change.action !== 'update';
   return {
-    renewing: first([...direct, ...awaited], 'renews', renews) ?? (indirect && renews(indirect) ? indirect : undefined),
-    blocking: first(direct, 'more than update', isMoreThanUpdate) ?? first(awaited, 'pending', isPending) ?? indirect,
+    renewing: first([...direct, ...awaited], 'renews', renews),
+    blocking: first(direct, 'more than update', isMoreThanUpdate) ?? first(awaited, 'pending', isPending),
     updating: first(direct, 'pending', isPending),
   };
 }
@@ -85,57 +90,19 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
 export const mustWait = (planning: Planning, site: Site): boolean =>
   Boolean(pendingAround(planning, site, scopeAt(site)).blocking);
 
-/** Reads, and gives the result with its marks. A stable source may give back the very value that was stored. */
-export async function read(
-  walk: Walk,
-  site: Site,
-  config: Value,
-  stored: RemoteObject | undefined,
-): Promise<{ object: RemoteObject; stands: boolean }> {
-  const type = typeAt<DataSource>(site);
-  const call = await callTo(walk, site.declaration.provider, subjectAt(site));
-  const readNow = async (): Promise<{ object: RemoteObject; stands: boolean }> => {
-    const answer = await type.read(config, stored, call);
-    return {
-      object: { ...answer, value: markAnswer(walk, type.schema, answer.value, config) },
-      stands: answer.value === stored?.value,
-    };
-  };
-  return announced(walk, { subject: site.address.text, action: 'read' }, undefined, readNow, ({ object }) =>
-    idOf(object.value),
-  );
-}
-
-export function storedRead(
-  { address, declaration }: Site,
-  object: RemoteObject,
-  earlier: StoredObject | undefined,
-): StoredObject {
-  const record = recordOf(object, declaration.type!, { tainted: false, dependencies: [], createFirst: false });
-  return { address, provider: providerAddress(declaration.provider, earlier), record };
-}
-
-function unknownArguments(planning: Planning, site: Site, scope: Scope, config: Value): Cause[] {
-  const unknown = isMapping(config) ? [...config.entries].filter(([, value]) => !isWhollyKnown(value)) : [];
-  return unknown.map(([name, value]): Cause => {
-    const [source] = sourcesOf(planning, site, scope, [name]).upstream;
-    const origin = originOf([value])?.name ?? 'a value';
-    const isBehind = source && origin.startsWith(source.address);
-    return isBehind ? { kind: 'upstream', path: [name], ...source } : { kind: 'unknown', path: [name], origin };
-  });
-}
-
-export async function planRead(planning: Planning, site: Site): Promise<Change> {
-  const { walk, limit } = planning;
+export async function planRead(planning: Planning, site: Site): Promise<Decision> {
+  const { walk, observed } = planning;
   const { address, declaration } = site;
   const [type, scope] = [typeAt<DataSource>(site), scopeAt(site)];
   const config = await configAt(walk, site, scope);
   const earlier = planning.before.objects.get(address.text);
   const restored = restoreRead(walk, earlier, type);
   const common = { address, provider: declaration.provider.id, before: restored?.marked };
-  const readNow = (): ReturnType<typeof read> => limit(() => read(walk, site, config, restored?.object));
+  const readNow = (): ReturnType<typeof read> =>
+    observed.once(address, config, () => read(walk, site, config, restored?.object));
+  const [key, grounds] = [address.text, { site, config }];
 
-  function deferred(causes: Cause[], isNew: boolean, early?: Value): Change {
+  function deferred(causes: Cause[], isNew: boolean, early?: Value): Decision {
     const preview = mapChildren(config, (given, name) => {
       const { computed, identity, type: partType, default: fallback } = type.schema.attributes.get(name as string)!;
       if (given.kind !== 'null') return given;
@@ -143,17 +110,20 @@ export async function planRead(planning: Planning, site: Site): Promise<Change> 
       return identity && early ? childAt(early, name)! : unknownValue(partType);
     });
     const after = nameUnknowns(markAnswer(walk, type.schema, preview), address.text, isNew, config);
-    return { ...common, action: 'read', after, causes };
+    return { key, grounds, change: { ...common, action: 'read', after, causes } };
   }
-  function settled(object: RemoteObject): Change {
+  function settled(object: RemoteObject): Decision {
     const [before, after] = [restored?.marked, object.value];
-    planning.toStore.set(address.text, () => storedRead(site, object, earlier));
-    const differs = before && !sameValue(before, after);
-    const causes = differs ? causesOf(planning, { site, scope, config, recorded: undefined, before, after }) : [];
-    return { ...common, action: 'no-op', after, causes, newMarks: before ? newMarksOf(before, config) : [] };
+    return {
+      key,
+      change: { ...common, action: 'no-op', after, causes: [] },
+      toStore: () => storedRead(site, object, earlier),
+      grounds: before && !sameValue(before, after) ? grounds : undefined,
+      news: before ? newMarks(before, config) : [],
+    };
   }
 
-  if (!isWhollyKnown(config)) return deferred(unknownArguments(planning, site, scope, config), false);
+  if (!isWhollyKnown(config)) return deferred([], false);
   if (!canConnect(walk, declaration.provider))
     return deferred([{ kind: 'waits', address: declaration.provider.id }], false);
   if (type.kind === 'pure') return settled((await readNow()).object);

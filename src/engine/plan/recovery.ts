@@ -1,9 +1,12 @@
 // Creates that an earlier run sent, and never saw answered.
 import { isDeepStrictEqual } from 'node:util';
 import { fail, warning, type Diagnostic } from '../../language/syntax/diagnostics';
+import { sameValue } from '../../language/values/equal';
 import type { Json } from '../../language/values/json-text';
+import { childAt } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { Adoption } from '../../providers/provider';
+import type { Attribute } from '../../providers/schema';
 import { parseAddress, type Address } from '../../state/address';
 import { recordOf, standingOf, withStoredMarks } from '../../state/codec';
 import { objectKey, putAside, type Contents, type OpenIntent, type StoredObject } from '../../state/state';
@@ -24,6 +27,12 @@ async function look(walk: Walk, intent: OpenIntent): Promise<Adoption<StoredObje
   if (typeof found !== 'object') return found;
   const current = (await type.refresh(found, call))?.current;
   if (!current) return 'absent';
+  // The first request of a create holds all that is required, so what differs there was made by someone else.
+  const differs = ([name, { required, nested }]: [string, Attribute]): boolean => {
+    const [sent, is] = [childAt(object.value, name)!, childAt(current.value, name)!];
+    return Boolean(required && !nested) && sent.kind !== 'null' && !sameValue(sent, is);
+  };
+  if ([...type.schema.attributes].some(differs)) return undefined;
   const value = withStoredMarks(current.value, planned.record, type.schema);
   return { ...planned, record: recordOf({ ...current, value }, type, standingOf(planned.record)) };
 }

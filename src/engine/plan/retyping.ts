@@ -10,7 +10,7 @@ import { recordOf, standingOf, storedObject, withStoredMarks } from '../../state
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt } from '../graph/declarations';
 import { sameRegistry, sourceIn } from '../graph/provider-wiring';
-import { forEachConcurrently } from '../schedule';
+import { mapConcurrently } from '../schedule';
 import { evaluateFromState } from '../walk/from-state';
 import { keeperOf, providerAddress } from '../walk/stored';
 import { attempt, callTo, type Environment, type Walk } from '../walk/walk';
@@ -81,7 +81,7 @@ export async function retypeObjects(
   );
   const wanted = new Set(providers);
   const walk = await evaluateFromState(environment, contents, variables, ({ id }) => wanted.has(id));
-  await forEachConcurrently(hasErrors(walk.diagnostics) ? [] : retypings, async (retyping) => {
+  await mapConcurrently(hasErrors(walk.diagnostics) ? [] : retypings, async (retyping) => {
     const key = objectKey(retyping.object);
     await attempt(walk, { address: key }, `Cannot move ${retyping.from.text}`, async () =>
       contents.objects.set(key, await retyped(walk, retyping)),

@@ -12,9 +12,9 @@ import {
 } from '../../state/address';
 import type { StoredObject } from '../../state/state';
 import { dependenciesOf, dependentsOf, type Graph } from '../graph/declarations';
-import { referentOf } from '../graph/referents';
+import { idsBehind } from '../graph/referents';
 import { reachable } from '../schedule';
-import type { PlanOptions } from './planning';
+import type { PlanOptions } from './plan';
 
 export interface Selection {
   /** The declarations to evaluate. */
@@ -50,9 +50,7 @@ function neededToDestroy(graph: Graph): Set<string> {
     if (declaration.kind === 'provider' || declaration.kind === 'validation') return [declaration.id];
     const { node } = declaration;
     const expression = declaration.kind === 'resource' ? declaration.resource.preventDestroy : undefined;
-    return (expression ? referencesIn(expression) : []).map(
-      (reference) => node.prefix + referentOf(reference, node).name,
-    );
+    return (expression ? referencesIn(expression) : []).flatMap((reference) => idsBehind(reference, node));
   });
   return reachable(
     roots.filter((id) => graph.declarations.has(id)),
@@ -92,8 +90,10 @@ function followers(graph: Graph, walked: ReadonlySet<string>, inPart: ReadonlySe
 export function select(graph: Graph, stored: Stored, { mode, targets, excludes }: PlanOptions): Selection {
   const isDestroy = mode === 'destroy';
   const all = isDestroy ? neededToDestroy(graph) : new Set(graph.declarations.keys());
-  const given = targets[0] ? targets : excludes;
-  if (!given[0]) return { walked: all, covers: () => true };
+  const isStored = (target: Target): boolean =>
+    [...stored.values()].some((objects) => objects.some(({ address }) => contains(target, address)));
+  const given = !targets[0] ? excludes : isDestroy ? targets.filter(isStored) : targets;
+  if (targets.length + excludes.length === 0) return { walked: all, covers: () => true };
 
   const dependents = storedDependents(stored);
   const up = (id: string): string[] => [
@@ -105,10 +105,20 @@ export function select(graph: Graph, stored: Stored, { mode, targets, excludes }
   const next = Boolean(targets[0]) !== isDestroy ? up : down;
   const named = blocksReached(graph, stored, given);
   const along = reachable(named.flatMap(next), next);
-  const isTaken = (address: Address): boolean =>
-    given.some(
-      (target) => contains(target, address) || (along.has(declarationOf(address)) && sharesModules(target, address)),
+  // A way that leaves the target's module instance may come back into any other.
+  const isOutside = (id: string): boolean =>
+    given.every(({ module }) => {
+      const keyed = module.slice(0, module.findLastIndex(({ key }) => key !== undefined) + 1);
+      return !`${id}.`.startsWith(keyed.map(({ name }) => `module.${name}.`).join(''));
+    });
+  const anywhere = reachable([...along].filter(isOutside), next);
+  const isTaken = (address: Address): boolean => {
+    const id = declarationOf(address);
+    return (
+      anywhere.has(id) ||
+      given.some((target) => contains(target, address) || (along.has(id) && sharesModules(target, address)))
     );
+  };
   if (isDestroy) return { walked: all, covers: (address) => isTaken(address) === Boolean(targets[0]) };
   if (!targets[0])
     return { walked: new Set([...all].filter((id) => !along.has(id))), covers: (address) => !isTaken(address) };

@@ -6,11 +6,11 @@ import { sameValue } from '../../language/values/equal';
 import { valueAt } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
 import type { StoredObject } from '../../state/state';
-import { referentOf, stepsIntoInstance } from '../graph/referents';
+import { literalPath, referentOf, stepsIntoInstance } from '../graph/referents';
 import type { Site } from '../walk/sites';
+import { referredBy } from './ledger';
 import type { Cause, Change } from './plan';
-import { findChange, referredBy, type Planning } from './planning';
-import { literalPath } from './sources';
+import type { Planning } from './planning';
 
 export function triggerOf(
   planning: Planning,
@@ -34,8 +34,7 @@ export function triggerOf(
       return path.length === 0 || !sameValue(valueAt(before, path) ?? NULL, valueAt(after, path) ?? NULL);
     };
     const question = `fires ${JSON.stringify(path)}`;
-    const change =
-      findChange(planning, referred, question, fires) ?? findChange(planning.earlier, referred, question, fires);
+    const change = planning.ledger.find(referred, question, fires) ?? planning.earlier.find(referred, question, fires);
     if (change)
       return {
         kind: 'trigger',

@@ -8,7 +8,10 @@ export function nameUnknowns(planned: Value, address: string, isNew: boolean, co
   const name = (value: Value, path: Path): Value => {
     if (isWhollyKnown(value)) return value;
     if (value.kind !== 'unknown') return mapChildren(value, (child, key) => name(child, [...path, key]));
-    return value.origin ? value : { ...value, origin: { name: `${address}.${formatPath(path)}`, fresh } };
+    if (value.origin) return value;
+    const origin = { name: `${address}.${formatPath(path)}`, fresh };
+    // Modules ask whether an ID is null, to decide a count.
+    return path.join() === 'id' ? { ...value, origin, cannotBe: 'null' } : { ...value, origin };
   };
   return name(planned, []);
 }

@@ -1,10 +1,10 @@
 // Text from outside has no marks, so it is searched for secrets as it comes in. From there on, marks alone decide.
 import { sameValue } from '../../language/values/equal';
 import { childAt, type MarkedPath, markPaths, type Path } from '../../language/values/path';
-import { childrenOf, entriesOf, INFERRED, SENSITIVE, type Value } from '../../language/values/value';
+import { childrenOf, entriesOf, INFERRED, mapChildren, mark, SENSITIVE, type Value } from '../../language/values/value';
 import type { Schema } from '../../providers/schema';
 import { isIdentifier } from '../../providers/sensitivity';
-import { keysIn } from '../../state/address';
+import { declarationOf, keysIn } from '../../state/address';
 import { inferredPaths, outputRecord, outputValue } from '../../state/codec';
 import { type Contents, objectKey, type StoredObject } from '../../state/state';
 import type { ProviderSupply } from '../graph/provider-wiring';
@@ -19,7 +19,13 @@ const plainTexts = (value: Value): string[] =>
  * Marks each part that holds a secret, except where it only repeats `source`: the configuration, or what was stored. A
  * name or an ID is searched only for the secrets of its own object.
  */
-export function screen(secrets: Secrets, value: Value, schema?: Schema, source?: Value): Value {
+export function screen(
+  secrets: Secrets,
+  value: Value,
+  schema?: Schema,
+  source?: Value,
+  isWhollyForeign = false,
+): Value {
   const { known } = secrets;
   const own = source ? secretTexts(source, SENSITIVE, schema) : [];
   if (known.isEmpty && own.length === 0) return value;
@@ -28,7 +34,7 @@ export function screen(secrets: Secrets, value: Value, schema?: Schema, source?:
     (!isLabel && known.mask(text) !== text);
   function holdsSecret(text: string, isLabel: boolean): boolean {
     if (!mentions(text, isLabel)) return false;
-    const plain = source && source !== value ? plainTexts(source).filter((each) => mentions(each, false)) : [];
+    const plain = source && !isWhollyForeign ? plainTexts(source).filter((each) => mentions(each, false)) : [];
     return mentions(
       plain.reduce((rest, each) => rest.replaceAll(each, ' '), text),
       isLabel,
@@ -43,7 +49,7 @@ export function screen(secrets: Secrets, value: Value, schema?: Schema, source?:
     if (texts.some((text) => holdsSecret(text, isName))) found.push({ path, marks: INFERRED });
     else for (const [key, child] of entriesOf(part)) visit(child, given && childAt(given, key), [...path, key]);
   }
-  visit(value, source === value ? undefined : source, []);
+  visit(value, isWhollyForeign ? undefined : source, []);
   return markPaths(value, found);
 }
 
@@ -52,6 +58,13 @@ export function givesAway(text: string, value: Value): boolean {
   const net = new Net();
   for (const secret of secretTexts(value, SENSITIVE)) net.add(secret);
   return net.maskWithShort(text) !== text;
+}
+
+function withTextsHidden(value: Value): Value {
+  if (value.kind === 'string') return mark(value, value.value ? INFERRED : 0);
+  return mapChildren(value, (part, name) =>
+    value.kind === 'object' && isIdentifier(String(name)) ? part : withTextsHidden(part),
+  );
 }
 
 /** Takes note of a state's secrets. Where another tool wrote it last, it also marks what that tool lost track of. */
@@ -63,9 +76,15 @@ export async function screenState(contents: Contents, supply: ProviderSupply, se
   // The parts of a larger output are mostly no secrets, and those that are have their marks in an object.
   for (const record of outputs.values()) if (typeof record.value === 'string') secrets.notice(outputValue(record));
   if (!contents.isScreened && !secrets.known.isEmpty) {
+    // Terraform loses the marks in these, so anything may have been computed from their secrets.
+    const leaky = marked.filter(
+      ({ address, value }) => (address.mode === 'data' || address.type === 'terraform_data') && inferredPaths(value),
+    );
+    const leaks = new Set(leaky.map(({ address }) => declarationOf(address)));
     for (const { value, schema, ...object } of await inspectObjects([...objects.values()], supply)) {
       const { record, address } = object;
-      const inferred = inferredPaths(screen(secrets, value, schema, value));
+      const isDoubted = record.dependencies?.some((id) => leaks.has(id)) && !record.tsiac;
+      const inferred = inferredPaths(screen(secrets, isDoubted ? withTextsHidden(value) : value, schema, value, true));
       if (inferred)
         objects.set(objectKey(object), { ...object, record: { ...record, tsiac: { ...record.tsiac, inferred } } });
       for (const key of keysIn(address)) if (secrets.known.mask(key) !== key) secretKeys.add(key);

@@ -1,17 +1,21 @@
 import { sameValue } from '../../language/values/equal';
 import { formatNumber } from '../../language/values/number';
 import {
+  childrenOf,
   DECLARED,
   deepMarks,
   entriesOf,
-  childrenOf,
   EPHEMERAL,
+  INFERRED,
   type Marks,
+  SENSITIVE,
   type Value,
 } from '../../language/values/value';
 import { blocksIn, isArgument, type Schema } from '../../providers/schema';
 import { formatKey } from '../../state/address';
 import { HIDDEN, Net } from './net';
+
+const ANY_MARK = SENSITIVE | EPHEMERAL;
 
 export const textIn = (value: Value): string =>
   value.kind === 'string' ? value.value : value.kind === 'number' ? formatNumber(value.value) : '';
@@ -26,7 +30,9 @@ export function secretTexts(value: Value, marks: Marks, schema?: Schema, isInSec
   const isOpen = (part: Value): boolean => [...childrenOf(value)].some((each) => !each.marks && sameValue(each, part));
   const inside = [...entriesOf(value)].flatMap(([name, part]) => {
     const attribute = schema?.attributes.get(String(name));
-    if (attribute?.sensitive && (isArgument(attribute) || isOpen(part))) return [];
+    if (attribute?.sensitive && !(part.marks & INFERRED) && (isArgument(attribute) || isOpen(part))) return [];
+    // One secret marks a whole set of blocks. It was noticed where it came from.
+    if (marks !== ANY_MARK && !isSecret && part.kind === 'set' && part.items[0]?.kind === 'object') return [];
     if (!attribute?.nested || part.marks & marks) return secretTexts(part, marks, undefined, isSecret);
     return blocksIn(part).flatMap((block) => secretTexts(block, marks, attribute.nested!.schema, isSecret));
   });
@@ -50,7 +56,7 @@ export class Secrets {
 
   private nets(): { all: Net; certain: Net } {
     this.unread.forEach((schema, value) => {
-      for (const text of secretTexts(value, deepMarks(value))) this.all.add(text);
+      for (const text of secretTexts(value, ANY_MARK)) this.all.add(text);
       for (const text of secretTexts(value, DECLARED | EPHEMERAL, schema)) this.certain.add(text);
     });
     this.unread.clear();

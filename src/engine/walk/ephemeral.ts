@@ -2,7 +2,7 @@
 import { EPHEMERAL, isWhollyKnown, mark, unknownFrom, type Value } from '../../language/values/value';
 import type { DataSource } from '../../providers/provider';
 import type { ResourceDeclaration } from '../graph/declarations';
-import { forEachConcurrently } from '../schedule';
+import { mapConcurrently } from '../schedule';
 import {
   checkPostconditions,
   configAt,
@@ -41,7 +41,7 @@ export function openEphemeral(
     async () => {
       const groups = expandResource(walk, declaration);
       const values = new Map<Site, Value>();
-      await forEachConcurrently(
+      await mapConcurrently(
         groups.flatMap(({ sites }) => sites),
         async (site) => void values.set(site, await open(walk, site, mustWait)),
         1,

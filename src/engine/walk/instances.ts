@@ -30,6 +30,8 @@ export interface ModuleInstance {
   readonly scope: Scope;
   /** By name, such as `var.x`, `output.x` or `aws_iam_role.x`. Each is built once. What is missing is unknown. */
   readonly values: Map<string, Value>;
+  /** What references to its module calls have come to. */
+  readonly moduleValues: Map<string, Value>;
   /** By call. A call whose instances are unknown has no entry. */
   readonly children: Map<string, readonly ModuleInstance[]>;
 }
@@ -45,8 +47,8 @@ const SYMBOL_RULES: Readonly<Record<string, string>> = {
 /** Holds only the output that is asked for, since the others may not have been evaluated yet. */
 function moduleValue(instance: ModuleInstance, { name, label, output }: Referent): Value {
   const children = instance.children.get(label);
-  if (!children) return instance.values.get(`${name} (unknown)`) ?? UNKNOWN;
-  return cached(instance.values, `${name}.${output ?? ''}`, () => {
+  if (!children) return instance.values.get(name) ?? UNKNOWN;
+  return cached(instance.moduleValues, `${name}.${output ?? ''}`, () => {
     const names = output === undefined ? [...instance.node.children.get(label)!.module.outputs.keys()] : [output];
     const objects = children.map(({ values }) =>
       objectValue(names.map((each) => [each, values.get(`output.${each}`) ?? UNKNOWN])),
@@ -91,6 +93,7 @@ export function moduleInstance(
     path: caller ? [...caller.instance.path, { name, key }] : [],
     prefix: caller ? `${caller.instance.prefix}module.${name}${formatKey(key)}.` : '',
     values: new Map(),
+    moduleValues: new Map(),
     children: new Map(),
     scope: {
       moment,

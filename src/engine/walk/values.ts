@@ -83,7 +83,7 @@ function expandCall(
   }
   const members = expand(call.repetition, instance.scope);
   if (!isExpanded(members))
-    return void instance.values.set(`module.${call.name} (unknown)`, unknownValue(undefined, members.origin));
+    return void instance.values.set(`module.${call.name}`, unknownValue(undefined, members.origin));
   noticeKeys(walk.secrets, members);
   if (all.length + members.length > MAX_INSTANCES)
     fail('Too many instances', `The limit is ${MAX_INSTANCES}.`, call.range);
@@ -130,6 +130,16 @@ function evaluateIn(
       return checkConditions(declaration.check.assertions, scope, `Check "${declaration.check.name}" failed`);
     default:
       return undefined;
+  }
+}
+
+/** Drops what a walk has kept of a declaration, so that it can be evaluated again. */
+export function forgetDeclaration(walk: Walk, declaration: Declaration): void {
+  if (declaration.kind === 'provider') walk.providers.delete(declaration);
+  if (declaration.kind === 'call') walk.instances.delete(declaration.child);
+  for (const { caller, children, moduleValues } of instancesOf(walk, declaration.node)) {
+    if (declaration.kind === 'output') caller?.instance.moduleValues.clear();
+    if (declaration.kind === 'call' && children.delete(declaration.call.name)) moduleValues.clear();
   }
 }
 

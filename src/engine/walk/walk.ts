@@ -36,6 +36,8 @@ export interface Walk extends Environment {
   readonly instances: Map<ModuleNode, ModuleInstance[]>;
   readonly providers: Map<ProviderDeclaration, { readonly config: Value; connection?: Promise<unknown> }>;
   readonly diagnostics: Diagnostic[];
+  /** Takes what providers say as they connect, which no one block is the cause of. */
+  readonly notices: Diagnostic[];
   /** Drift must be recordable even when it breaks an output's precondition, so that only warns. */
   readonly onlyRefreshes: boolean;
 }
@@ -60,8 +62,23 @@ export function startWalk(
     surroundings,
   );
   const instances = new Map([[graph.root, [root]]]);
-  return { ...environment, moment, variables, root, instances, providers: new Map(), diagnostics: [], onlyRefreshes };
+  const diagnostics: Diagnostic[] = [];
+  return {
+    ...environment,
+    moment,
+    variables,
+    root,
+    instances,
+    providers: new Map(),
+    diagnostics,
+    notices: diagnostics,
+    onlyRefreshes,
+  };
 }
+
+/** Stands for an instance of the module that is gone. All its values are unknown. */
+export const bareInstance = (walk: Walk, node: ModuleNode): ModuleInstance =>
+  moduleInstance(node, { key: undefined }, undefined, momentIn(node, walk), walk.surroundings);
 
 export const instancesOf = (walk: Walk, node: ModuleNode): readonly ModuleInstance[] => walk.instances.get(node) ?? [];
 
@@ -152,7 +169,10 @@ export const callerOf = (address: string, declaration: ResourceDeclaration | und
 export async function callTo(walk: Walk, declaration: ProviderDeclaration, caller: Caller): Promise<Call> {
   providerConfig(walk, declaration);
   return {
-    connection: await (walk.providers.get(declaration)!.connection ??= connect(walk, declaration)),
+    connection: await (walk.providers.get(declaration)!.connection ??= connect(
+      { ...walk, diagnostics: walk.notices },
+      declaration,
+    )),
     signal: walk.signal,
     meta: caller.meta,
     warn: warnerFor(walk, caller),

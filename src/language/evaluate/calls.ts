@@ -9,12 +9,13 @@ import type { Expression, ExpressionOf } from '../syntax/tree';
 import { BOOL, DYNAMIC } from '../values/types';
 import {
   FALSE,
-  TRUE,
   isSequence,
   isWhollyKnown,
   mark,
   mayBeSequence,
   objectValue,
+  stringValue,
+  TRUE,
   unknownFrom,
   type Value,
 } from '../values/value';
@@ -85,7 +86,8 @@ const hosts = new WeakMap<Moment, FunctionHost>();
 const hostAt = (moment: Moment): FunctionHost => ({
   phase: moment.phase,
   planTime: moment.planTime,
-  renderTemplate: (text, file, variables) => renderTemplate(text, file, variables, moment),
+  renderTemplate: (text, file, variables) =>
+    mark(renderTemplate(text, file, variables, moment), moment.screen?.(stringValue(text)).marks ?? 0),
   readVariables,
 });
 

@@ -1,6 +1,6 @@
-import { valueAt } from '../../language/values/path';
+import { childAt, valueAt } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
-import { provider } from '../native/provider';
+import { contextFor, provider } from '../native/provider';
 import * as account from './account';
 import * as cloudformation from './cloudformation';
 import type { Connected } from './context';
@@ -26,6 +26,16 @@ export const aws = provider<typeof settingsSchema, Connected>({
   dataSources: Object.assign({}, ...SERVICES.map((service) => service.dataSources)),
   ...SETTINGS_RULES,
   plansWithout: ['default_tags'],
+  realm: {
+    reachedBy: async (call) => `account ${(await contextFor<Connected>(call, 'read', {}).session.identity()).account}`,
+    namedIn(value) {
+      const arn = childAt(value, 'arn');
+      return (
+        (arn?.kind === 'string' && arn.value.match(/^arn:(?:[^:]*:){3}(\d{12}):/)?.[1]?.replace(/^/, 'account ')) ||
+        undefined
+      );
+    },
+  },
   async connect(config, host, value) {
     const { openSession } = await import('./session/session');
     const tagSettings = tagSettingsOf(

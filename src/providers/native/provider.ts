@@ -39,6 +39,7 @@ export interface ProviderDefinition<F extends Fields, Context> extends Rules<key
   readonly resources?: Catalogue<ResourceType>;
   readonly dataSources?: Catalogue<DataSource>;
   readonly listsAllTypes?: boolean;
+  readonly realm?: Provider['realm'];
   /** The arguments that may be unknown while planning. */
   readonly plansWithout?: readonly (keyof F & string)[];
   /** `value` is the configuration with its marks and unknowns. Without `connect`, the context is the host. */
@@ -54,6 +55,7 @@ export function provider<F extends Fields, Context>(definition: ProviderDefiniti
     schema,
     metaSchema: definition.meta && schemaFrom(definition.meta),
     listsAllTypes: definition.listsAllTypes ?? false,
+    realm: definition.realm,
     typeNames: (mode) => Object.keys({ managed: resources, data: dataSources, ephemeral: {} }[mode]),
     resourceType: (name) => load(resources, name),
     dataSource: (name) => load(dataSources, name),

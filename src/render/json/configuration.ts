@@ -2,7 +2,7 @@
 import type { BoundBody } from '../../config/bind';
 import type { ModuleNode, Repetition } from '../../config/model';
 import { resourceAt, type Graph, type ProviderDeclaration } from '../../engine/graph/declarations';
-import { literalPath } from '../../engine/plan/sources';
+import { literalPath } from '../../engine/graph/referents';
 import { evaluate } from '../../language/evaluate/evaluate';
 import { constantScope } from '../../language/evaluate/scope';
 import { collecting, textOf } from '../../language/syntax/diagnostics';

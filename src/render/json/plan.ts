@@ -113,7 +113,7 @@ export function planJson(plan: Plan, typeOf: TypeLookup, priorState: Document, c
     const { address, provider, after, action } = change;
     if (!after || (address.mode !== 'managed' && action !== 'read')) return [];
     const record = keepsObject(change) ? recordBefore(plan, change) : undefined;
-    return [[address, resourceJson(address, provider, typeOf(address)?.version ?? 0, after, record)] as const];
+    return [[address, resourceJson(address, provider, typeOf(change)?.version ?? 0, after, record)] as const];
   });
   const outputChanges = plan.outputs.map(({ name, action, before, after }) => {
     const [before_sensitive, after_sensitive] = [before, after].map((value) => Boolean(value && holdsSensitive(value)));

@@ -4,11 +4,12 @@ import { placeOf } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt, valueAt, type Path } from '../../language/values/path';
 import {
-  NULL,
   entriesOf,
+  isMapping,
   isSensitive,
   isSequence,
   isWhollyKnown,
+  NULL,
   originOf,
   typeOf,
   type Value,
@@ -16,9 +17,10 @@ import {
 import { isEmpty } from '../../providers/native/equivalence';
 import { isArgument } from '../../providers/schema';
 import { departure } from '../apply/as-planned';
-import type { Site } from '../walk/sites';
-import type { Cause } from './plan';
-import type { Planning } from './planning';
+import { type Grounds, Ledger } from '../plan/ledger';
+import type { Cause, Change } from '../plan/plan';
+import type { Planning } from '../plan/planning';
+import { scopeAt } from '../walk/sites';
 import { sourcesOf } from './sources';
 
 const MOST_CAUSES = 5;
@@ -45,16 +47,14 @@ function isOnlyFilledIn(was: Value, is: Value | undefined): boolean {
   return isAlike && parts.every(([key, part]) => isOnlyFilledIn(part, childAt(is, key)));
 }
 
-interface Difference {
-  readonly site: Site;
+interface Difference extends Grounds {
   readonly scope: Scope;
-  readonly config: Value;
   readonly recorded: Value | undefined;
   readonly before: Value;
   readonly after: Value;
 }
 
-function causesOfAttribute(planning: Planning, difference: Difference, name: string): Cause[] {
+function causesOfAttribute(ledger: Ledger, difference: Difference, name: string): Cause[] {
   const { site, scope, config, recorded, before, after } = difference;
   const { body, type } = site.declaration;
   const [was, is, will] = [recorded ?? before, before, after].map((value) => childAt(value, name)!) as [
@@ -71,7 +71,7 @@ function causesOfAttribute(planning: Planning, difference: Difference, name: str
   if (!isWritten && type!.schema.attributes.get(name)!.computed)
     return causes[0] ? causes : [{ kind: 'provider', path }];
   const place = isWritten ? placeOf(rangeAt(body, path)) : undefined;
-  const { upstream, variables } = sourcesOf(planning, site, scope, path);
+  const { upstream, variables } = sourcesOf(ledger, site, scope, path);
   if (upstream[0])
     return [...causes, ...upstream.map((source): Cause => ({ kind: 'upstream', path, place, ...source }))];
   const origin = originOf([valueAt(config, path) ?? NULL]);
@@ -81,9 +81,8 @@ function causesOfAttribute(planning: Planning, difference: Difference, name: str
   ];
 }
 
-/** Why these attributes change, or without `names`, why any does. */
-export function causesOf(planning: Planning, difference: Difference, names?: readonly string[]): Cause[] {
-  const { site, config, before, after } = difference;
+function causesOfDifference(ledger: Ledger, difference: Difference): Cause[] {
+  const { site, config, before, after, forcing: names } = difference;
   const { schema } = site.declaration.type!;
   const changed = [...schema.type.attributes.keys()].filter(
     (name) => !sameValue(childAt(before, name)!, childAt(after, name)!),
@@ -98,5 +97,31 @@ export function causesOf(planning: Planning, difference: Difference, names?: rea
   };
   const [asked, settled] = [changed.filter(isAsked), changed.filter((name) => isWhollyKnown(childAt(after, name)!))];
   const chosen = names ?? [asked, settled, changed].find((list) => list.length > 0) ?? [];
-  return chosen.slice(0, MOST_CAUSES).flatMap((name) => causesOfAttribute(planning, difference, name));
+  return chosen.slice(0, MOST_CAUSES).flatMap((name) => causesOfAttribute(ledger, difference, name));
+}
+
+function unknownArguments(ledger: Ledger, { site, config }: Grounds): Cause[] {
+  const unknown = isMapping(config) ? [...config.entries].filter(([, value]) => !isWhollyKnown(value)) : [];
+  return unknown.map(([name, value]): Cause => {
+    const [source] = sourcesOf(ledger, site, scopeAt(site), [name]).upstream;
+    const origin = originOf([value])?.name ?? 'a value';
+    const isBehind = source && origin.startsWith(source.address);
+    return isBehind ? { kind: 'upstream', path: [name], ...source } : { kind: 'unknown', path: [name], origin };
+  });
+}
+
+/** The change with all its causes. It only reads the ledger, which must be complete. */
+export function explained(ledger: Ledger, change: Change, grounds: Grounds): Change {
+  const { action, recorded, before, after } = change;
+  const found =
+    action === 'read'
+      ? unknownArguments(ledger, grounds)
+      : causesOfDifference(ledger, {
+          ...grounds,
+          scope: scopeAt(grounds.site),
+          recorded,
+          before: before!,
+          after: grounds.kept ?? after!,
+        });
+  return { ...change, causes: [...change.causes, ...found] };
 }

@@ -3,17 +3,18 @@ import { referencesInBlocks, type BoundBody } from '../../config/bind';
 import { literalKey } from '../../config/static-address';
 import type { Scope } from '../../language/evaluate/scope';
 import { referencesIn } from '../../language/syntax/references';
-import type { Expression, Reference, Step } from '../../language/syntax/tree';
+import type { Expression, Reference } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
 import { valueAt, type Path } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { InstanceKey } from '../../state/address';
-import { referentOf, stepsIntoInstance } from '../graph/referents';
+import { literalPath, referentOf, stepsIntoInstance } from '../graph/referents';
+import { keyAt, Ledger, referredBy } from '../plan/ledger';
+import type { Change } from '../plan/plan';
+import type { Planning } from '../plan/planning';
 import type { ModuleInstance } from '../walk/instances';
 import type { Site } from '../walk/sites';
-import type { Change } from './plan';
-import { findChange, keyAt, referredBy, type Planning } from './planning';
 
 /** The first few of each kind, so that a summary stays small however much lies behind it. */
 export interface Sources {
@@ -57,15 +58,6 @@ function* all(searches: Iterable<Search>): Search {
   return { upstream: [...upstream.values()], variables: [...variables] };
 }
 
-/** The steps as far as they are literal, and then the rest of the path if all of them are. */
-export function literalPath(steps: readonly Step[], rest: Path = []): Path {
-  const keys = steps.map((step) =>
-    step.kind === 'attribute' ? step.name : step.kind === 'index' ? literalKey(step.key) : undefined,
-  );
-  const end = keys.indexOf(undefined);
-  return (end < 0 ? [...keys, ...rest] : keys.slice(0, end)) as Path;
-}
-
 /** Whether the part at the path will differ from what the last apply left. */
 function altersPart({ action, address, recorded, before, after }: Change, path: Path): boolean {
   const was = recorded ?? before;
@@ -83,7 +75,7 @@ function* once(instance: ModuleInstance, name: string, path: Path, search: () =>
 }
 
 function* inReference(
-  planning: Planning,
+  ledger: Ledger,
   reference: Reference,
   path: Path,
   at: Standpoint,
@@ -101,7 +93,7 @@ function* inReference(
       hasKey && reference.steps[used]?.kind !== 'splat' ? path : [],
     );
     const referred = referredBy(reference, instance, scope, knownKey);
-    const change = findChange(planning, referred, JSON.stringify(part), (candidate) => altersPart(candidate, part));
+    const change = ledger.find(referred, JSON.stringify(part), (candidate) => altersPart(candidate, part));
     return change
       ? { upstream: [{ address: change.address.text, attribute: part[0]?.toString() }], variables: [] }
       : NONE;
@@ -109,14 +101,14 @@ function* inReference(
   if (kind === 'local') {
     const here = { instance, scope: instance.scope };
     return yield once(instance, name, rest, () =>
-      inExpression(planning, module.locals.get(label)!.expression, rest, here),
+      inExpression(ledger, module.locals.get(label)!.expression, rest, here),
     );
   }
   if (kind === 'variable') {
     if (!caller) return { upstream: [], variables: [name] };
     const [given, { repetition }] = [caller.call.inputs.get(label)?.expression, caller.call];
     const there = { ...instance.caller!, each: repetition && { expression: repetition.expression, key: instance.key } };
-    return given ? yield once(instance, name, rest, () => inExpression(planning, given, rest, there)) : NONE;
+    return given ? yield once(instance, name, rest, () => inExpression(ledger, given, rest, there)) : NONE;
   }
   if (kind === 'module') {
     const repetition = module.calls.get(label)!.repetition?.kind;
@@ -125,7 +117,7 @@ function* inReference(
     const inOutputs = (child: ModuleInstance): Search[] =>
       [...child.node.module.outputs.values()]
         .filter((declared) => output === undefined || declared.name === output)
-        .map(({ value }) => inExpression(planning, value, part, { instance: child, scope: child.scope }));
+        .map(({ value }) => inExpression(ledger, value, part, { instance: child, scope: child.scope }));
     const chosen = (): readonly ModuleInstance[] => {
       const children = instance.children.get(label) ?? [];
       return key === undefined
@@ -141,45 +133,40 @@ function* inReference(
     expression.kind === 'reference' &&
     referentOf(expression, instance.node).kind === 'resource' &&
     expression.steps.length === referentOf(expression, instance.node).used;
-  if (isWholeBlock) return yield inReference(planning, expression, rest.slice(1), outer, key);
-  return yield inExpression(planning, expression, [key!, ...rest.slice(1)], outer);
+  if (isWholeBlock) return yield inReference(ledger, expression, rest.slice(1), outer, key);
+  return yield inExpression(ledger, expression, [key!, ...rest.slice(1)], outer);
 }
 
 /** Narrows an object or tuple that is written out to the part that changed, so that its other parts are not blamed. */
-function* inExpression(planning: Planning, expression: Expression, path: Path, at: Standpoint): Search {
+function* inExpression(ledger: Ledger, expression: Expression, path: Path, at: Standpoint): Search {
   const [key, ...rest] = path;
   let part: Expression | undefined;
-  if (expression.kind === 'group') return yield inExpression(planning, expression.inner, path, at);
+  if (expression.kind === 'group') return yield inExpression(ledger, expression.inner, path, at);
   if (expression.kind === 'tuple' && typeof key === 'number') part = expression.items[key];
   if (expression.kind === 'object' && key !== undefined)
     part = expression.items.findLast((item) => literalKey(item.key) === key)?.value;
-  if (part) return yield inExpression(planning, part, rest, at);
+  if (part) return yield inExpression(ledger, part, rest, at);
   return yield all(
     referencesIn(expression).map((reference) =>
-      inReference(planning, reference, reference === expression ? path : [], at),
+      inReference(ledger, reference, reference === expression ? path : [], at),
     ),
   );
 }
 
-function inBody(planning: Planning, body: BoundBody, [name, ...rest]: Path, at: Standpoint): Search {
+function inBody(ledger: Ledger, body: BoundBody, [name, ...rest]: Path, at: Standpoint): Search {
   const expression = body.arguments.get(String(name));
-  if (expression) return inExpression(planning, expression, rest, at);
+  if (expression) return inExpression(ledger, expression, rest, at);
   const blocks = body.blocks.get(String(name)) ?? [];
   const [index, ...inner] = rest;
   const isOrdered = blocks.length === 1 || body.schema?.attributes.get(String(name))?.type.kind === 'list';
   const block =
     typeof index === 'number' && isOrdered && blocks.every(({ dynamic }) => !dynamic) ? blocks[index] : undefined;
-  if (block && inner.length > 0) return inBody(planning, block.body, inner, at);
-  return all(referencesInBlocks(blocks).map((reference) => inReference(planning, reference, [], at)));
+  if (block && inner.length > 0) return inBody(ledger, block.body, inner, at);
+  return all(referencesInBlocks(blocks).map((reference) => inReference(ledger, reference, [], at)));
 }
 
-export function sourcesOf(
-  planning: Planning,
-  { declaration, instance, member }: Site,
-  scope: Scope,
-  path: Path,
-): Sources {
+export function sourcesOf(ledger: Ledger, { declaration, instance, member }: Site, scope: Scope, path: Path): Sources {
   const { repetition } = declaration.resource;
   const each = repetition && { expression: repetition.expression, key: member.key };
-  return finish(inBody(planning, declaration.body, path, { instance, scope, each }));
+  return finish(inBody(ledger, declaration.body, path, { instance, scope, each }));
 }

@@ -1,0 +1,98 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { sameValue } from '../../language/values/equal';
+import type { Value } from '../../language/values/value';
+import { cached } from '../../maps';
+import type { JudgedEquivalent, ResourceType } from '../../providers/provider';
+import { type Address, declarationOf } from '../../state/address';
+import { recordOf, standingOf, withStoredMarks } from '../../state/codec';
+import { objectKey, type StoredObject } from '../../state/state';
+import { type Activity, announced } from '../events';
+import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
+import { sameRegistry } from '../graph/provider-wiring';
+import { screen } from '../secrets/screen';
+import { idOf } from '../walk/sites';
+import { keeperOf, restore, type Restored } from '../walk/stored';
+import { callTo, callerOf, type Walk } from '../walk/walk';
+import { refuseOtherRealm } from './realms';
+
+/** A stored object as it is now. */
+export interface Prior {
+  readonly stored: StoredObject;
+  readonly provider: ProviderDeclaration;
+  readonly type: ResourceType;
+  /** Absent if the object is gone. */
+  readonly current: Restored | undefined;
+  /** What the state held, if that is no longer so. */
+  readonly recorded: Value | undefined;
+  readonly equivalences: readonly JudgedEquivalent[];
+}
+
+/** Providers limit themselves by service. This only keeps file and process handles in bounds. */
+const DEFAULT_CONCURRENT_READS = 128;
+
+/** What a plan has seen of the world. Each look is made once, however often its decision is reopened. */
+export class Observations {
+  private readonly limit: LimitFunction;
+  private readonly priors = new Map<string, Promise<Prior>>();
+  private readonly looks = new Map<string, { readonly question: Value; readonly answer: Promise<unknown> }>();
+
+  constructor(
+    private readonly walk: Walk,
+    private readonly refreshes: boolean,
+  ) {
+    this.limit = pLimit(walk.parallelism ?? DEFAULT_CONCURRENT_READS);
+  }
+
+  /** It needs only the state, so it may start before the graph reaches the object. */
+  priorOf(stored: StoredObject): Promise<Prior> {
+    return cached(this.priors, objectKey(stored), () => this.refresh(stored));
+  }
+
+  /** A read or an import, unless the same was asked for this address before. */
+  once<T>({ text }: Address, question: Value, look: () => Promise<T>): Promise<T> {
+    const earlier = this.looks.get(text);
+    if (!earlier || !sameValue(earlier.question, question))
+      this.looks.set(text, { question, answer: this.limit(look) });
+    return this.looks.get(text)!.answer as Promise<T>;
+  }
+
+  async drift(): Promise<Prior[]> {
+    const outcomes = await Promise.allSettled(this.priors.values());
+    // A failure has been reported where the object was planned.
+    return outcomes.flatMap((each) => (each.status === 'fulfilled' && each.value.recorded ? each.value : []));
+  }
+
+  private async refresh(stored: StoredObject): Promise<Prior> {
+    const { walk } = this;
+    const { provider, type } = await keeperOf(walk, stored);
+    const restored = await restore(walk, stored, type);
+    const unchanged = { stored, provider, type, current: restored, recorded: undefined, equivalences: [] };
+    const hasSwitched = sameRegistry(stored.provider) !== provider.id;
+    if (!(this.refreshes || hasSwitched) || !type.livesOutside) return unchanged;
+    const subject = objectKey(stored);
+    const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
+    const activity: Activity = { subject, action: 'refresh' };
+    walk.emit({ kind: 'queued', activity });
+    const answer = await this.limit(() => {
+      walk.signal.throwIfAborted();
+      return announced(walk, activity, idOf(restored.marked), () => type.refresh(restored.object, call));
+    });
+    if (!answer || hasSwitched) await refuseOtherRealm(walk, stored, restored.object, provider, !answer);
+    if (!answer) return { ...unchanged, current: undefined, recorded: restored.marked };
+    const { current: object, equivalences } = answer;
+    const found = walk.secrets.notice(withStoredMarks(object.value, stored.record, type.schema), type.schema);
+    const marked = screen(walk.secrets, found, type.schema, restored.marked);
+    const recorded = sameValue(marked, restored.marked) ? undefined : restored.marked;
+    return { ...unchanged, current: { object, marked }, recorded, equivalences };
+  }
+}
+
+/** What the refresh found, with the standing that the object had. */
+export function refreshed({ stored, type, current }: Prior): StoredObject | undefined {
+  return (
+    current && {
+      ...stored,
+      record: recordOf({ ...current.object, value: current.marked }, type, standingOf(stored.record)),
+    }
+  );
+}

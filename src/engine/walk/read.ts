@@ -1,0 +1,38 @@
+import type { Value } from '../../language/values/value';
+import type { DataSource, RemoteObject } from '../../providers/provider';
+import { recordOf } from '../../state/codec';
+import type { StoredObject } from '../../state/state';
+import { announced } from '../events';
+import { idOf, markAnswer, type Site, subjectAt, typeAt } from './sites';
+import { providerAddress } from './stored';
+import { callTo, type Walk } from './walk';
+
+/** Reads, and gives the result with its marks. A stable source may give back the very value that was stored. */
+export async function read(
+  walk: Walk,
+  site: Site,
+  config: Value,
+  stored: RemoteObject | undefined,
+): Promise<{ object: RemoteObject; stands: boolean }> {
+  const type = typeAt<DataSource>(site);
+  const call = await callTo(walk, site.declaration.provider, subjectAt(site));
+  const readNow = async (): ReturnType<typeof read> => {
+    const answer = await type.read(config, stored, call);
+    return {
+      object: { ...answer, value: markAnswer(walk, type.schema, answer.value, config) },
+      stands: answer.value === stored?.value,
+    };
+  };
+  return announced(walk, { subject: site.address.text, action: 'read' }, undefined, readNow, ({ object }) =>
+    idOf(object.value),
+  );
+}
+
+export function storedRead(
+  { address, declaration }: Site,
+  object: RemoteObject,
+  earlier: StoredObject | undefined,
+): StoredObject {
+  const record = recordOf(object, declaration.type!, { tainted: false, dependencies: [], createFirst: false });
+  return { address, provider: providerAddress(declaration.provider, earlier), record };
+}
