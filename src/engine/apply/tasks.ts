@@ -110,6 +110,12 @@ async function orderByRemoteName(
         : qualified(plan.realms, change.provider, (await typeOf(change)).remoteName(change.before!));
     if (name !== undefined) appendAt(deleting, name, change);
   }
+  const byAddress = new Map(Array.from(writes, ([{ address }, task]) => [address.text, task]));
+  for (const [{ causes }, write] of writes) {
+    // An argument that names an object in plain text gives the graph no edge to it.
+    const upstream = causes.flatMap((cause) => (cause.kind === 'upstream' && byAddress.get(cause.address)) || []);
+    for (const earlier of upstream) follow(write, earlier, 'configured');
+  }
   for (const change of deleting.size > 0 ? plan.changes : []) {
     const { action, address, before, after } = change;
     if (address.mode === 'data' || action === 'forget') continue;

@@ -8,8 +8,6 @@ import { childAt } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, unknownValue, type Value } from '../../language/values/value';
 import type { DataSource, RemoteObject, ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
-import { announced } from '../events';
-import { sourcesOf } from '../explain/sources';
 import { resourceAt } from '../graph/declarations';
 import { completionId } from '../graph/edges';
 import { idsBehind, referentOf } from '../graph/referents';
