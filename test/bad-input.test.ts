@@ -12,6 +12,15 @@ terraform_data has no argument "inptu". Did you mean "input"?
 `);
 });
 
+test('a result may be set to null, and to nothing else', async () => {
+  const p = project({
+    'main.tf': `variable "given" { default = null }
+      resource "terraform_data" "a" { output = var.given }`,
+  });
+  await p.apply('-verify');
+  expect(await p.refuses('plan', '-var=given=x')).toMatch(/line 2[^]*"output" is a result, which the provider sets/);
+});
+
 test('all errors of a run come together, and nothing is changed', async () => {
   const p = project({
     'main.tf': `variable "size" { type = number }

@@ -50,6 +50,15 @@ describe('the official binaries', () => {
     expect(p.printed).not.toContain('PRIVATE KEY');
   });
 
+  test('answer a function that only a template calls', async () => {
+    const p = await withOfficial(`${requiring('time', 'hashicorp/time')}
+      locals { name = "year" }
+      output "year" { value = templatefile("\${path.module}/\${local.name}.txt", {}) }`);
+    p.write('year.txt', '${provider::time::rfc3339_parse("2031-02-03T00:00:00Z").year}!');
+    await p.ok('init', `-plugin-dir=${mirror}`);
+    expect((await p.ok('plan')).stdout).toContain('"2031!"');
+  });
+
   test('import, and point their errors at the configuration', async () => {
     const p = await withOfficial(`${requiring('time', 'hashicorp/time')}
       import {\n to = time_static.a\n id = "2030-01-02T03:04:05Z"\n}

@@ -98,8 +98,7 @@ export function bindBody(
   for (const { name, nameRange, expression } of content.attributes) {
     const attribute = schema?.attributes.get(name);
     if (attribute?.sensitive || attribute?.writeOnly) hideLiterals(expression);
-    if (!schema || (attribute && isArgument(attribute) && !attribute.nested?.isBlock))
-      bound.arguments.set(name, expression);
+    if (!schema || (attribute && !attribute.nested?.isBlock)) bound.arguments.set(name, expression);
     else diagnostics.push(unsupported('argument', name, schema, owner, nameRange));
   }
   for (const block of content.blocks) {

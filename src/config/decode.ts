@@ -24,13 +24,15 @@ import {
   unknownFrom,
   type Value,
 } from '../language/values/value';
-import type { Attribute, Nested, Schema } from '../providers/schema';
+import { type Attribute, isArgument, type Nested, type Schema } from '../providers/schema';
 import { blockForm, type BoundBlock, type BoundBody } from './bind';
 
 interface Decoding {
   readonly scope: Scope;
   /** A provider's or provisioner's settings are stored nowhere. */
   readonly allowsEphemeral: boolean;
+  /** It stands for any instance or element at all, so what is unknown may never be given. */
+  readonly isSample: boolean;
   readonly diagnostics: Diagnostic[];
 }
 
@@ -54,6 +56,10 @@ function refuseEphemeral(name: string, range: Range): never {
 function decodeArgument(name: string, attribute: Attribute, expression: Expression, decoding: Decoding): Value {
   const { range } = expression;
   const given = asStored(evaluate(expression, decoding.scope));
+  if (!isArgument(attribute)) {
+    if (given.kind === 'null' || (given.kind === 'unknown' && decoding.isSample)) return nullValue(attribute.type);
+    fail('Unsupported argument', `"${name}" is a result, which the provider sets. Leave it out, or null.`, range);
+  }
   const value = fitting(`"${name}"`, range, () => convert(given, constraintOf(attribute)));
   if (value.kind === 'null' && attribute.required)
     fail('Missing argument', `"${name}" is required, and is null.`, range);
@@ -89,13 +95,14 @@ function decodeBlocks(name: string, attribute: Attribute, nested: Nested, owner:
     const { scopes, marks, unknown } = expand(block, decoding.scope);
     if (marks & EPHEMERAL && !decoding.allowsEphemeral) refuseEphemeral(name, block.dynamic!.forEach.range);
     if (unknown) unknowns.push(unknown);
+    const isSample = decoding.isSample || unknown !== undefined;
     for (const scope of scopes) {
       const label =
         block.label && fitting('a label', block.label.range, () => convert(evaluate(block.label!, scope), STRING));
       if (label?.kind === 'unknown') unknowns.push(label);
       made.push([
         label?.kind === 'string' ? label.value : '',
-        mark(decodeObject(block.body, schema, { ...decoding, scope }), marks),
+        mark(decodeObject(block.body, schema, { ...decoding, scope, isSample }), marks),
       ]);
     }
   }
@@ -143,7 +150,8 @@ function decodeObject(body: BoundBody, schema: Schema, decoding: Decoding): Valu
 /** Throws the faults of all arguments together. */
 export function decodeBody(body: BoundBody, scope: Scope, allowsEphemeral = false): Value {
   const diagnostics: Diagnostic[] = [];
-  const value = decodeObject(body, body.schema!, { scope, allowsEphemeral, diagnostics });
+  const isSample = scope.moment.phase === 'validate';
+  const value = decodeObject(body, body.schema!, { scope, allowsEphemeral, isSample, diagnostics });
   failOnErrors(diagnostics);
   return value;
 }

@@ -1,6 +1,7 @@
 // provider::name::function(), behind the wrapper that all functions share.
-import type { ModuleNode } from '../../config/model';
+import type { Module, ModuleNode } from '../../config/model';
 import { define, type BuiltIn, type Parameter } from '../../language/functions/define';
+import { fileSet, readText } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { FunctionParameter, ProviderFunction } from '../../providers/provider';
@@ -20,10 +21,28 @@ function wrapped({ parameters, rest, returns, run }: ProviderFunction): BuiltIn 
   return define(all, returns, (...args) => run(args.slice(0, -1).flat() as Value[]));
 }
 
-/** The local names of the providers whose functions a module may call. */
+/** A quoted path that is given to templatefile, or that ends as a template's does. */
+const TEMPLATE_PATH = /(?<=templatefile\(\s*")[^"\n]+(?=")|(?<=")[^"\n]+\.(?:tftpl|tpl|tmpl)(?=")/g;
+
+/** No value is known yet, so an interpolation in a path stands for any name. */
+function templatesAt(path: string, { directory }: Module): string[] {
+  const [, start, rest] = /^(?:\$\{path\.(\w+)\}\/)?(.*)/.exec(path)!;
+  const folder = start === 'module' ? directory : '.';
+  try {
+    return fileSet(folder, rest!.replace(/\$\{.*?\}/g, '*')).map((name) => readText(`${folder}/${name}`));
+  } catch {
+    // The call reports what is wrong with its file.
+    return [];
+  }
+}
+
+/** The local names of the providers whose functions a module, or a template that it names, may call. */
 export function providersCalledBy({ module }: ModuleNode): string[] {
-  const isCalled = (name: string): boolean => module.files.some(({ text }) => text.includes(`provider::${name}::`));
-  return [...module.requiredProviders.keys()].filter((name) => name !== 'terraform' && isCalled(name));
+  const names = [...module.requiredProviders.keys()].filter((name) => name !== 'terraform');
+  const own = names.length > 0 ? module.files.map(({ text }) => text) : [];
+  const paths = own.flatMap((text) => (/template(file|string)\(/.test(text) && text.match(TEMPLATE_PATH)) || []);
+  const texts = [...own, ...paths.flatMap((path) => templatesAt(path, module))];
+  return names.filter((name) => texts.some((text) => text.includes(`provider::${name}::`)));
 }
 
 /** For each module that calls any, the functions by their full names. Their providers are started now, since a call cannot wait. */

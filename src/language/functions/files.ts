@@ -90,8 +90,7 @@ function toLibraryGlob(pattern: string): string {
   });
 }
 
-function fileSet(folder: string, pattern: string): string[] {
-  const picomatch = require('picomatch') as typeof import('picomatch');
+export function fileSet(folder: string, pattern: string): string[] {
   const steps = clean(`./${pattern}`).split('/');
   if (steps.some((step) => /(?<!\\)\{[^}]*$/.test(step)))
     refuse('a { in the pattern must be closed before the next /', 1);
@@ -100,7 +99,13 @@ function fileSet(folder: string, pattern: string): string[] {
     firstWild < 0 ? [] : steps.splice(firstWild).map((step) => (step === '**' ? step : step.replace(/\*+/g, '*')));
   const [root, glob] = [absolute(folder), wild.join('/')];
   const start = posix.join(root, ...steps);
-  const matches = glob && picomatch(toLibraryGlob(glob), { dot: true, literalBrackets: false, flags: 's' });
+  const matches =
+    glob &&
+    (require('picomatch') as typeof import('picomatch'))(toLibraryGlob(glob), {
+      dot: true,
+      literalBrackets: false,
+      flags: 's',
+    });
   return [...filesUnder(start, glob.includes('**') ? Infinity : wild.length)]
     .filter((file) => !matches || matches(posix.relative(start, file)))
     .map((file) => posix.relative(root, file));
