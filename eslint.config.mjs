@@ -34,6 +34,9 @@ const layerRules = LAYERS.map((layer, index) => {
   };
 });
 
+const OF_THE_PROCESS = 'env argv cwd chdir on once addListener exit exitCode stdin stdout stderr'.split(' ');
+const ONLY_CLI = 'Only cli/ knows the process. Take a Workdir, a signal or a function instead.';
+
 export default typescript.config(
   { ignores: ['dist', '.cache', 'fixtures'] },
   js.configs.recommended,
@@ -55,4 +58,20 @@ export default typescript.config(
   },
   { files: ['**/*.test.ts', 'test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
   layerRules,
+  {
+    files: ['src/**/*.ts'],
+    ignores: ['src/cli/**', '**/*.test.ts'],
+    rules: {
+      'no-console': 'error',
+      'no-restricted-properties': [
+        'error',
+        ...OF_THE_PROCESS.map((property) => ({ object: 'process', property, message: ONLY_CLI })),
+      ],
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'ImportDeclaration[source.value=/^(node:)?(process|console)$/]', message: ONLY_CLI },
+        { selector: 'ImportSpecifier[imported.name="homedir"]', message: ONLY_CLI },
+      ],
+    },
+  },
 );

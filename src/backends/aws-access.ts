@@ -46,7 +46,7 @@ export async function connect(
   const { openSession } = await import('../providers/aws/session/session');
   const { assume_role: role, endpoints, skip_metadata_api_check: skipsMetadata } = settings;
   const { shared_credentials_file: credentialsFile } = settings;
-  const configFile = host.env.AWS_SHARED_CONFIG_FILE;
+  const configFile = host.workdir.env.AWS_SHARED_CONFIG_FILE;
   const urls = [otherEndpoints, endpoints ?? {}].flatMap((each) => Object.entries<string | undefined>(each));
   const asProvider = sessionSettings(
     {
@@ -60,7 +60,7 @@ export async function connect(
       ignore_tags: undefined,
       s3_use_path_style: undefined,
     },
-    host.env,
+    host.workdir.env,
   );
   return (await openSession({ ...asProvider, assumeRoles: role ? [role] : [] }, host)).send;
 }

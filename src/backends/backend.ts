@@ -2,10 +2,11 @@
 import type { Fields, Planned } from '../providers/native/fields';
 import type { Rules } from '../providers/native/validate';
 import type { Slot } from '../state/slot';
+import { Workdir } from '../workdir';
 
 /** What a backend or a key provider needs from the layers above it. */
 export interface StateHost {
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly workdir: Workdir;
   /** One line for the debug log. */
   trace(line: string): void;
   warn(summary: string, detail: string): void;

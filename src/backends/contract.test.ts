@@ -13,8 +13,8 @@ const aws = useAws();
 
 function connect(type: string, given: object): Promise<Backend> {
   const settings = new Map(Object.entries(given).map(([name, json]) => [name, { value: fromJson(json) }]));
-  const env = { ...process.env, ...aws.env };
-  return connectBackend({ type, settings }, { env, trace() {}, warn() {} });
+  const { workdir } = project({}, aws.env);
+  return connectBackend({ type, settings }, { workdir, trace() {}, warn() {} });
 }
 
 async function inS3(locking: (name: string) => object | Promise<object>): Promise<Backend> {
@@ -36,7 +36,7 @@ async function lockTable(TableName: string) {
 /** Each gives a backend that holds nothing yet. */
 const EMPTY: Record<string, () => Promise<Backend>> = {
   memory: async () => memoryBackend(),
-  local: (p = project()) => connect('local', { path: p.path('state'), workspace_dir: p.path('workspaces') }),
+  local: () => connect('local', {}),
   s3: () => inS3(() => ({ use_lockfile: true })),
   's3 with a lock table': () => inS3(lockTable),
 };

@@ -8,6 +8,7 @@ import { string } from '../providers/native/fields';
 import type { Cipher } from '../state/cipher';
 import { cipherOf, type AesGcm, type Method } from '../state/encryption/methods';
 import { PBKDF2_FIELDS, pbkdf2Keys } from '../state/encryption/pbkdf2';
+import { Workdir } from '../workdir';
 import type { StateHost } from './backend';
 import { checkNames, decodeSettings, settingsIn } from './settings';
 import { BlockReader, referenceOf, type Shape } from '../config/block-reader';
@@ -35,8 +36,8 @@ function read(block: Block, shape: Shape): BlockReader {
   return reader;
 }
 
-function blockFromEnvironment(): Block[] {
-  const text = process.env.TF_ENCRYPTION?.trim();
+function blockFromEnvironment({ env }: Workdir): Block[] {
+  const text = env.TF_ENCRYPTION?.trim();
   if (!text) return [];
   const body = parseBody(sourceFile(`TF_ENCRYPTION${text[0] === '{' ? '.json' : ''}`, text, false));
   return [{ type: 'encryption', labels: [], header: body.range, body }];
@@ -145,7 +146,7 @@ function readTarget(
 
 /** No key is derived or fetched until a file needs it. */
 export async function readEncryption(block: Block | undefined, scope: Scope, host: StateHost): Promise<Encryption> {
-  const sources = [...(block ? [block] : []), ...blockFromEnvironment()].map((each) => read(each, SHAPE));
+  const sources = [...(block ? [block] : []), ...blockFromEnvironment(host.workdir)].map((each) => read(each, SHAPE));
   const providers = new Map<string, Keys>();
   for (const [address, layers] of layered(sources, 'key_provider')) {
     providers.set(address, await readKeyProvider(address, layers, scope, host));

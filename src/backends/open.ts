@@ -7,6 +7,6 @@ import { recordPath } from './data-folder';
 
 /** Refuses a backend that is not where this folder last kept its state. */
 export async function openBackend(block: Block | undefined, scope: Scope, host: StateHost): Promise<Backend> {
-  if (!block && !recordPath()) return localBackend();
+  if (!block && !recordPath(host.workdir)) return localBackend(host.workdir);
   return (await import('./setup')).openUnchanged(block, scope, host);
 }

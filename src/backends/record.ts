@@ -7,10 +7,11 @@ import { fromJson, toJson } from '../language/values/json';
 import { isJsonObject, type Json, type JsonObject } from '../language/values/json-text';
 import { deepMarks } from '../language/values/value';
 import { writePrivateFile } from '../state/private-file';
+import { Workdir } from '../workdir';
 import type { BackendType } from './backend';
 import type { Settings } from './settings';
 import type { BackendChoice } from './choice';
-import { OWN_RECORD, ownData, recordPath } from './data-folder';
+import { OWN_RECORD, recordPath } from './data-folder';
 
 interface OwnRecord {
   readonly type: string;
@@ -74,12 +75,12 @@ function fromOurs({ type, block: before, overrides }: OwnRecord, written: JsonOb
   return { type, settings: settingsOf({ ...before, ...overrides }), overrides: settingsOf(overrides, stillHolds) };
 }
 
-export function readRecord(block: Settings, written: JsonObject): Recorded | undefined {
-  const path = recordPath();
+export function readRecord(workdir: Workdir, block: Settings, written: JsonObject): Recorded | undefined {
+  const path = recordPath(workdir);
   if (!path) return undefined;
   try {
-    const json = JSON.parse(readSource(path, false).text) as OwnRecord & { backend?: TerraformRecord };
-    if (path === ownData(OWN_RECORD)) return fromOurs(json, written);
+    const json = JSON.parse(readSource(workdir, path, false).text) as OwnRecord & { backend?: TerraformRecord };
+    if (path === workdir.ownData(OWN_RECORD)) return fromOurs(json, written);
     return json.backend?.type ? fromTerraform(json.backend, block, written) : undefined;
   } catch {
     fail(
@@ -89,6 +90,6 @@ export function readRecord(block: Settings, written: JsonObject): Recorded | und
   }
 }
 
-export function writeRecord(record: OwnRecord): void {
-  writePrivateFile(ownData(OWN_RECORD), `${JSON.stringify(record, null, 2)}\n`);
+export function writeRecord(workdir: Workdir, record: OwnRecord): void {
+  writePrivateFile(workdir.path(workdir.ownData(OWN_RECORD)), `${JSON.stringify(record, null, 2)}\n`);
 }

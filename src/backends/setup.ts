@@ -1,5 +1,4 @@
 // Merges the backend block with -backend-config, and compares the result with what this folder last used.
-import { existsSync } from 'node:fs';
 import { constantScope, type Scope } from '../language/evaluate/scope';
 import { fail, sourceFile } from '../language/syntax/diagnostics';
 import { parseBody } from '../language/syntax/parse';
@@ -7,6 +6,7 @@ import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { stringValue } from '../language/values/value';
 import type { Slot } from '../state/slot';
+import { Workdir } from '../workdir';
 import type { Backend, StateHost } from './backend';
 import { localBackend } from './local/backend';
 import { readRecord, rowOf, writeRecord } from './record';
@@ -22,10 +22,10 @@ import {
 import { BACKENDS } from './table';
 
 /** One -backend-config: a file of settings, or `name=value`. Neither is ever quoted, as both may hold credentials. */
-function overridesIn(text: string): Settings {
+function overridesIn(workdir: Workdir, text: string): Settings {
   const [, name, value] = /^\s*([\w-]+)\s*=(.*)$/s.exec(text) ?? [];
   if (name !== undefined && !/^\s*[[{]/.test(value!)) return new Map([[name, { value: stringValue(value!) }]]);
-  const file = name === undefined ? readSource(text, false) : sourceFile('-backend-config', text, false);
+  const file = name === undefined ? readSource(workdir, text, false) : sourceFile('-backend-config', text, false);
   const body = parseBody(file);
   return settingsIn(body, constantScope);
 }
@@ -35,11 +35,11 @@ const holdsResources = async (slot: Slot): Promise<boolean> =>
   /"(instances|encrypted_data)"/.test((await slot.read()) ?? '');
 
 /** Whether a backend that was never used here lacks a state that the default one holds, with resources in it. */
-async function leavesLocalState(backend: Backend): Promise<boolean> {
-  const local = localBackend();
+async function leavesLocalState(workdir: Workdir, backend: Backend): Promise<boolean> {
+  const local = localBackend(workdir);
   for (const workspace of await local.workspaces()) {
     const slot = local.slot(workspace);
-    const holdsAny = (await holdsResources(slot)) || existsSync(slot.journalPath);
+    const holdsAny = (await holdsResources(slot)) || workdir.exists(slot.journalPath);
     if (!holdsAny) continue;
     if (!(await holdsResources(backend.slot(workspace)))) return true;
   }
@@ -69,6 +69,7 @@ export async function setUpBackend(
   request: SetupRequest,
 ): Promise<Setup> {
   const { backendConfig, reconfigure } = request;
+  const { workdir } = host;
   const [type, range] = [backendTypeOf(block), block?.header];
   const backendType = await loadBackendType({ type, range });
   if (!block && backendConfig) {
@@ -76,11 +77,11 @@ export async function setUpBackend(
   }
   const written: Settings = block ? settingsIn(block.body, scope) : new Map();
   const row = rowOf(written, backendType);
-  const recorded = reconfigure ? undefined : readRecord(written, row);
+  const recorded = reconfigure ? undefined : readRecord(workdir, written, row);
   const kept: Settings = block && recorded?.type === type ? recorded.overrides : new Map();
   // An empty -backend-config only drops those that were recorded.
   const overrides = backendConfig
-    ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(text)]))
+    ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(workdir, text)]))
     : kept;
   const choice = { type, range, settings: new Map([...written, ...overrides]) };
   const backend = await connectBackend(choice, host, 'Set it here, or with tsiac init -backend-config.');
@@ -89,9 +90,9 @@ export async function setUpBackend(
   return {
     choice,
     backend,
-    former: differs && (recorded || (await leavesLocalState(backend))) ? before : undefined,
+    former: differs && (recorded || (await leavesLocalState(workdir, backend))) ? before : undefined,
     isRecorded: recorded !== undefined,
-    record: () => writeRecord({ type, block: row, overrides: rowOf(overrides, backendType) }),
+    record: () => writeRecord(workdir, { type, block: row, overrides: rowOf(overrides, backendType) }),
   };
 }
 

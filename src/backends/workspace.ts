@@ -1,9 +1,10 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { collecting, fail } from '../language/syntax/diagnostics';
-import { onDisk } from '../language/syntax/source';
+import { onDisk, readStoredText } from '../language/syntax/source';
 import { writePrivateFile } from '../state/private-file';
+import { Workdir } from '../workdir';
 import { DEFAULT_WORKSPACE } from './backend';
-import { laterRecord, ownData, terraformData } from './data-folder';
+import { laterRecord } from './data-folder';
 
 /** A workspace's name becomes part of a path or a key. */
 export function checkWorkspaceName(name: string): string {
@@ -11,20 +12,19 @@ export function checkWorkspaceName(name: string): string {
   fail('Invalid workspace name', `"${name}" cannot be a workspace. Use letters, digits, dashes and underscores.`);
 }
 
-export function selectWorkspace(name: string): void {
-  const path = terraformData('environment');
-  onDisk(path, 'written', () => writePrivateFile(path, name));
-  rmSync(ownData('environment'), { force: true });
+export function selectWorkspace(workdir: Workdir, name: string): void {
+  onDisk(workdir, workdir.data('environment'), 'written', (path) => writePrivateFile(path, name));
+  rmSync(workdir.path(workdir.ownData('environment')), { force: true });
 }
 
 /** The record is Terraform's. A choice that is still in our own folder moves there, if it is the later one. */
-function recordedWorkspace(): string | undefined {
-  const latest = laterRecord('environment', 'environment');
-  const name = latest && readFileSync(latest, 'utf8').trim();
-  if (name && latest === ownData('environment')) collecting([], () => selectWorkspace(name));
+function recordedWorkspace(workdir: Workdir): string | undefined {
+  const latest = laterRecord(workdir, 'environment', 'environment');
+  const name = latest && readStoredText(workdir, latest).trim();
+  if (name && latest === workdir.ownData('environment')) collecting([], () => selectWorkspace(workdir, name));
   return name;
 }
 
-export function selectedWorkspace(): string {
-  return checkWorkspaceName(process.env.TF_WORKSPACE || recordedWorkspace() || DEFAULT_WORKSPACE);
+export function selectedWorkspace(workdir: Workdir): string {
+  return checkWorkspaceName(workdir.env.TF_WORKSPACE || recordedWorkspace(workdir) || DEFAULT_WORKSPACE);
 }

@@ -33,10 +33,10 @@ async function approve({ terminal, flags }: Invocation, copies: readonly Copy[])
 
 /** A local state that stayed where it was would go stale, and be taken for the real one. */
 async function retire(store: StateStore): Promise<void> {
-  const { name, journalPath } = store.slot;
+  const { name, journalPath, workdir } = store.slot;
   await store.keepCopy(`${name}.backup`);
-  rmSync(name);
-  if (store.warnings.length === 0) rmSync(journalPath, { force: true });
+  rmSync(workdir.path(name));
+  if (store.warnings.length === 0) rmSync(workdir.path(journalPath), { force: true });
 }
 
 /** All states are locked and read before any is written. `record` comes once all are in their new place. */

@@ -1,5 +1,6 @@
 // The commands. Each one's code is loaded only when it is run.
 import type { SourceFile } from '../language/syntax/diagnostics';
+import { Workdir } from '../workdir';
 import {
   CONCISE,
   PLAN_FORMAT,
@@ -22,8 +23,7 @@ export interface Invocation {
   readonly terminal: Terminal;
   readonly flags: Flags;
   readonly operands: readonly string[];
-  /** The folder that tsiac was started in, before -chdir. */
-  readonly startFolder: string;
+  readonly workdir: Workdir;
   /** Counts as a file of the root module. */
   readonly extraFile?: SourceFile | undefined;
 }

@@ -12,16 +12,16 @@ import { refuseTogether } from './exclusive-flags';
 import { loadEnvironment, openProject, resolveVariables } from './project';
 import { withLockedState } from './state-access';
 
-function checkRequest({ flags }: Invocation, path: string): void {
+function checkRequest({ flags, workdir }: Invocation, path: string): void {
   if (flags.destroy || flags.refreshOnly) refuseTogether('-generate-config-out', '-destroy or -refresh-only');
   if (!path || path.endsWith('.json')) fail('Invalid -generate-config-out', 'Name a new .tf file.');
-  if (lstatSync(path, { throwIfNoEntry: false }))
+  if (lstatSync(workdir.path(path), { throwIfNoEntry: false }))
     fail('The file exists already', `${path} is never overwritten. Give -generate-config-out a new name.`);
 }
 
 /** Gives the invocation for the plan that follows, which takes in the new file wherever it is. */
 export async function generateConfig(invocation: Invocation, path: string): Promise<Invocation> {
-  const { terminal, flags } = invocation;
+  const { terminal, flags, workdir } = invocation;
   checkRequest(invocation, path);
   const wanted = undeclaredImports(openProject(invocation).root.module);
   if (wanted.length === 0) {
@@ -43,10 +43,10 @@ export async function generateConfig(invocation: Invocation, path: string): Prom
     describeImports(environment, store, variables, wanted),
   );
   const text = renderGeneratedConfig(resources, terminal.look.secrets);
-  onDisk(path, 'written', () => writeFileSync(path, text, { flag: 'wx' }));
+  onDisk(workdir, path, 'written', (file) => writeFileSync(file, text, { flag: 'wx' }));
   terminal.note(`Wrote ${counted(resources.length, 'resource block')} to ${path}.\n`);
 
-  const name = relative('.', path);
+  const name = relative(workdir.folder, workdir.path(path));
   const isLoaded = isConfigurationFile(name) && !/[/\\]/.test(name);
   if (!isLoaded) {
     const detail = `Only this plan reads ${path}. Move its blocks into a .tf file of this folder before you apply.`;

@@ -1,22 +1,26 @@
+import { realpathSync, statSync } from 'node:fs';
 import { CommanderError } from 'commander';
+import { Workdir } from '../workdir';
 import { VERSION_TEXT, parseCommandLine, type Chosen } from './program';
 
-function changeFolder(words: string[]): void {
+/** Takes -chdir from the words. */
+function workdirOf(words: string[]): Workdir {
   const [, folder] = /^--?chdir=(.*)$/s.exec(words[0] ?? '') ?? [];
-  if (folder === undefined) return;
+  if (folder === undefined) return new Workdir(process.cwd(), process.env);
   words.shift();
   try {
-    process.chdir(folder);
+    statSync(`${folder}/.`);
+    return new Workdir(realpathSync.native(folder), process.env, process.cwd());
   } catch {
     throw new Error(`-chdir names "${folder}", which is not a folder that can be entered.`);
   }
 }
 
 async function main(words: string[]): Promise<number> {
-  const startFolder = process.cwd();
+  let workdir: Workdir;
   let choice: Parameters<Chosen> | undefined;
   try {
-    changeFolder(words);
+    workdir = workdirOf(words);
     if (/^(-v|--?version)$/.test(words[0] ?? '')) words[0] = 'version';
     if (words.join() === 'version') console.log(VERSION_TEXT);
     else await parseCommandLine(words, (...chosen) => (choice = chosen));
@@ -28,7 +32,7 @@ async function main(words: string[]): Promise<number> {
   if (!choice) return 0;
   const { runCommand } = await import('./run');
   // A user's provider may have left a connection open, and Node's own way out would first collect the garbage.
-  process.exit(await runCommand(...choice, startFolder));
+  process.exit(await runCommand(...choice, workdir));
 }
 
 void main(process.argv.slice(2)).then((code) => (process.exitCode = code));

@@ -36,29 +36,38 @@ export interface Project {
 
 /** Reads the root module, and what its variables are given. */
 export function openProject(invocation: Invocation, saved?: SavedPlan): Project {
+  const { workdir } = invocation;
   const diagnostics: Diagnostic[] = [];
-  const files = saved?.sources.files.get('.') ?? readModuleFiles('.', diagnostics).concat(invocation.extraFile ?? []);
+  const files =
+    saved?.sources.files.get('.') ?? readModuleFiles(workdir, '.', diagnostics).concat(invocation.extraFile ?? []);
   const module = readModule('.', files, diagnostics);
   module.hasSyntaxErrors ||= diagnostics.some(({ range }) => !range);
-  const inputs = gatherInputs(module, invocation.flags.inputs ?? [], module.hasSyntaxErrors ? [] : diagnostics);
-  const surroundings = { workspace: saved?.workspace ?? selectedWorkspace(), startFolder: invocation.startFolder };
+  const inputs = gatherInputs(
+    workdir,
+    module,
+    invocation.flags.inputs ?? [],
+    module.hasSyntaxErrors ? [] : diagnostics,
+  );
+  const surroundings = { workspace: saved?.workspace ?? selectedWorkspace(workdir), workdir };
   const valueOf = (variable: Variable): Value => {
     const value = saved?.plan.variables.get(variable.name) ?? inputValue(variable, inputs.get(variable.name));
     invocation.terminal.look.secrets.notice(value);
     return value;
   };
   const scopeOf = (node: ModuleNode): Scope => earlyScope(node, surroundings, valueOf);
-  const root = rootNode(module);
-  supplyProvidersOf(root, () => invocation.terminal.divertStrayOutput());
+  const root = rootNode(workdir, module);
+  supplyProvidersOf(root, () => {
+    invocation.terminal.divertStrayOutput();
+    // Their code knows no other working folder than that of the process.
+    process.chdir(workdir.folder);
+  });
   return { invocation, root, surroundings, inputs, saved, diagnostics, scopeOf };
 }
 
-const locateInstalled: ModuleSupply['locate'] = async (module) =>
-  (await import('../install/modules/installed')).locateInstalled(module);
-
 export async function loadModules(
-  { root, saved, scopeOf, diagnostics }: Project,
-  locate = locateInstalled,
+  { root, saved, scopeOf, diagnostics, invocation: { workdir } }: Project,
+  locate: ModuleSupply['locate'] = async (module) =>
+    (await import('../install/modules/installed')).locateInstalled(workdir, module),
 ): Promise<void> {
   const supply: ModuleSupply = saved
     ? {
@@ -68,9 +77,11 @@ export async function loadModules(
       }
     : {
         locate,
-        follow: (directory, source) => withoutLinks(localPath(withoutLinks(directory), source)!),
+        follow: (directory, source) => withoutLinks(workdir, localPath(withoutLinks(workdir, directory), source)!),
         files: (folder, found) =>
-          statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readModuleFiles(folder, found) : undefined,
+          statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory()
+            ? readModuleFiles(workdir, folder, found)
+            : undefined,
       };
   await loadChildren(root, supply, scopeOf, diagnostics);
   checkUserProviders(root, diagnostics);
@@ -85,14 +96,14 @@ export function sourcesToSave({ root }: Project): SavedSources {
 }
 
 export function hostFor(project: Project): ProviderHost & StateHost {
-  const { terminal } = project.invocation;
-  const isTracing = !/^(off)?$/i.test(process.env.TF_LOG ?? '');
+  const { terminal, workdir } = project.invocation;
+  const isTracing = !/^(off)?$/i.test(workdir.env.TF_LOG ?? '');
   return {
-    env: process.env,
+    workdir,
     parallelism: parallelismOf(project.invocation.flags.parallelism),
     warn: (summary, detail) => terminal.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
-      renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined }),
+      renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined, workdir }),
     readOutputs: async (...source) => (await import('./remote-state')).readRemoteOutputs(project, ...source),
     trace: (line) =>
       void (isTracing && terminal.note(`${new Date().toISOString()} [TRACE] ${terminal.look.secrets.mask(line)}\n`)),

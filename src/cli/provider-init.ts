@@ -11,7 +11,6 @@ import { lookUpTypes } from '../engine/inspect';
 import { DiagnosticError, error, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import { onDisk } from '../language/syntax/source';
 import type { StoredObject } from '../state/state';
-import { cacheFolder } from './cache-folder';
 import type { Project } from './project';
 import { builtInProvider } from './provider-supply';
 
@@ -23,7 +22,7 @@ export async function initProviders(
   { root, scopeOf, invocation }: Project,
   stored: readonly StoredObject[],
 ): Promise<boolean> {
-  const { terminal, flags, startFolder } = invocation;
+  const { terminal, flags, workdir } = invocation;
   const needed = binariesNeeded(await buildGraph(root, withoutBinaries, []), scopeOf);
   const typeOf = await lookUpTypes(stored, withoutBinaries);
   for (const { address, provider } of stored) {
@@ -35,11 +34,10 @@ export async function initProviders(
 
   const { installPlugin } = await import('../install/plugins/install');
   const { readCliConfiguration } = await import('../install/cli-configuration');
-  const locked = readLockFile();
-  const before = printLockFile(locked);
+  const locked = readLockFile(workdir);
+  const before = printLockFile(workdir, locked);
   const installing = {
-    cli: readCliConfiguration(process.env, startFolder),
-    hashCache: cacheFolder('hashes'),
+    cli: readCliConfiguration(workdir),
     locked,
     upgrade: flags.upgrade ?? false,
     pluginFolders: flags.pluginDir ?? [],
@@ -50,16 +48,16 @@ export async function initProviders(
     const constraints = new Set(modulesUnder(root).flatMap((node) => providersNeededBy(node).get(source) || []));
     await installPlugin(source, [...constraints].join(', '), installing).catch((thrown: Error) => {
       if (thrown instanceof DiagnosticError) throw thrown;
-      const [summary, detail] = ['Cannot install a provider', `${source}: ${thrown.message}`];
+      const [summary, detail] = ['Cannot install a provider', `${source}: ${workdir.shown(thrown.message)}`];
       diagnostics.push(
         isSure ? error(summary, detail) : warning(summary, `${detail} The plan will tell whether it is needed.`),
       );
     });
   }
-  const after = printLockFile(locked);
+  const after = printLockFile(workdir, locked);
   if (after !== before && flags.lockfile)
     fail('The lock file would change', `${LOCK_FILE} lacks what was installed. Run init without -lockfile.`);
-  if (after !== before) onDisk(LOCK_FILE, 'written', () => writeFileSync(LOCK_FILE, after));
+  if (after !== before) onDisk(workdir, LOCK_FILE, 'written', (path) => writeFileSync(path, after));
   terminal.check(diagnostics);
   return true;
 }

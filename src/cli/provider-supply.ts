@@ -1,5 +1,4 @@
 // The providers of one run: those that are built in, those that users wrote, and the binaries that are installed.
-import { ownData } from '../backends/data-folder';
 import type { ModuleNode } from '../config/model';
 import { isUserProvider, namingOf } from '../config/user-providers';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
@@ -8,30 +7,33 @@ import { cached } from '../maps';
 import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
 import { LANGUAGE_VERSION } from '../state/state';
-import { cacheFolder } from './cache-folder';
+import { Workdir } from '../workdir';
 
 const binaries = new Map<string, Promise<Provider | undefined>>();
 const written = new Map<string, Promise<Provider>>();
+let workdir: Workdir;
 let configuration: { root: ModuleNode; beforeUsersCode(): void } | undefined;
 const stops: (() => Promise<void>)[] = [];
 
 async function openBinary(source: string): Promise<Provider | undefined> {
-  const found = await (await import('../install/plugins/installed')).findPlugin(source, cacheFolder('hashes'));
+  const found = await (await import('../install/plugins/installed')).findPlugin(workdir, source);
   if (!found) return undefined;
   if (!found.isIntact) {
     const detail = `The package of ${found.binary} matches none of the checksums for ${source} ${found.version} in .terraform.lock.hcl, so it was not run. Run tsiac init to install it again.`;
     fail('A provider does not match the lock file', detail);
   }
   const { pluginProvider } = await import('../providers/plugin');
-  const schemaCache = cacheFolder('schemas') ?? ownData('schemas');
+
   return pluginProvider({
     ...found,
     source,
-    schemaCache,
+    workdir,
     languageVersion: LANGUAGE_VERSION,
     onStop: (stop) => stops.push(stop),
   });
 }
+
+export const supplyProvidersIn = (given: Workdir): void => void (workdir = given);
 
 /** Sets the configuration whose required_providers say where the code of users' providers is. */
 export function supplyProvidersOf(root: ModuleNode, beforeUsersCode: () => void): void {
@@ -44,14 +46,14 @@ function openUserProvider(source: string): Promise<Provider> | undefined {
   const naming = root && namingOf(root, source);
   if (!naming) return undefined;
   configuration!.beforeUsersCode();
-  const loading = import('./user-provider').then(({ loadUserProvider }) => loadUserProvider(naming, root));
+  const loading = import('./user-provider').then(({ loadUserProvider }) => loadUserProvider(workdir, naming, root));
   written.set(source, loading);
   return loading;
 }
 
 /** TSIAC_OFFICIAL names the providers whose binaries take every type, such as `aws,random`, or is `all`. */
 function isSwitchedToBinary(source: string): boolean {
-  const names = (process.env.TSIAC_OFFICIAL ?? '').split(/\s*,\s*/);
+  const names = (workdir.env.TSIAC_OFFICIAL ?? '').split(/\s*,\s*/);
   return source !== BUILTIN_SOURCE && (names.includes('all') || names.includes(source.split('/').at(-1)!));
 }
 
@@ -63,7 +65,7 @@ export async function builtInProvider(source: string): Promise<Provider | undefi
   const isPinned =
     root &&
     cached(pins, root, async () => (await import('../engine/graph/aws-version')).pinsAnotherVersion(root, source));
-  return (await isPinned) || isSwitchedToBinary(source) ? undefined : nativeProvider(source);
+  return (await isPinned) || isSwitchedToBinary(source) ? undefined : nativeProvider(source, workdir);
 }
 
 export const supplyProvider: ProviderSupply = async (source, onlyBinary) => {

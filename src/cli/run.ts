@@ -1,7 +1,8 @@
 import { diagnose } from '../engine/failures';
+import { Workdir } from '../workdir';
 import type { CommandSpec } from './catalogue';
 import { STREAM, type Flags } from './flags';
-import { stopProviders } from './provider-supply';
+import { stopProviders, supplyProvidersIn } from './provider-supply';
 import { Terminal } from './terminal';
 import { chooseView } from './views/choose';
 
@@ -10,7 +11,7 @@ export async function runCommand(
   spec: CommandSpec,
   flags: Flags,
   operands: string[],
-  startFolder: string,
+  workdir: Workdir,
 ): Promise<number> {
   const [terminal, { run }] = await Promise.all([Terminal.open(flags), spec.load()]);
   const tellFailure = (thrown: unknown): void => terminal.tell(diagnose(thrown, {}, `tsiac ${spec.name} failed`));
@@ -25,7 +26,8 @@ export async function runCommand(
   let code = 1;
   try {
     if (spec.flags.includes(STREAM)) terminal.view = await chooseView(terminal.streams, flags);
-    code = await run({ terminal, flags, operands, startFolder }).finally(stopProviders);
+    supplyProvidersIn(workdir);
+    code = await run({ terminal, flags, operands, workdir }).finally(stopProviders);
   } catch (thrown) {
     tellFailure(thrown);
   }

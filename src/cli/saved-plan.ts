@@ -27,8 +27,8 @@ const FIXED_BY_THE_PLAN = {
 export async function openPlanFile(invocation: Invocation, path: string, text: string): Promise<SavedPlan> {
   const mayHaveKeys =
     envelopeIn(text) ||
-    process.env.TF_ENCRYPTION ||
-    readModuleFiles('.', []).some((file) => /\bkey_provider\b/.test(file.text));
+    invocation.workdir.env.TF_ENCRYPTION ||
+    readModuleFiles(invocation.workdir, '.', []).some((file) => /\bkey_provider\b/.test(file.text));
   const cipher = mayHaveKeys ? (await encryptionOf(openProject(invocation))).plan : undefined;
   const { parsed: saved } = await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain));
   const { secrets } = invocation.terminal.look;
@@ -39,11 +39,11 @@ export async function openPlanFile(invocation: Invocation, path: string, text: s
 
 /** The configuration and variables come from the plan. Ephemeral variables must be given again. */
 export async function prepareSaved(invocation: Invocation, path: string): Promise<Prepared> {
-  const { terminal, flags } = invocation;
+  const { terminal, flags, workdir } = invocation;
   const [, fixed] = Object.entries(FIXED_BY_THE_PLAN).find(([field]) => field in flags) ?? [];
   if (fixed) fail('A saved plan cannot be changed', `Give ${fixed} to the plan command.`);
-  const saved = await openPlanFile(invocation, path, readStoredText(path));
-  if (saved.workspace !== selectedWorkspace())
+  const saved = await openPlanFile(invocation, path, readStoredText(workdir, path));
+  if (saved.workspace !== selectedWorkspace(workdir))
     fail('The plan is for another workspace', `Select "${saved.workspace}" to apply it.`);
   const project = openProject(invocation, saved);
   const { root, inputs, diagnostics } = project;

@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { ifPossible, readCached, writeCached } from '../cache-file';
-import { cacheFolder } from './cache-folder';
+import { Workdir } from '../workdir';
 
 /** The first chunk's name, which the build fills in. */
 declare const MAIN_CHUNK: string;
@@ -16,7 +16,7 @@ if (process.version.startsWith('v20.')) setFlagsFromString('--interrupt-budget=4
 
 // Only what a run has used is compiled, so each command has a cache of its own.
 const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word)) ?? 'help';
-const folder = cacheFolder(`bytecode-${process.version}-${process.arch}`, command);
+const folder = new Workdir(process.cwd(), process.env).cache(`bytecode-${process.version}-${process.arch}`, command);
 
 // Bytecode bears the path that it was compiled from, which errors then show, so each installation has its own.
 const installation = `${__dirname.replace(/\W+/g, '-').slice(-100)}-`;

@@ -35,7 +35,7 @@ const encryptions = new WeakMap<Project, Promise<Encryption>>();
 export async function encryptionOf(project: Project): Promise<Encryption> {
   const { root, scopeOf } = project;
   checkStateSettings(project);
-  if (!root.module.encryption && !process.env.TF_ENCRYPTION) return {};
+  if (!root.module.encryption && !project.invocation.workdir.env.TF_ENCRYPTION) return {};
   const { readEncryption } = await import('../backends/encryption');
   return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
 }
@@ -103,7 +103,7 @@ export async function withLock<T>(
   try {
     await slot.unlock(id);
   } catch (thrown) {
-    const detail = `${slot.name} may still be locked: ${messageOf(thrown)}\nOnce the cause is mended, run: tsiac force-unlock ${id}`;
+    const detail = `${slot.name} may still be locked: ${slot.workdir.shown(messageOf(thrown))}\nOnce the cause is mended, run: tsiac force-unlock ${id}`;
     const earlier = outcome.status === 'rejected' ? diagnose(outcome.reason) : [];
     throw new DiagnosticError([...earlier, error('Cannot unlock the state', detail)]);
   }

@@ -2,23 +2,25 @@
 import { createHash } from 'node:crypto';
 import type { JitiOptions } from 'jiti';
 import { readCached, writeCached } from '../cache-file';
-import { cacheFolder } from './cache-folder';
+import { Workdir } from '../workdir';
 
 type Transform = NonNullable<JitiOptions['transform']>;
 
 const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
 
-export const cachedTransform: Transform = (options) => {
-  const { createJiti } = require('jiti') as typeof import('jiti');
-  const { version } = require('jiti/package.json') as { version: string };
-  // One file for each source, which starts with a digest of all that its code depends on.
-  const [path, stamp] = [
-    cacheFolder('transpiled', digest([options.filename, options.async])),
-    digest([version, options]),
-  ];
-  const kept = path && readCached(path)?.toString();
-  if (kept?.startsWith(stamp)) return { code: kept.slice(stamp.length) };
-  const result = createJiti(options.filename!, { fsCache: false }).options.transform!(options);
-  if (path && !result.error) writeCached(path, stamp + result.code);
-  return result;
-};
+export const cachedTransform =
+  (workdir: Workdir): Transform =>
+  (options) => {
+    const { createJiti } = require('jiti') as typeof import('jiti');
+    const { version } = require('jiti/package.json') as { version: string };
+    // One file for each source, which starts with a digest of all that its code depends on.
+    const [path, stamp] = [
+      workdir.cache('transpiled', digest([options.filename, options.async])),
+      digest([version, options]),
+    ];
+    const kept = path && readCached(path)?.toString();
+    if (kept?.startsWith(stamp)) return { code: kept.slice(stamp.length) };
+    const result = createJiti(options.filename!, { fsCache: false }).options.transform!(options);
+    if (path && !result.error) writeCached(path, stamp + result.code);
+    return result;
+  };

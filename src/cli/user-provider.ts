@@ -9,7 +9,8 @@ import { parseConstraint } from '../config/versions';
 import { DiagnosticError, fail } from '../language/syntax/diagnostics';
 import { typeIn, type Provider } from '../providers/provider';
 import * as api from '../providers/public/api';
-import { describeException } from '../providers/public/exceptions';
+import { describeException, placedIn } from '../providers/public/exceptions';
+import { Workdir } from '../workdir';
 import { digestOfCode } from './provider-digest';
 import { cachedTransform } from './transpile-cache';
 
@@ -20,7 +21,7 @@ const CATALOGUES = [
 ] as const;
 
 /** Packages are looked up as if by a file in the working directory. */
-const importer = (): string => resolve('main.tf');
+const importer = ({ folder }: Workdir): string => join(folder, 'main.tf');
 
 // jiti hands the API to what it compiles. What Node loads itself gets the dist/provider.js of some tsiac, which looks here.
 Object.assign(globalThis, { [Symbol.for(API_NAME)]: api });
@@ -30,8 +31,8 @@ const resolveFilename = commonJs._resolveFilename.bind(Module);
 commonJs._resolveFilename = (request, ...rest) =>
   request === API_NAME ? join(__dirname, 'provider.js') : resolveFilename(request, ...rest);
 
-function checkPackage({ source, code: { name }, range }: Naming, root: ModuleNode): void {
-  const folders = createRequire(importer()).resolve.paths(name) ?? [];
+function checkPackage(workdir: Workdir, { source, code: { name }, range }: Naming, root: ModuleNode): void {
+  const folders = createRequire(importer(workdir)).resolve.paths(name) ?? [];
   const manifest = folders.map((folder) => join(folder, name, 'package.json')).find(existsSync);
   if (!manifest) fail('Provider not found', `The package ${name} is not installed. Run npm install ${name}.`, range);
   const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version?: string };
@@ -42,14 +43,14 @@ function checkPackage({ source, code: { name }, range }: Naming, root: ModuleNod
   }
 }
 
-async function load({ code: { kind, name }, range }: Naming): Promise<Provider> {
+async function load(workdir: Workdir, { code: { kind, name }, range }: Naming): Promise<Provider> {
   const { createJiti } = require('jiti') as typeof import('jiti');
-  const jiti = createJiti(importer(), {
+  const jiti = createJiti(importer(workdir), {
     virtualModules: { [API_NAME]: api },
     fsCache: false,
-    transform: cachedTransform,
+    transform: cachedTransform(workdir),
   });
-  const specifier = kind === 'npm' ? name : resolve(name);
+  const specifier = kind === 'npm' ? name : resolve(workdir.folder, name);
   if (kind === 'path' && !jiti.esmResolve(specifier, { try: true }))
     fail('Provider not found', `${name} is neither a file, nor a folder with an index.ts or index.js.`, range);
   const exported = await jiti.import<{ default?: unknown } | undefined>(specifier, { default: true });
@@ -57,7 +58,12 @@ async function load({ code: { kind, name }, range }: Naming): Promise<Provider> 
   const provider = await checked(exported?.default ?? exported);
   const resolveFrom = (imported: string, file: string): string | undefined =>
     jiti.esmResolve(imported, { try: true, parentURL: pathToFileURL(file).href });
-  return { ...provider, codeDigest: () => digestOfCode(jiti.esmResolve(specifier), resolveFrom) };
+  return {
+    ...placedIn(workdir, provider),
+    resourceType: async (type) => placedIn(workdir, await provider.resourceType(type)),
+    dataSource: async (type) => placedIn(workdir, await provider.dataSource(type)),
+    codeDigest: () => digestOfCode(jiti.esmResolve(specifier), resolveFrom),
+  };
 }
 
 const hasMethod = (value: unknown, name: string): boolean => typeof Object(value)[name] === 'function';
@@ -79,16 +85,16 @@ async function checked(exported: unknown): Promise<Provider> {
   return { ...provider, listsAllTypes: true };
 }
 
-export async function loadUserProvider(naming: Naming, root: ModuleNode): Promise<Provider> {
+export async function loadUserProvider(workdir: Workdir, naming: Naming, root: ModuleNode): Promise<Provider> {
   try {
-    if (naming.code.kind === 'npm') checkPackage(naming, root);
-    return await load(naming);
+    if (naming.code.kind === 'npm') checkPackage(workdir, naming, root);
+    return await load(workdir, naming);
   } catch (thrown) {
     if (thrown instanceof DiagnosticError) throw thrown;
     const reason = describeException(thrown)
       .replace(/\nRequire stack:(\n- .*?(?= \(|$))*/m, '')
       .replace(/\s*\n\s*/g, ' ')
-      .replaceAll(process.cwd() + sep, '');
+      .replaceAll(workdir.folder + sep, '');
     fail('Cannot load a provider', `${naming.code.name}: ${reason}`, naming.range);
   }
 }

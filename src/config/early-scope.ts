@@ -5,13 +5,13 @@ import { fail } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Reference } from '../language/syntax/tree';
 import { stringValue, type Value } from '../language/values/value';
+import { Workdir } from '../workdir';
 import { variableValue } from './inputs';
 import type { ModuleNode, Variable } from './model';
 
 export interface Surroundings {
   readonly workspace: string;
-  /** The folder that tsiac was started in, before -chdir. */
-  readonly startFolder: string;
+  readonly workdir: Workdir;
 }
 
 export const SURROUNDING_NAMES = ['path.module', 'path.root', 'path.cwd', 'terraform.workspace', 'tofu.workspace'];
@@ -19,9 +19,9 @@ export const SURROUNDING_NAMES = ['path.module', 'path.root', 'path.cwd', 'terra
 export function surroundingValue(
   name: string,
   node: ModuleNode,
-  { workspace, startFolder }: Surroundings,
+  { workspace, workdir }: Surroundings,
 ): Value | undefined {
-  const text = [node.module.directory, '.', startFolder.replaceAll('\\', '/'), workspace, workspace][
+  const text = [node.module.directory, '.', workdir.startFolder.replaceAll('\\', '/'), workspace, workspace][
     SURROUNDING_NAMES.indexOf(name)
   ];
   return text === undefined ? undefined : stringValue(text);
@@ -55,7 +55,7 @@ export function earlyScope(
   }
 
   const scope: Scope = {
-    moment: { phase: 'validate', planTime: undefined },
+    moment: { phase: 'validate', planTime: undefined, workdir: surroundings.workdir },
     resolve(reference) {
       const [step] = reference.steps;
       const name = step?.kind === 'attribute' ? step.name : '';

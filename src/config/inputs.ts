@@ -21,6 +21,7 @@ import { didYouMean } from '../language/syntax/suggest';
 import type { Attribute, Expression } from '../language/syntax/tree';
 import { isPrimitiveType } from '../language/values/types';
 import { DECLARED, EPHEMERAL, deepMarks, mark, stringValue, type Marks, type Value } from '../language/values/value';
+import { Workdir } from '../workdir';
 import type { Module, Variable } from './model';
 
 /** A `-var` or a `-var-file`. Their order on the command line decides which wins. */
@@ -79,8 +80,8 @@ export function inputValue(variable: Variable, input: Input | undefined): Value 
 
 type SetInput = (name: string, input: Input) => void;
 
-function attributesIn(path: string): readonly Attribute[] {
-  const { body, diagnostics } = parseFile(readSource(path, false));
+function attributesIn(workdir: Workdir, path: string): readonly Attribute[] {
+  const { body, diagnostics } = parseFile(readSource(workdir, path, false));
   failOnErrors(diagnostics.slice(0, 1));
   const { attributes, blocks } = body.content();
   if (blocks[0])
@@ -88,9 +89,9 @@ function attributesIn(path: string): readonly Attribute[] {
   return attributes;
 }
 
-function readInputFile(path: string, root: Module, set: SetInput, diagnostics: Diagnostic[]): void {
+function readInputFile(workdir: Workdir, path: string, root: Module, set: SetInput, diagnostics: Diagnostic[]): void {
   const faults: Diagnostic[] = [];
-  const attributes = collecting(faults, () => attributesIn(path));
+  const attributes = collecting(faults, () => attributesIn(workdir, path));
   diagnostics.push(...faults);
   // A broken file might have set any variable, so none is reported as missing, and no default picks a state.
   if (!attributes) for (const name of root.variables.keys()) set(name, { faults });
@@ -115,13 +116,18 @@ function readInputFlag(text: string, root: Module, set: SetInput): void {
 }
 
 /** The environment, terraform.tfvars, *.auto.tfvars by name, then the flags: the last one wins. */
-export function gatherInputs(root: Module, flags: readonly InputFlag[], diagnostics: Diagnostic[]): Map<string, Input> {
+export function gatherInputs(
+  workdir: Workdir,
+  root: Module,
+  flags: readonly InputFlag[],
+  diagnostics: Diagnostic[],
+): Map<string, Input> {
   const inputs = new Map<string, Input>();
   for (const name of root.variables.keys()) {
-    const text = process.env[`TF_VAR_${name}`];
+    const text = workdir.env[`TF_VAR_${name}`];
     if (text !== undefined) inputs.set(name, { text, from: `TF_VAR_${name}` });
   }
-  const present = readdirSync('.').sort();
+  const present = readdirSync(workdir.folder).sort();
   const automatic = [/^terraform\.tfvars(\.json)?$/, /^[^.#].*\.auto\.tfvars(\.json)?$/s].flatMap((pattern) =>
     present.filter((name) => pattern.test(name)).map((text): InputFlag => ({ kind: 'file', text })),
   );
@@ -129,7 +135,9 @@ export function gatherInputs(root: Module, flags: readonly InputFlag[], diagnost
     const set = (name: string, input: Input): unknown =>
       inputs.set(name, { ...input, isFromFlag: flags.includes(flag) });
     collecting(diagnostics, () =>
-      (flag.kind === 'var' ? readInputFlag : readInputFile)(flag.text, root, set, diagnostics),
+      flag.kind === 'var'
+        ? readInputFlag(flag.text, root, set)
+        : readInputFile(workdir, flag.text, root, set, diagnostics),
     );
   }
   return inputs;

@@ -1,5 +1,6 @@
-import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync } from 'node:fs';
 import { isAbsolute, join, parse, posix, sep } from 'node:path';
+import { Workdir } from '../workdir';
 
 export const isLocalSource = (source: string): boolean => /^\.\.?([/\\]|$)/.test(source);
 
@@ -10,15 +11,15 @@ export function localPath(directory: string, source: string): string | undefined
 }
 
 /** The same place with no link on the way. As in Terraform, the path stays relative unless a link is absolute. */
-export function withoutLinks(path: string): string {
+export function withoutLinks(workdir: Workdir, path: string): string {
   // A loop of links does not exist either.
-  if (!existsSync(path)) return path;
+  if (!workdir.exists(path)) return path;
   const { root } = parse(path);
   let reached = root || '.';
   for (const step of path.slice(root.length).replaceAll(sep, '/').split('/')) {
     const next = join(reached, step);
-    const target = lstatSync(next).isSymbolicLink() ? readlinkSync(next) : undefined;
-    reached = target === undefined ? next : withoutLinks(isAbsolute(target) ? target : `${reached}/${target}`);
+    const target = lstatSync(workdir.path(next)).isSymbolicLink() ? readlinkSync(workdir.path(next)) : undefined;
+    reached = target === undefined ? next : withoutLinks(workdir, isAbsolute(target) ? target : `${reached}/${target}`);
   }
   return reached.replaceAll(sep, '/');
 }

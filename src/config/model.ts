@@ -4,6 +4,7 @@ import type { Attribute, Block, Body, Expression, Reference } from '../language/
 import type { Path } from '../language/values/path';
 import type { Value } from '../language/values/value';
 import type { ResourceName, Target } from '../state/address';
+import { Workdir } from '../workdir';
 
 export interface Condition {
   readonly condition: Expression;
@@ -168,6 +169,8 @@ export interface Module {
 
 /** A module at its place in the tree of calls. One folder may stand at several places. */
 export interface ModuleNode {
+  /** Where the module's directory starts from. */
+  readonly workdir: Workdir;
   readonly module: Module;
   /** The names of the calls that lead here. */
   readonly path: readonly string[];

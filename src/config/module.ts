@@ -14,6 +14,7 @@ import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { isName } from '../language/values/path';
 import { formatName } from '../state/address';
+import { Workdir } from '../workdir';
 import { BlockReader } from './block-reader';
 import { formatProviderName, type Module } from './model';
 import { applyOverrides, isOverrideFile } from './override';
@@ -46,14 +47,14 @@ const TOP_LEVEL = {
 export const isConfigurationFile = (name: string): boolean => /^[^.#].*\.(tf|tofu)(\.json)?$/s.test(name);
 
 /** As in OpenTofu, a `.tofu` file takes the place of the `.tf` file of the same name. */
-export function readModuleFiles(directory: string, diagnostics: Diagnostic[]): SourceFile[] {
-  const entries = readdirSync(directory, { withFileTypes: true }).filter((entry) => !entry.isDirectory());
+export function readModuleFiles(workdir: Workdir, directory: string, diagnostics: Diagnostic[]): SourceFile[] {
+  const entries = readdirSync(workdir.path(directory), { withFileTypes: true }).filter((entry) => !entry.isDirectory());
   const names = entries.map(({ name }) => name).filter(isConfigurationFile);
   const replaced = new Set(names.filter(isTofuFile).map((name) => name.replace(/\.tofu(?=(\.json)?$)/, '.tf')));
   return names
     .filter((name) => !replaced.has(name))
     .sort()
-    .flatMap((name) => collecting(diagnostics, () => readSource(posix.join(directory, name))) ?? []);
+    .flatMap((name) => collecting(diagnostics, () => readSource(workdir, posix.join(directory, name))) ?? []);
 }
 
 function declare<T extends { range: Range }>(

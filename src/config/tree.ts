@@ -12,6 +12,7 @@ import {
 import { didYouMean } from '../language/syntax/suggest';
 import type { Expression } from '../language/syntax/tree';
 import { cached } from '../maps';
+import { Workdir } from '../workdir';
 import { isLocalSource } from './local-path';
 import type { Module, ModuleCall, ModuleNode } from './model';
 import { readModule } from './module';
@@ -37,7 +38,8 @@ export interface ModuleSupply {
   files(directory: string, diagnostics: Diagnostic[]): readonly SourceFile[] | undefined;
 }
 
-export const rootNode = (module: Module): ModuleNode => ({
+export const rootNode = (workdir: Workdir, module: Module): ModuleNode => ({
+  workdir,
   module,
   path: [],
   prefix: '',
@@ -116,6 +118,7 @@ export async function loadChildren(
       diagnostics.push(error('Import in a child module', 'Move the import block to the root module.', at));
     }
     const child = {
+      workdir: root.workdir,
       module,
       path,
       prefix: `${parent.prefix}module.${name}.`,

@@ -1,9 +1,10 @@
 import { project } from '../../test/support/project';
+import { Workdir } from '../workdir';
 import { readCliConfiguration } from './cli-configuration';
 
 function read(files: Record<string, string>, env: NodeJS.ProcessEnv = {}) {
   const { folder } = project(files);
-  return readCliConfiguration({ HOME: folder, CACHES: '/caches', ...env }, folder);
+  return readCliConfiguration(new Workdir(folder, { HOME: folder, CACHES: '/caches', ...env }));
 }
 
 test.each([

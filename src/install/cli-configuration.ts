@@ -1,14 +1,12 @@
 // What Terraform's CLI configuration and the environment say about hosts and about installing.
-import { existsSync, readdirSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { itemsUnder, parseHcl1, textsOf, type Item } from '../language/syntax/hcl1';
 import { onDisk, readSource } from '../language/syntax/source';
+import { Workdir } from '../workdir';
 
 export interface CliConfiguration {
-  readonly env: NodeJS.ProcessEnv;
-  /** The folder that tsiac was started in, before -chdir. */
-  readonly startFolder: string;
+  readonly workdir: Workdir;
   /** What is in the provider_installation block, if there is one. */
   readonly installation: readonly Item[] | undefined;
   readonly pluginCache: string | undefined;
@@ -18,35 +16,39 @@ export interface CliConfiguration {
 }
 
 const isWindows = process.platform === 'win32';
-const homeOf = (env: NodeJS.ProcessEnv): string => (isWindows ? env.APPDATA : env.HOME) || homedir();
+const homeOf = (workdir: Workdir): string => (isWindows && workdir.env.APPDATA) || workdir.home;
 
 /** The user's own folder for either tool. */
-export const userFolder = (env: NodeJS.ProcessEnv): string =>
-  join(homeOf(env), isWindows ? 'terraform.d' : '.terraform.d');
+export const userFolder = (workdir: Workdir): string =>
+  join(homeOf(workdir), isWindows ? 'terraform.d' : '.terraform.d');
 
-function filesIn(folder: string | undefined, pattern: RegExp): string[] {
-  if (!folder || !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const names = onDisk(folder, 'read', () => readdirSync(folder)).filter((name) => pattern.test(name));
+function filesIn(workdir: Workdir, folder: string | undefined, pattern: RegExp): string[] {
+  if (!folder || !statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory()) return [];
+  const names = onDisk(workdir, folder, 'read', (path) => readdirSync(path)).filter((name) => pattern.test(name));
   return names.sort().map((name) => join(folder, name));
 }
 
 /** On a host, the later file wins. */
-function configurationFiles(env: NodeJS.ProcessEnv, startFolder: string): string[] {
+function configurationFiles(workdir: Workdir): string[] {
+  const [{ env, startFolder }, own] = [workdir, userFolder(workdir)];
   const chosen = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
-  if (chosen) return [join(userFolder(env), 'credentials.tfrc.json'), resolve(startFolder, chosen)].filter(existsSync);
+  if (chosen) return [join(own, 'credentials.tfrc.json'), resolve(startFolder, chosen)];
   const xdg = env.XDG_CONFIG_HOME && join(env.XDG_CONFIG_HOME, 'opentofu');
-  const main = filesIn(homeOf(env), isWindows ? /^(terraform|tofu)\.rc$/ : /^\.(terraform|tofu)rc$/);
+  const main = filesIn(workdir, homeOf(workdir), isWindows ? /^(terraform|tofu)\.rc$/ : /^\.(terraform|tofu)rc$/);
   return [
-    ...(main.length > 0 ? main : filesIn(xdg, /^tofurc$/)),
-    ...filesIn(existsSync(userFolder(env)) ? userFolder(env) : xdg, /\.tfrc(\.json)?$/),
-  ].filter(existsSync);
+    ...(main.length > 0 ? main : filesIn(workdir, xdg, /^tofurc$/)),
+    ...filesIn(workdir, workdir.exists(own) ? own : xdg, /\.tfrc(\.json)?$/),
+  ];
 }
 
 /** Without regard to case, to the default port and to how a name beyond ASCII is spelt. */
 const comparable = (host: string): string => (URL.canParse(`https://${host}`) ? new URL(`https://${host}`).host : host);
 
-export function readCliConfiguration(env: NodeJS.ProcessEnv, startFolder: string): CliConfiguration {
-  const items = configurationFiles(env, startFolder).flatMap((path) => parseHcl1(readSource(path, false)));
+export function readCliConfiguration(workdir: Workdir): CliConfiguration {
+  const { env } = workdir;
+  const items = configurationFiles(workdir).flatMap((path) =>
+    workdir.exists(path) ? parseHcl1(readSource(workdir, path, false)) : [],
+  );
   const blockFor = (type: string, host: string): Item[] | undefined =>
     itemsUnder(items, type).findLast(({ key }) => comparable(key) === comparable(host))?.items;
   // In the name, a dot is written as one underscore, and a hyphen may be written as two.
@@ -55,8 +57,7 @@ export function readCliConfiguration(env: NodeJS.ProcessEnv, startFolder: string
   const expanded = (text: string | undefined): string | undefined =>
     text?.replace(/\$(?:(\w+)|\{([^}]*)\})/g, (_, bare?: string, braced?: string) => env[bare ?? braced!] ?? '');
   return {
-    env,
-    startFolder,
+    workdir,
     installation: items.findLast(({ key }) => key === 'provider_installation')?.items,
     pluginCache: env.TF_PLUGIN_CACHE_DIR || expanded(textsOf(items, 'plugin_cache_dir')?.[0]),
     tokenFor: (host) =>

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EnvHttpProxyAgent, fetch, type Dispatcher, type Response } from 'undici';
 import { cached } from '../maps';
+import type { Env } from '../workdir';
 import { parseSource, type Source } from './modules/address';
 import type { CliConfiguration } from './cli-configuration';
 
@@ -28,16 +29,16 @@ export interface Request<T> {
   read(response: Response): Promise<T>;
 }
 
-function proxyIn(env: NodeJS.ProcessEnv, name: string): string {
+function proxyIn(env: Env, name: string): string {
   const written = (env[name] || env[name.toLowerCase()] || '').trim();
   const proxy = !written || written.includes('://') ? written : `http://${written}`;
   if (proxy && !URL.canParse(proxy)) throw new Error(`${name} must be a URL, or a host and a port.`);
   return proxy;
 }
 
-const dispatchers = new WeakMap<NodeJS.ProcessEnv, Dispatcher>();
+const dispatchers = new WeakMap<Env, Dispatcher>();
 
-function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
+function dispatcherFor(env: Env): Dispatcher {
   const timeout = 1000 * (Number(/^\d+$/.exec(env.TF_REGISTRY_CLIENT_TIMEOUT ?? '')) || DEFAULT_TIMEOUT_S);
   return new EnvHttpProxyAgent({
     httpProxy: proxyIn(env, 'HTTP_PROXY'),
@@ -48,7 +49,7 @@ function dispatcherFor(env: NodeJS.ProcessEnv): Dispatcher {
   });
 }
 
-async function tryOnce<T>(env: NodeJS.ProcessEnv, { url: given, token, read }: Request<T>): Promise<T> {
+async function tryOnce<T>(env: Env, { url: given, token, read }: Request<T>): Promise<T> {
   const dispatcher = cached(dispatchers, env, dispatcherFor);
   const url = new URL(given);
   const login = url.username && Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
@@ -80,7 +81,7 @@ const isPassing = (status: number | undefined): boolean =>
   !status || status === 429 || (status >= 500 && status !== 501);
 
 /** Follows redirects, without the credentials once they leave the origin. Throws unless a try ends in success. */
-export async function get<T>({ env }: CliConfiguration, request: Request<T>): Promise<T> {
+export async function get<T>({ workdir: { env } }: CliConfiguration, request: Request<T>): Promise<T> {
   const asked = /^\d+$/.exec(env[request.retriesFrom ?? 'TF_REGISTRY_DISCOVERY_RETRY'] ?? '');
   for (let retries = 0; ; retries++) {
     try {

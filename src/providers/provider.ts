@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
+import { Workdir } from '../workdir';
 import type { Documented, Schema } from './schema';
 
 export type Mode = 'managed' | 'data' | 'ephemeral';
@@ -190,8 +191,7 @@ export interface DataSource extends TypeCommon {
 export interface ProviderHost {
   /** The user's cap on concurrent operations. */
   readonly parallelism?: number | undefined;
-  /** The environment variables of the run. */
-  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly workdir: Workdir;
   renderTemplate(text: string, variables: ReadonlyMap<string, Value>): Value;
   /** The root outputs of another state, with their marks, or nothing if there is no such state. */
   readOutputs(backend: string, config: Value, workspace: string): Promise<ReadonlyMap<string, Value> | undefined>;

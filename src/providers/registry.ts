@@ -1,3 +1,4 @@
+import { Workdir } from '../workdir';
 import { builtin } from './builtin';
 import type { Provider } from './provider';
 
@@ -5,12 +6,12 @@ export const BUILTIN_SOURCE = 'terraform.io/builtin/terraform';
 
 const OFFICIAL = /^registry\.(?:terraform\.io|opentofu\.org)\/(?:hashicorp|opentofu)\/([^/]+)$/;
 
-const NATIVE = new Map<string, () => Promise<Provider>>([
+const NATIVE = new Map<string, (workdir: Workdir) => Promise<Provider>>([
   // One line for each provider, by its official name.
   ['archive', async () => (await import('./archive')).archive],
   ['aws', async () => (await import('./aws')).aws],
   ['external', async () => (await import('./external')).external],
-  ['local', async () => (await import('./local')).local],
+  ['local', async (workdir) => (await import('./local')).local(workdir)],
   ['null', async () => (await import('./null')).nullProvider],
   ['random', async () => (await import('./random')).random],
   ['template', async () => (await import('./template')).template],
@@ -19,6 +20,9 @@ const NATIVE = new Map<string, () => Promise<Provider>>([
 export const nativeProviderNames = (): string[] => [...NATIVE.keys()];
 
 /** The provider with this full source address, if tsiac has it built in. */
-export async function nativeProvider(source: string): Promise<Provider | undefined> {
-  return source === BUILTIN_SOURCE ? builtin : NATIVE.get(OFFICIAL.exec(source)?.[1] ?? '')?.();
+export async function nativeProvider(source: string, workdir: Workdir): Promise<Provider | undefined> {
+  return source === BUILTIN_SOURCE ? builtin : NATIVE.get(OFFICIAL.exec(source)?.[1] ?? '')?.(workdir);
 }
+
+export const isNative = (source: string): boolean =>
+  source === BUILTIN_SOURCE || NATIVE.has(OFFICIAL.exec(source)?.[1] ?? '');

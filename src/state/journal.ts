@@ -1,11 +1,13 @@
 // The journal: one JSON entry to a line, appended and never rewritten while an apply runs. See docs/state.md.
-import { closeSync, existsSync, fdatasyncSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fail } from '../language/syntax/diagnostics';
+import { readStoredText } from '../language/syntax/source';
 import { parseJson, printJson, type Json } from '../language/values/json-text';
 import { parseAddress } from './address';
-import { unseal, type Cipher, type Seal } from './cipher';
+import { unseal, type Seal } from './cipher';
 import { syncFolder } from './private-file';
+import type { Slot } from './slot';
 import { objectKey, type Contents, type Edit, type ObjectRecord, type OpenIntent, type StoredObject } from './state';
 
 const VERSION = 1;
@@ -46,10 +48,10 @@ function isWhole(line: string): boolean {
 }
 
 /** A whole line that cannot be decrypted is an error: it may be the only record of an object. */
-export async function readJournal(path: string, cipher: Cipher | undefined): Promise<Entry[] | undefined> {
-  if (!existsSync(path)) return undefined;
+export async function readJournal({ workdir, journalPath: path, cipher }: Slot): Promise<Entry[] | undefined> {
+  if (!workdir.exists(path)) return undefined;
   const entries: Entry[] = [];
-  for (const line of readFileSync(path, 'utf8').split('\n').filter(isWhole)) {
+  for (const line of readStoredText(workdir, path).split('\n').filter(isWhole)) {
     entries.push((await unseal(line, path, cipher, parseJson)).parsed as unknown as Entry);
   }
   if (entries.some((entry) => 'version' in entry && entry.version !== VERSION)) {

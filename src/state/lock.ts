@@ -22,7 +22,7 @@ export async function acquireLock(slot: Slot, { operation, timeoutMs, signal, on
     ID: crypto.randomUUID(),
     Operation: operation,
     Info: 'tsiac',
-    Who: `${process.env.USER ?? process.env.USERNAME ?? ''}@${hostname()}`,
+    Who: `${slot.workdir.env.USER ?? slot.workdir.env.USERNAME ?? ''}@${hostname()}`,
     Version: LANGUAGE_VERSION,
     Created: new Date().toISOString(),
     Path: slot.name,

@@ -1,3 +1,4 @@
+import { Workdir } from '../workdir';
 import type { Cipher } from './cipher';
 
 /** Who holds a lock, in the fields that Terraform writes. */
@@ -15,6 +16,8 @@ export interface LockInfo {
 export interface Slot {
   /** For messages: a path or a URL. */
   readonly name: string;
+  /** What is kept beside the state on this machine is kept here. */
+  readonly workdir: Workdir;
   /** The journal is always a local file, because it is synced before every call. */
   readonly journalPath: string;
   /** Set if the state outlives this machine's disk, and so the journal. */

@@ -11,7 +11,7 @@ import { unreadableLock } from './lock';
 import { StateStore } from './store';
 
 const slotIn = (p: Project, cipher?: Cipher) => ({
-  ...localBackend(p.path('terraform.tfstate')).slot('default'),
+  ...localBackend(p.workdir).slot('default'),
   cipher,
 });
 

@@ -85,7 +85,7 @@ export class StateStore {
 
   /** With `toleratesDamage`, a damaged state counts as none. That is only for putting another in its place. */
   static async load(slot: Slot, toleratesDamage = false): Promise<StateStore> {
-    return new StateStore(slot, await find(slot, toleratesDamage), await readJournal(slot.journalPath, slot.cipher));
+    return new StateStore(slot, await find(slot, toleratesDamage), await readJournal(slot));
   }
 
   /** How many of the journal's entries are in the contents, and not yet in the snapshot. */
@@ -114,23 +114,24 @@ export class StateStore {
 
   /** Takes over these contents and stores them. `advance` moves the serial on even if they are as they were. */
   async begin(contents: Contents, advance: boolean): Promise<void> {
-    const { journalPath, name, cipher } = this.slot;
+    const { name, cipher } = this.slot;
+    const { journalFile } = this;
     const settled = [...this.contents.unanswered.keys()].filter((token) => !contents.unanswered.has(token));
     this.contents = contents;
     try {
       if (cipher) this.seal = await cipher.sealer();
       // What an earlier run left may be in plain text, or under a key that is on its way out.
       if (cipher && this.inherited) this.rewriteJournal(this.inherited);
-      if (this.recovery.unfolded?.length) renameSync(journalPath, `${journalPath}.${Date.now()}.unfolded`);
-      else if (this.recovery.unfolded) rmSync(journalPath);
+      if (this.recovery.unfolded?.length) renameSync(journalFile, `${journalFile}.${Date.now()}.unfolded`);
+      else if (this.recovery.unfolded) rmSync(journalFile);
       [this.recovery, this.inherited] = [NO_RECOVERY, undefined];
-      this.journal = new JournalWriter(journalPath, this.seal);
+      this.journal = new JournalWriter(journalFile, this.seal);
       await this.writeSnapshot(advance);
       await Promise.all(settled.map((settles) => this.journal!.append({ edits: [], settles }, true)));
     } catch (thrown) {
       await this.journal?.close();
       this.journal = undefined;
-      fail('Cannot write the state', `${name} could not be written, so nothing was changed: ${messageOf(thrown)}`);
+      fail('Cannot write the state', `${name} could not be written, so nothing was changed: ${this.reasonOf(thrown)}`);
     }
   }
 
@@ -175,7 +176,7 @@ export class StateStore {
     try {
       await this.writeSnapshot(false);
     } catch (thrown) {
-      this.rescue(messageOf(thrown));
+      this.rescue(this.reasonOf(thrown));
     } finally {
       await this.journal!.close();
       this.journal = undefined;
@@ -183,7 +184,7 @@ export class StateStore {
     // Terraform would drop these from the state. A remote one may be settled from elsewhere, which a journal would miss.
     const kept = this.slot.isRemote ? [] : Array.from(this.contents.unanswered.values(), (intent) => ({ intent }));
     if (kept[0]) this.rewriteJournal([snapshotMarker(this.snapshot), ...kept]);
-    else rmSync(this.slot.journalPath, { force: true });
+    else rmSync(this.journalFile, { force: true });
   }
 
   /** Stores an edit of the state that calls no provider. */
@@ -210,12 +211,20 @@ export class StateStore {
     const text = this.text ?? this.found.stored;
     if (!text) return undefined;
     const seal = envelopeIn(text) ? undefined : await this.slot.cipher?.sealer();
-    writePrivateFile(path, seal?.(text, this.identity) ?? text);
+    writePrivateFile(this.slot.workdir.path(path), seal?.(text, this.identity) ?? text);
     return path;
   }
 
+  private get journalFile(): string {
+    return this.slot.workdir.path(this.slot.journalPath);
+  }
+
+  private reasonOf(thrown: unknown): string {
+    return this.slot.workdir.shown(messageOf(thrown));
+  }
+
   private rewriteJournal(entries: readonly Entry[]): void {
-    writePrivateFile(this.slot.journalPath, entries.map((entry) => entryLine(entry, this.seal)).join(''));
+    writePrivateFile(this.journalFile, entries.map((entry) => entryLine(entry, this.seal)).join(''));
   }
 
   private backup(): string | undefined {
@@ -229,7 +238,7 @@ export class StateStore {
     try {
       await written;
     } catch (thrown) {
-      this.failure ??= messageOf(thrown);
+      this.failure ??= this.reasonOf(thrown);
       fail('Cannot write the state', `Its journal, ${this.slot.journalPath}, could not be written: ${this.failure}`);
     }
   }
@@ -239,7 +248,7 @@ export class StateStore {
       clearTimeout(this.timer);
       [this.timer, this.nextSnapshot] = [undefined, undefined];
       const started = Date.now();
-      await this.writeSnapshot(false).catch((thrown) => (this.failure ??= messageOf(thrown)));
+      await this.writeSnapshot(false).catch((thrown) => (this.failure ??= this.reasonOf(thrown)));
       this.pauseMs = Math.max(1000, 10 * (Date.now() - started));
     };
     return (this.nextSnapshot ??= this.writing = this.writing.then(write));
@@ -259,19 +268,19 @@ export class StateStore {
     const text = print(identity);
     // The marker goes first, so that whichever snapshot a kill leaves behind, the journal knows its place after it.
     // A journal that has failed must not keep the snapshot from being tried.
-    await this.journal!.append(snapshotMarker(text), true).catch((thrown) => (this.failure ??= messageOf(thrown)));
+    await this.journal!.append(snapshotMarker(text), true).catch((thrown) => (this.failure ??= this.reasonOf(thrown)));
     await this.slot.write(this.seal(text, identity), this.backup());
     [this.identity, this.snapshot, this.hasWritten] = [identity, text, true];
   }
 
   private rescue(reason: string): never {
-    const { name, journalPath } = this.slot;
+    const { name, journalPath, workdir } = this.slot;
     let remedy = `The whole state is in ${RESCUE_FILE}. Once the cause is mended, run: tsiac state push ${RESCUE_FILE}`;
     try {
-      const identity = this.nextIdentity();
+      const [identity, file] = [this.nextIdentity(), workdir.path(RESCUE_FILE)];
       // An earlier one may be another workspace's, and not yet pushed.
-      if (existsSync(RESCUE_FILE)) renameSync(RESCUE_FILE, `${RESCUE_FILE}.${Date.now()}`);
-      writePrivateFile(RESCUE_FILE, this.seal(statePrinter(this.contents)(identity), identity));
+      if (existsSync(file)) renameSync(file, `${file}.${Date.now()}`);
+      writePrivateFile(file, this.seal(statePrinter(this.contents)(identity), identity));
     } catch {
       remedy = `It still holds the last good state, and the next run folds in what reached ${journalPath}.`;
     }

@@ -21,6 +21,7 @@ import {
   type Value,
 } from '../../src/language/values/value';
 import { project } from '../support/project';
+import { Workdir } from '../../src/workdir';
 
 const NAMES = {
   local: objectValue([
@@ -33,8 +34,8 @@ const NAMES = {
   path: objectValue(['module', 'root'].map((name) => [name, stringValue('.')])),
 };
 
-const scopeAt = (phase: 'plan' | 'apply'): Scope => ({
-  moment: { phase, planTime: '2024-01-02T03:04:05Z' },
+const scopeAt = (phase: 'plan' | 'apply', workdir: Workdir): Scope => ({
+  moment: { phase, planTime: '2024-01-02T03:04:05Z', workdir },
   resolve: ({ root, range }) => ({ value: NAMES[root] ?? fail('Unknown name', root, range), used: 0 }),
 });
 
@@ -64,10 +65,10 @@ function parseAsArgument(expr: string) {
   return body.content(() => undefined).attributes[0].expression;
 }
 
-function answerTo(expr: string) {
+function answerTo(expr: string, workdir = new Workdir(__dirname, process.env)) {
   const phase = expr.includes('local.unknown_') ? 'plan' : 'apply';
   try {
-    const value = evaluate(parseAsArgument(expr), scopeAt(phase));
+    const value = evaluate(parseAsArgument(expr), scopeAt(phase, workdir));
     // A root output refuses a value that holds a secret.
     if (holdsSensitive(value)) return { error: true };
     return phase === 'plan'
@@ -79,23 +80,18 @@ function answerTo(expr: string) {
   }
 }
 
-function amongFiles<T>(files: Record<string, string | { base64: string }>, run: () => T): T {
-  const [before, p] = [process.cwd(), project()];
+function folderWith(files: Record<string, string | { base64: string }>): Workdir {
+  const p = project();
   for (const [path, content] of Object.entries(files))
     p.write(path, typeof content === 'string' ? content : Buffer.from(content.base64, 'base64'));
-  process.chdir(p.folder);
-  try {
-    return run();
-  } finally {
-    process.chdir(before);
-  }
+  return p.workdir;
 }
 
 describe.each(readdirSync(__dirname).filter((name) => name.endsWith('.jsonl')))('%s', (name) => {
   for (const line of readFileSync(join(__dirname, name), 'utf8').trim().split('\n')) {
     const { area, expr, files, ...expected } = parseLine(line);
     test(`[${area}] ${expr} gives Terraform's answer`, () => {
-      expect(files ? amongFiles(files, () => answerTo(expr)) : answerTo(expr)).toEqual(expected);
+      expect(answerTo(expr, files && folderWith(files))).toEqual(expected);
     });
   }
 });

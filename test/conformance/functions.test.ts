@@ -25,9 +25,16 @@ import {
   unknownValue,
   type Value,
 } from '../../src/language/values/value';
+import { Workdir } from '../../src/workdir';
 
 const quoteIt = (text) => fail('Invalid text', text);
-const host = { phase: 'apply', planTime: undefined, renderTemplate: quoteIt, readVariables: quoteIt } as const;
+const host = {
+  phase: 'apply',
+  planTime: undefined,
+  workdir: new Workdir(__dirname, process.env),
+  renderTemplate: quoteIt,
+  readVariables: quoteIt,
+} as const;
 const lift = (given): Value =>
   typeof given === 'string' ? stringValue(given) : typeof given === 'number' ? numberValue(given) : given;
 const call = (name, ...args): any => callFunction(name, args.map(lift), host);

@@ -28,7 +28,7 @@ export function engine(providers: Record<string, Provider> = {}) {
     const texts = typeof configuration === 'string' ? { '.': configuration } : configuration;
     const files = (folder: string) => [sourceFile(join(folder, 'main.tf'), texts[folder])];
     const found: Diagnostic[] = [];
-    const root = rootNode(readModule('.', files('.'), found));
+    const root = rootNode(slot.workdir, readModule('.', files('.'), found));
     await loadChildren(
       root,
       { files, follow: (directory, source) => localPath(directory, source)!, locate: async ({ source }) => source },
@@ -37,13 +37,13 @@ export function engine(providers: Record<string, Provider> = {}) {
     );
     const graph = await buildGraph(
       root,
-      async (source) => providers[source.split('/').at(-1)!] ?? nativeProvider(source),
+      async (source) => providers[source.split('/').at(-1)!] ?? nativeProvider(source, slot.workdir),
       found,
     );
     if (hasErrors(found)) throw new DiagnosticError(found);
     const environment: any = {
       graph,
-      surroundings: { workspace: 'default', startFolder: '.' },
+      surroundings: { workspace: 'default', workdir: slot.workdir },
       secrets,
       signal: new AbortController().signal,
       emit: (event: Event) => events.push(event),

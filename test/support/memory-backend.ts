@@ -3,7 +3,7 @@ import { DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER, type Backend } from '../../src/b
 import type { LockInfo } from '../../src/state/slot';
 import { project } from './project';
 
-const journals = project();
+const { workdir } = project();
 
 export function memoryBackend(): Backend {
   const [states, locks, id] = [new Map<string, string>(), new Map<string, LockInfo>(), crypto.randomUUID()];
@@ -14,7 +14,8 @@ export function memoryBackend(): Backend {
       let known: string | undefined;
       return {
         name: `${workspace} in memory`,
-        journalPath: journals.path(`${id}-${workspace}.journal`),
+        workdir,
+        journalPath: `${id}-${workspace}.journal`,
         wayBack: '',
         read: async () => (known = states.get(workspace)),
         async write(text) {

@@ -3,6 +3,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
+import { Workdir } from '../../src/workdir';
 import { atEnd } from './cleanup';
 import { until } from './waiting';
 
@@ -26,6 +27,11 @@ export class Project {
 
   constructor(readonly env: Record<string, string | undefined>) {
     atEnd(() => rmSync(this.folder, { recursive: true, force: true }));
+  }
+
+  /** For code that runs in this process. */
+  get workdir() {
+    return new Workdir(this.folder, { ...process.env, ...this.env });
   }
 
   path = (name: string) => join(this.folder, name);

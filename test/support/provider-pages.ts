@@ -6,6 +6,7 @@ import { numberValue, stringValue } from '../../src/language/values/value';
 import type { Provider } from '../../src/providers/provider';
 import { BUILTIN_SOURCE, nativeProvider, nativeProviderNames } from '../../src/providers/registry';
 import { isArgument, type Attribute, type Schema } from '../../src/providers/schema';
+import { Workdir } from '../../src/workdir';
 
 const REPLACES = '**forces replacement**';
 const NOTICE = '<!-- `npm run docs` writes this page, from the schemas under src/providers. -->';
@@ -107,7 +108,7 @@ export async function providerPages() {
   const pages = new Map<string, string>();
   for (const name of [...nativeProviderNames(), 'terraform']) {
     const source = name === 'terraform' ? BUILTIN_SOURCE : `registry.terraform.io/hashicorp/${name}`;
-    pages.set(`${name}.md`, await page(name, (await nativeProvider(source))!));
+    pages.set(`${name}.md`, await page(name, (await nativeProvider(source, new Workdir(__dirname, {})))!));
   }
   return pages;
 }

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import type { LockInfo, Slot } from '../../state/slot';
+import { Workdir } from '../../workdir';
 import { type Backend, DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER } from '../backend';
 import { HeldFile, systemLock } from './held-file';
 import { readHolder, releaseLocalLock, tryLocalLock } from './lock-file';
@@ -12,11 +13,12 @@ import { writePrivateFile } from '../../state/private-file';
 export const STATE_FILE = 'terraform.tfstate';
 export const WORKSPACE_FOLDER = 'terraform.tfstate.d';
 
-function localSlot(path: string): Slot {
+function localSlot(workdir: Workdir, name: string): Slot {
+  const path = workdir.path(name);
   const backup = `${path}.backup`;
   const lockPath = join(dirname(path), `.${basename(path)}.lock.info`);
-  const wayBack = `Restore it from version control, or from ${backup}, which holds the state before the last change.`;
-  const current = (): string => (existsSync(path) ? readStoredText(path) : '');
+  const wayBack = `Restore it from version control, or from ${name}.backup, which holds the state before the last change.`;
+  const current = (): string => (existsSync(path) ? readStoredText(workdir, name) : '');
   let known = '';
   let held: { id: string; file: HeldFile } | undefined;
 
@@ -29,15 +31,16 @@ function localSlot(path: string): Slot {
   function tryLock(info: LockInfo): LockInfo | undefined {
     const trySystemLock = systemLock();
     const file = trySystemLock && HeldFile.take(path, trySystemLock);
-    if (trySystemLock && !file) return readHolder(lockPath) ?? unreadableLock(path);
+    if (trySystemLock && !file) return readHolder(lockPath) ?? unreadableLock(name);
     held = file && { id: info.ID, file };
     const holder = tryLocalLock(lockPath, info, Boolean(file));
     if (holder) release(info.ID);
     return holder;
   }
   return {
-    name: path,
-    journalPath: `${path}.journal`,
+    name,
+    workdir,
+    journalPath: `${name}.journal`,
     wayBack,
     async read() {
       known = current();
@@ -60,7 +63,7 @@ function localSlot(path: string): Slot {
       } catch (thrown) {
         const { code } = thrown as NodeJS.ErrnoException;
         const remedy = 'It and its folder must be writable. A plan can do without, with -lock=false.';
-        fail('Cannot lock the state', `${path} could not be locked (${code}). ${remedy}`);
+        fail('Cannot lock the state', `${name} could not be locked (${code}). ${remedy}`);
       }
     },
     async unlock(id) {
@@ -73,15 +76,16 @@ function localSlot(path: string): Slot {
   };
 }
 
-export function localBackend(path = STATE_FILE, workspaceFolder = WORKSPACE_FOLDER): Backend {
+export function localBackend(workdir: Workdir, path = STATE_FILE, workspaceFolder = WORKSPACE_FOLDER): Backend {
+  const folder = workdir.path(workspaceFolder);
   return {
     async workspaces() {
-      const entries = existsSync(workspaceFolder) ? readdirSync(workspaceFolder, { withFileTypes: true }) : [];
+      const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
       const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
       return [DEFAULT_WORKSPACE, ...names.sort()];
     },
     slot: (workspace) =>
-      localSlot(workspace === DEFAULT_WORKSPACE ? path : join(workspaceFolder, workspace, STATE_FILE)),
-    deleteWorkspace: async (workspace) => rmSync(join(workspaceFolder, workspace), { recursive: true }),
+      localSlot(workdir, workspace === DEFAULT_WORKSPACE ? path : join(workspaceFolder, workspace, STATE_FILE)),
+    deleteWorkspace: async (workspace) => rmSync(workdir.path(join(workspaceFolder, workspace)), { recursive: true }),
   };
 }

@@ -10,5 +10,6 @@ export const local: BackendType<typeof fields> = {
   locating: ['path', 'workspace_dir'],
   location: (text) =>
     `${normalize(text('path') || STATE_FILE)} (workspaces in ${normalize(text('workspace_dir') || WORKSPACE_FOLDER)})`,
-  connect: async ({ path, workspace_dir: folder }) => localBackend(path || undefined, folder || undefined),
+  connect: async ({ path, workspace_dir: folder }, { workdir }) =>
+    localBackend(workdir, path || undefined, folder || undefined),
 };

@@ -5,7 +5,9 @@ import { dirname } from 'node:path';
 import type { LockInfo } from '../../state/slot';
 import { unreadableLock } from '../../state/lock';
 
-type Holder = LockInfo & { readonly tsiac?: { readonly host: string; readonly pid: number } };
+type Holder = LockInfo & {
+  readonly tsiac?: { readonly host: string; readonly pid: number; readonly started?: number };
+};
 
 const codeOf = (thrown: unknown): string | undefined => (thrown as NodeJS.ErrnoException).code;
 
@@ -24,7 +26,7 @@ function isDead({ tsiac }: Holder, isFileHeld: boolean): boolean {
   if (!tsiac) return isFileHeld;
   if (tsiac.host !== hostname()) return false;
   // In a container, the next run often has the same process ID as the one that was killed.
-  if (tsiac.pid === process.pid) return true;
+  if (tsiac.pid === process.pid) return tsiac.started !== performance.timeOrigin;
   try {
     process.kill(tsiac.pid, 0);
     return false;
@@ -37,7 +39,8 @@ function isDead({ tsiac }: Holder, isFileHeld: boolean): boolean {
 function claim(path: string, info: LockInfo): boolean {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    writeFileSync(draft, JSON.stringify({ ...info, tsiac: { host: hostname(), pid: process.pid } }));
+    const tsiac = { host: hostname(), pid: process.pid, started: performance.timeOrigin };
+    writeFileSync(draft, JSON.stringify({ ...info, tsiac }));
     linkSync(draft, path);
     return true;
   } catch (thrown) {

@@ -9,7 +9,6 @@ import { AwsError } from '../../providers/aws/session/errors';
 import { connect } from '../aws-access';
 import type { Slot } from '../../state/slot';
 import { type Backend, DEFAULT_WORKSPACE, type StateHost, WRITTEN_BY_ANOTHER } from '../backend';
-import { ownData } from '../data-folder';
 import { isDenied, openBucket, type Bucket, type StoredText } from './bucket';
 import { lockFile, lockFileIfPossible } from './lock-file';
 import { lockIn } from './locks';
@@ -101,7 +100,8 @@ export async function s3Backend(settings: S3Settings, host: StateHost): Promise<
         : lockIn([...(settings.use_lockfile ? [lockFile(bucket, key, host)] : []), ...(table ? [table.lock] : [])]);
     return {
       name,
-      journalPath: ownData('journals', `${workspace}-${digestOf(name, 'sha256').slice(0, 16)}.journal`),
+      workdir: host.workdir,
+      journalPath: host.workdir.ownData('journals', `${workspace}-${digestOf(name, 'sha256').slice(0, 16)}.journal`),
       isRemote: true,
       wayBack: 'Restore an earlier version of the object, or a good copy with tsiac state push -force.',
       read: (unchecked) => explained('Cannot read the state', name, read(unchecked)),
@@ -128,7 +128,7 @@ export async function s3Backend(settings: S3Settings, host: StateHost): Promise<
     async deleteWorkspace(workspace) {
       await tableOf(keyOf(workspace))?.removeDigest();
       await bucket.remove(keyOf(workspace));
-      rmSync(slot(workspace).journalPath, { force: true });
+      rmSync(host.workdir.path(slot(workspace).journalPath), { force: true });
     },
   };
 }

@@ -56,9 +56,9 @@ type Protection = Pick<
 
 function protectionOf(
   { encrypt, kms_key_id: keyId, sse_customer_key: given }: S3Settings,
-  { env }: StateHost,
+  { workdir }: StateHost,
 ): Protection {
-  const customerKey = given || env.AWS_SSE_CUSTOMER_KEY;
+  const customerKey = given || workdir.env.AWS_SSE_CUSTOMER_KEY;
   if (!encrypt) return {};
   if (keyId) return { ServerSideEncryption: 'aws:kms', SSEKMSKeyId: keyId };
   if (customerKey)

@@ -5,23 +5,26 @@ import { collecting, fail, type Diagnostic } from '../../language/syntax/diagnos
 import { formatSource } from '../../language/syntax/format';
 import { decodeSource, onDisk, readFileBytes } from '../../language/syntax/source';
 import { compareText } from '../../language/values/order';
+import { Workdir } from '../../workdir';
 import type { Invocation, Run } from '../catalogue';
 
 const FORMATTED = /\.(tf|tofu|tfvars|(tftest|tofutest|tfmock)\.hcl)$/;
 const IGNORED = /^\.|^#.*#$/;
 
-function filesAt(path: string, isRecursive: boolean): string[] {
-  if (!onDisk(path, 'read', () => statSync(path)).isDirectory()) {
+function filesAt(workdir: Workdir, path: string, isRecursive: boolean): string[] {
+  if (!onDisk(workdir, path, 'read', (file) => statSync(file)).isDirectory()) {
     if (FORMATTED.test(path)) return [normalize(path)];
     fail(
       'Unsupported file',
       `fmt takes .tf, .tofu, .tfvars, .tftest.hcl, .tofutest.hcl and .tfmock.hcl files, and ${path} is none of them.`,
     );
   }
-  return onDisk(path, 'read', () => readdirSync(path, { withFileTypes: true }))
+  return onDisk(workdir, path, 'read', (folder) => readdirSync(folder, { withFileTypes: true }))
     .filter((entry) => !IGNORED.test(entry.name) && (entry.isDirectory() ? isRecursive : FORMATTED.test(entry.name)))
     .sort((a, b) => compareText(a.name, b.name))
-    .flatMap((entry) => (entry.isDirectory() ? filesAt(join(path, entry.name), true) : join(path, entry.name)));
+    .flatMap((entry) =>
+      entry.isDirectory() ? filesAt(workdir, join(path, entry.name), true) : join(path, entry.name),
+    );
 }
 
 function unifiedDiff(name: string, before: string, after: string): string {
@@ -31,7 +34,7 @@ function unifiedDiff(name: string, before: string, after: string): string {
 }
 
 /** Tells whether the file is laid out in another way. */
-function formatFile({ terminal, flags }: Invocation, name: string, bytes: Buffer): boolean {
+function formatFile({ terminal, flags, workdir }: Invocation, name: string, bytes: Buffer): boolean {
   const { check, diff, list = true, write = true } = flags;
   const before = bytes.toString();
 
@@ -40,13 +43,13 @@ function formatFile({ terminal, flags }: Invocation, name: string, bytes: Buffer
   if (!check && !diff && !list && !write) terminal.give(after);
   if (after === before) return false;
   if (list) terminal.give(`${name}\n`);
-  if (write && !check) onDisk(name, 'written', () => writeFileSync(name, after));
+  if (write && !check) onDisk(workdir, name, 'written', (file) => writeFileSync(file, after));
   if (diff) terminal.give(unifiedDiff(name, before, after));
   return true;
 }
 
 export const run: Run = async (invocation) => {
-  const { terminal, flags, operands } = invocation;
+  const { terminal, flags, operands, workdir } = invocation;
   const diagnostics: Diagnostic[] = [];
   let differs = false;
   function format(how: Invocation, name: string, read: () => Buffer): void {
@@ -58,8 +61,8 @@ export const run: Run = async (invocation) => {
     format({ ...invocation, flags: { ...flags, list: false, write: false } }, '<stdin>', () => bytes);
   } else {
     for (const path of operands.length > 0 ? operands : ['.']) {
-      const names = collecting(diagnostics, () => filesAt(path, flags.recursive ?? false));
-      for (const name of names ?? []) format(invocation, name, () => readFileBytes(name));
+      const names = collecting(diagnostics, () => filesAt(workdir, path, flags.recursive ?? false));
+      for (const name of names ?? []) format(invocation, name, () => readFileBytes(workdir, name));
     }
   }
   terminal.tell(diagnostics);

@@ -11,7 +11,8 @@ export const run: Run = async (invocation) => {
   const { terminal, flags } = invocation;
   const { format = 'dot', plan } = flags;
   if (format !== 'dot' && format !== 'mermaid') fail('Invalid -format', 'A graph is drawn as dot or as mermaid.');
-  const saved = plan === undefined ? undefined : await openPlanFile(invocation, plan, readStoredText(plan));
+  const saved =
+    plan === undefined ? undefined : await openPlanFile(invocation, plan, readStoredText(invocation.workdir, plan));
   const project = openProject(invocation, saved);
   const { graph } = await loadEnvironment(project);
   terminal.check(project.diagnostics);

@@ -8,12 +8,12 @@ import { readState, slotOf } from '../state-access';
 
 /** Tells whether any module is not local. */
 export async function initModules(project: Project, upgrade: boolean): Promise<boolean> {
-  const { terminal, flags, startFolder } = project.invocation;
+  const { terminal, flags, workdir } = project.invocation;
   let installer: ModuleSupply['locate'] | undefined;
   const download: ModuleSupply['locate'] = async (module) => {
     const { moduleInstaller } = await import('../../install/modules/install');
     const { readCliConfiguration } = await import('../../install/cli-configuration');
-    installer ??= moduleInstaller(readCliConfiguration(process.env, startFolder), {
+    installer ??= moduleInstaller(readCliConfiguration(workdir), {
       upgrade,
       say: (line) => terminal.say(`${line}\n`),
     });
@@ -22,7 +22,7 @@ export async function initModules(project: Project, upgrade: boolean): Promise<b
   await loadModules(project, flags.get === false ? undefined : download);
   terminal.check(project.diagnostics);
   if (flags.get !== false && project.root.children.size > 0)
-    (await import('../../install/modules/manifest')).completeManifest(project.root);
+    (await import('../../install/modules/manifest')).completeManifest(workdir, project.root);
   return installer !== undefined;
 }
 
@@ -31,7 +31,7 @@ export const run: Run = async (invocation) => {
   if ((flags.lockfile ?? 'readonly') !== 'readonly') fail('Invalid -lockfile', 'Its only mode is readonly.');
   const project = openProject(invocation);
   const hasModules = await initModules(project, flags.upgrade ?? false);
-  const hasBackend = project.root.module.backend ?? recordPath() ?? flags.backendConfig;
+  const hasBackend = project.root.module.backend ?? recordPath(invocation.workdir) ?? flags.backendConfig;
   if (flags.backend !== false && hasBackend) await (await import('../backend-init')).initBackend(project);
   else if (flags.backend !== false) await slotOf(project);
   // A state that cannot be read is for the plan to refuse.

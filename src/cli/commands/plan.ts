@@ -33,7 +33,7 @@ export const run: Run = async (invocation) => {
       workspace: project.surroundings.workspace,
     });
     const seal = await (await encryptionOf(project)).plan?.sealer();
-    onDisk(flags.out, 'written', () => writePrivateFile(flags.out!, seal?.(text) ?? text));
+    onDisk(invocation.workdir, flags.out, 'written', (path) => writePrivateFile(path, seal?.(text) ?? text));
     const word = /^[\w./][\w./-]*$/.test(flags.out)
       ? flags.out
       : (await import('shlex')).quote(flags.out.replace(/^-/, './-'));

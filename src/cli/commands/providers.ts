@@ -3,21 +3,21 @@ import { isUserProvider } from '../../config/user-providers';
 import { sourceIn } from '../../engine/graph/provider-wiring';
 import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail } from '../../language/syntax/diagnostics';
-import { nativeProvider } from '../../providers/registry';
+import { isNative } from '../../providers/registry';
 import { harmless } from '../../render/look';
 import type { Run } from '../catalogue';
 import { loadModules, openProject } from '../project';
 import { readState } from '../state-access';
 
-async function providerLine(source: string, version?: string): Promise<string> {
-  const remark = isUserProvider(source) || (await nativeProvider(source)) ? '' : ' (a binary)';
+function providerLine(source: string, version?: string): string {
+  const remark = isUserProvider(source) || isNative(source) ? '' : ' (a binary)';
   return `provider[${source}]${version ? ` ${version}` : ''}${remark}`;
 }
 
-async function treeOf(node: ModuleNode): Promise<string[]> {
+function treeOf(node: ModuleNode): string[] {
   const branches: string[][] = [];
-  for (const [source, version] of providersNeededBy(node)) branches.push([await providerLine(source, version)]);
-  for (const [name, child] of node.children) branches.push([`module.${name}`, ...(await treeOf(child))]);
+  for (const [source, version] of providersNeededBy(node)) branches.push([providerLine(source, version)]);
+  for (const [name, child] of node.children) branches.push([`module.${name}`, ...treeOf(child)]);
   return branches.flatMap((lines, index) => {
     const [fork, stem] = index === branches.length - 1 ? ['└── ', '    '] : ['├── ', '│   '];
     return lines.map((line, at) => (at === 0 ? fork : stem) + line);
@@ -33,9 +33,9 @@ export const run: Run = async (invocation) => {
   terminal.check(project.diagnostics);
   const { objects } = (await readState(project)).contents;
   const stored = [...new Set(Array.from(objects.values(), ({ provider }) => sourceIn(provider)))].sort();
-  const lines = ['Providers required by configuration:', '.', ...(await treeOf(project.root))];
+  const lines = ['Providers required by configuration:', '.', ...treeOf(project.root)];
   if (stored.length > 0) lines.push('', 'Providers required by state:', '');
-  for (const source of stored) lines.push(`    ${await providerLine(source)}`);
+  for (const source of stored) lines.push(`    ${providerLine(source)}`);
   terminal.say(harmless(`${lines.join('\n')}\n`));
   return 0;
 };

@@ -49,7 +49,7 @@ async function showState({ terminal, flags }: Invocation, contents: Contents): P
 
 export const run: Run = async (invocation) => {
   const [path] = invocation.operands;
-  const text = path === undefined ? undefined : readStoredText(path);
+  const text = path === undefined ? undefined : readStoredText(invocation.workdir, path);
   if (path === undefined) await showState(invocation, (await readState(openProject(invocation))).contents);
   else if (/^\W*"version"/.test(text!) || envelopeIn(text!)?.lineage)
     await showState(invocation, (await parseStateFile(invocation, path, text!)).contents);

@@ -22,7 +22,8 @@ function objection({ identity, contents }: StateStore, pushed: Identity, pushedC
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
   const path = operands[0]!;
-  const [name, text] = path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(path)];
+  const [name, text] =
+    path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(invocation.workdir, path)];
   const { identity, contents } = await parseStateFile(invocation, name, text);
   const slot = await slotOf(openProject(invocation));
   await withLock(invocation, slot, 'state push', async () => {

@@ -9,7 +9,7 @@ import { backendOf, hasWorkspace, withLock } from '../state-access';
 /** Selects the workspace that the operand names, which must be new, must exist, or may be either. */
 export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'existing' | 'either'): Promise<number> {
   const name = checkWorkspaceName(invocation.operands[0]!);
-  const { TF_WORKSPACE: forced } = process.env;
+  const { TF_WORKSPACE: forced } = invocation.workdir.env;
   if (forced && forced !== name)
     fail('TF_WORKSPACE is set', `It selects "${forced}". Unset it to select another workspace.`);
   const backend = await backendOf(openProject(invocation));
@@ -26,7 +26,7 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
       await store.replace(store.contents);
     });
   }
-  selectWorkspace(name);
+  selectWorkspace(invocation.workdir, name);
   invocation.terminal.say(`${exists ? 'Selected' : 'Created and selected'} the workspace "${name}".\n`);
   return 0;
 }

@@ -1,7 +1,7 @@
 import { selectedWorkspace } from '../../backends/workspace';
 import type { Run } from '../catalogue';
 
-export const run: Run = async ({ terminal }) => {
-  terminal.give(`${selectedWorkspace()}\n`);
+export const run: Run = async ({ terminal, workdir }) => {
+  terminal.give(`${selectedWorkspace(workdir)}\n`);
   return 0;
 };

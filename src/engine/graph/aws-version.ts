@@ -21,6 +21,6 @@ export function pinsAnotherVersion(root: ModuleNode, source: string): boolean {
     ),
   );
   if (!allowsSix(constraints.join(','))) return true;
-  const locked = lockedVersion(source, readLockFile());
+  const locked = lockedVersion(source, readLockFile(root.workdir));
   return locked !== undefined && !locked.startsWith('6.');
 }

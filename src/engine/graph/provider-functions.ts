@@ -1,5 +1,5 @@
 // provider::name::function(), behind the wrapper that all functions share.
-import type { Module, ModuleNode } from '../../config/model';
+import type { ModuleNode } from '../../config/model';
 import { define, type BuiltIn, type Parameter } from '../../language/functions/define';
 import { fileSet, readText } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
@@ -25,11 +25,11 @@ function wrapped({ parameters, rest, returns, run }: ProviderFunction): BuiltIn 
 const TEMPLATE_PATH = /(?<=templatefile\(\s*")[^"\n]+(?=")|(?<=")[^"\n]+\.(?:tftpl|tpl|tmpl)(?=")/g;
 
 /** No value is known yet, so an interpolation in a path stands for any name. */
-function templatesAt(path: string, { directory }: Module): string[] {
+function templatesAt(path: string, node: ModuleNode): string[] {
   const [, start, rest] = /^(?:\$\{path\.(\w+)\}\/)?(.*)/.exec(path)!;
-  const folder = start === 'module' ? directory : '.';
+  const folder = start === 'module' ? node.module.directory : '.';
   try {
-    return fileSet(folder, rest!.replace(/\$\{.*?\}/g, '*')).map((name) => readText(`${folder}/${name}`));
+    return fileSet(folder, rest!.replace(/\$\{.*?\}/g, '*'), node).map((name) => readText(`${folder}/${name}`, node));
   } catch {
     // The call reports what is wrong with its file.
     return [];
@@ -37,11 +37,12 @@ function templatesAt(path: string, { directory }: Module): string[] {
 }
 
 /** The local names of the providers whose functions a module, or a template that it names, may call. */
-export function providersCalledBy({ module }: ModuleNode): string[] {
+export function providersCalledBy(node: ModuleNode): string[] {
+  const { module } = node;
   const names = [...module.requiredProviders.keys()].filter((name) => name !== 'terraform');
   const own = names.length > 0 ? module.files.map(({ text }) => text) : [];
   const paths = own.flatMap((text) => (/template(file|string)\(/.test(text) && text.match(TEMPLATE_PATH)) || []);
-  const texts = [...own, ...paths.flatMap((path) => templatesAt(path, module))];
+  const texts = [...own, ...paths.flatMap((path) => templatesAt(path, node))];
   return names.filter((name) => texts.some((text) => text.includes(`provider::${name}::`)));
 }
 

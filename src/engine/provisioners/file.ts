@@ -1,5 +1,4 @@
 import { open, readdir, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { reading } from './output';
@@ -29,12 +28,12 @@ export async function copy({ source, content, destination }: FileSettings, provi
     );
   }
   const isFolder = (path: string): Promise<boolean> =>
-    reading(path, provisioning, async () => (await stat(path)).isDirectory());
+    reading(path, provisioning, async (file) => (await stat(file)).isDirectory());
   const streamOf = (path: string): Promise<Readable> =>
-    reading(path, provisioning, async () => (await open(path)).createReadStream());
+    reading(path, provisioning, async (file) => (await open(file)).createReadStream());
   async function uploadFolder(shell: Shell, from: string, to: string): Promise<void> {
     await shell.send('The upload', `mkdir -p ${remotePath(to)}`);
-    for (const name of await reading(from, provisioning, () => readdir(from))) {
+    for (const name of await reading(from, provisioning, (folder) => readdir(folder))) {
       const [inner, target] = [join(from, name), `${to}/${name}`];
       await ((await isFolder(inner))
         ? uploadFolder(shell, inner, target)
@@ -42,7 +41,7 @@ export async function copy({ source, content, destination }: FileSettings, provi
     }
   }
 
-  const from = source.replace(/^~(?=\/|$)/, homedir);
+  const from = provisioning.workdir.withHome(source);
   if (await isFolder(from)) {
     return withShell(provisioning, async (shell) => {
       // As with scp, a destination that is not there becomes the copy.

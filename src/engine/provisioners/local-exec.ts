@@ -1,6 +1,5 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import { endingOf, failure, relay } from './output';
 import type { LocalExecSettings, Provisioning } from './types';
 
@@ -8,7 +7,7 @@ import type { LocalExecSettings, Provisioning } from './types';
 const LINGER_MS = 200;
 
 export async function localExec(settings: LocalExecSettings, provisioning: Provisioning): Promise<void> {
-  const { isWithheld, say } = provisioning;
+  const { isWithheld, say, workdir } = provisioning;
   const { command, interpreter, working_dir: cwd, environment, quiet } = settings;
   const isWindowsShell = !interpreter?.length && process.platform === 'win32';
   const [program, ...args] = [
@@ -16,15 +15,15 @@ export async function localExec(settings: LocalExecSettings, provisioning: Provi
     command,
   ];
   if (!isWithheld && !quiet) say(`Executing: ${JSON.stringify([program, ...args])}`);
-  if (cwd && !existsSync(cwd)) throw new Error('Its working_dir does not exist.');
+  if (cwd && !workdir.exists(cwd)) throw new Error('Its working_dir does not exist.');
 
   const output = isWithheld ? 'ignore' : 'pipe';
   let lines: readonly string[];
   let code: number | null, signal: string | null;
   try {
-    const env = { ...process.env, ...environment };
+    const env = { ...workdir.env, ...environment };
     const child = spawn(program!, args, {
-      cwd: cwd || undefined,
+      cwd: workdir.path(cwd || '.'),
       env,
       stdio: ['ignore', output, output],
       windowsVerbatimArguments: isWindowsShell,

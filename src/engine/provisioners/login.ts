@@ -5,8 +5,9 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseAgent, Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
 import { millisecondsIn } from '../../language/values/time';
+import { Workdir } from '../../workdir';
 import type { ConnectionSettings } from './connection';
-import { rememberKey, rememberedKey } from './known-hosts';
+import { knownHostsIn, rememberedKey, rememberKey } from './known-hosts';
 import type { Provisioning } from './types';
 
 const ssh2 = (): typeof import('ssh2') => require('ssh2') as typeof import('ssh2');
@@ -49,8 +50,10 @@ function hostKeyOf(text: string, argument: string): ParsedKey {
 }
 
 /** `identity` is the path of a key, or its comment. A server allows only a few tries, so that key goes first. */
-async function agentPreferring(socket: string, identity: string): Promise<BaseAgent> {
-  const texts = await Promise.all([identity, `${identity}.pub`].map((path) => readFile(path, 'utf8').catch(() => '')));
+async function agentPreferring(workdir: Workdir, socket: string, identity: string): Promise<BaseAgent> {
+  const texts = await Promise.all(
+    [identity, `${identity}.pub`].map((path) => readFile(workdir.path(path), 'utf8').catch(() => '')),
+  );
   const named = texts.map((text) => ssh2().utils.parseKey(text));
   const isPreferred = (key: ParsedKey): boolean =>
     key.comment.endsWith(identity) ||
@@ -71,7 +74,7 @@ function hopTo(
   prefix: Hop['prefix'],
   settings: ConnectionSettings,
   agent: ConnectConfig['agent'],
-  knownHosts: string,
+  workdir: Workdir,
   bastion?: Hop,
 ): Hop {
   const sourceOf = <Name extends 'port' | 'user' | 'password' | 'private_key'>(name: Name): Name | `bastion_${Name}` =>
@@ -90,14 +93,14 @@ function hopTo(
   const host = config.host.toLowerCase();
   // One private address is another machine behind each bastion.
   const name = (bastion ? `${bastion.name}>` : '') + (config.port === 22 ? host : `[${host}]:${config.port}`);
-  return { prefix, config, name, expected: expectationOf(prefix, settings[`${prefix}host_key`], name, knownHosts) };
+  return { prefix, config, name, expected: expectationOf(prefix, settings[`${prefix}host_key`], name, workdir) };
 }
 
 function expectationOf(
   prefix: Hop['prefix'],
   given: string | null | undefined,
   name: string,
-  knownHosts: string,
+  workdir: Workdir,
 ): Hop['expected'] {
   const start = `The key of ${machineOf(prefix)}`;
   if (given)
@@ -105,7 +108,7 @@ function expectationOf(
       key: hostKeyOf(given, `${prefix}host_key`),
       fault: `${start} does not match ${prefix}host_key, so no credentials were sent.`,
     };
-  const known = rememberedKey(knownHosts, name);
+  const known = rememberedKey(workdir, name);
   return (
     known && {
       key: hostKeyOf(known.key, `The key on ${known.place}`),
@@ -180,7 +183,7 @@ export interface Login {
 }
 
 /** The connection closes when the signal fires. */
-async function attempt(hops: readonly Hop[], limit: number, { signal, say, knownHosts }: Provisioning): Promise<Login> {
+async function attempt(hops: readonly Hop[], limit: number, { signal, say, workdir }: Provisioning): Promise<Login> {
   const { host, port } = hops[0]!.config;
   const socket = createConnection({ host, port, noDelay: true });
   const clients: Client[] = [];
@@ -198,11 +201,11 @@ async function attempt(hops: readonly Hop[], limit: number, { signal, say, known
       const key = await logIn(clients.at(-1)!, hop, limit, sock);
       // Only after the login: until then, a new machine may still make itself new keys.
       try {
-        rememberKey(knownHosts, hop.name, `${key.type} ${key.getPublicSSH().toString('base64')}`);
+        rememberKey(workdir, hop.name, `${key.type} ${key.getPublicSSH().toString('base64')}`);
         if (!hop.expected) say(`This is the first login to ${machineOf(hop.prefix)}. Its key is checked from now on.`);
       } catch (thrown) {
         say(
-          `The key of ${machineOf(hop.prefix)} cannot be remembered in ${knownHosts} (${(thrown as NodeJS.ErrnoException).code}).`,
+          `The key of ${machineOf(hop.prefix)} cannot be remembered in ${knownHostsIn(workdir)} (${(thrown as NodeJS.ErrnoException).code}).`,
         );
       }
     }
@@ -215,17 +218,18 @@ async function attempt(hops: readonly Hop[], limit: number, { signal, say, known
 
 /** A new machine may refuse connections, and then credentials, for some time while it starts. */
 export async function connect(settings: ConnectionSettings, provisioning: Provisioning): Promise<Login> {
-  const { signal, say, knownHosts } = provisioning;
-  const socket = settings.agent === false ? undefined : process.env.SSH_AUTH_SOCK;
+  const { signal, say, workdir } = provisioning;
+  const socket = settings.agent === false ? undefined : workdir.env.SSH_AUTH_SOCK;
   if (settings.agent && !socket) throw new Error('agent is true, but SSH_AUTH_SOCK is not set. Start an SSH agent.');
-  const agent = socket && settings.agent_identity ? await agentPreferring(socket, settings.agent_identity) : socket;
+  const agent =
+    socket && settings.agent_identity ? await agentPreferring(workdir, socket, settings.agent_identity) : socket;
   const timeout = settings.timeout || '5m';
   const deadline = Date.now() + millisecondsIn(timeout);
   let reason = '';
   for (let pause = 250; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     // Another provisioner may have logged in meanwhile, and remembered the key.
-    const bastion = settings.bastion_host ? hopTo('bastion_', settings, agent, knownHosts) : undefined;
-    const hops = [...(bastion ? [bastion] : []), hopTo('', settings, agent, knownHosts, bastion)];
+    const bastion = settings.bastion_host ? hopTo('bastion_', settings, agent, workdir) : undefined;
+    const hops = [...(bastion ? [bastion] : []), hopTo('', settings, agent, workdir, bastion)];
     try {
       return await attempt(hops, Math.min(Math.max(deadline - Date.now(), 1000), LONGEST_ATTEMPT_MS), provisioning);
     } catch (thrown) {

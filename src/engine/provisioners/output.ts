@@ -33,10 +33,10 @@ export function failure(what: string, lines: readonly string[], { isWithheld }: 
 /** Reads from a path on this machine. A failure names the path only if it holds no secret. */
 export async function reading<T>(
   path: string,
-  { isWithheld }: Provisioning,
+  { isWithheld, workdir }: Provisioning,
   read: (path: string) => Promise<T>,
 ): Promise<T> {
-  return read(path).catch(({ code }: NodeJS.ErrnoException) => {
+  return read(workdir.path(path)).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`${isWithheld ? 'A local file' : JSON.stringify(path)} cannot be read (${code}).`);
   });
 }

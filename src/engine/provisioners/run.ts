@@ -1,5 +1,4 @@
 import type { BoundBody } from '../../config/bind';
-import { ownData } from '../../backends/data-folder';
 import { decodeBody } from '../../config/decode';
 import type { Scope } from '../../language/evaluate/scope';
 import { DiagnosticError, collecting, messageOf } from '../../language/syntax/diagnostics';
@@ -46,7 +45,7 @@ export async function runProvisioners(
     const isWithheld = deepMarks(config) !== 0;
     if (isWithheld) say('(output withheld: the configuration holds a secret)');
     try {
-      await run(config, { connection, isWithheld, knownHosts: ownData('known_hosts'), signal, say });
+      await run(config, { connection, isWithheld, workdir: walk.surroundings.workdir, signal, say });
     } catch (thrown) {
       // An interrupted provisioner has not had its chance, so on_failure does not excuse it.
       if (onFailure === 'fail' || signal.aborted)

@@ -13,6 +13,7 @@ import {
 import { toPlainObject } from '../../providers/native/plain';
 import type { Rules } from '../../providers/native/validate';
 import type { Schema } from '../../providers/schema';
+import { Workdir } from '../../workdir';
 
 /** What one run of a provisioner is given besides its settings. */
 export interface Provisioning {
@@ -20,8 +21,7 @@ export interface Provisioning {
   readonly connection: Value;
   /** The settings hold a secret. A command can turn that into any text at all, so nothing it prints is safe. */
   readonly isWithheld: boolean;
-  /** The file that remembers the keys of hosts. */
-  readonly knownHosts: string;
+  readonly workdir: Workdir;
   readonly signal: AbortSignal;
   say(line: string): void;
 }

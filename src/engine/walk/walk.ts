@@ -53,7 +53,7 @@ export function startWalk(
   onlyRefreshes = false,
 ): Walk {
   const { graph, surroundings, secrets } = environment;
-  const moment: Moment = { ...time, screen: (content) => screen(secrets, content) };
+  const moment: Moment = { ...time, workdir: surroundings.workdir, screen: (content) => screen(secrets, content) };
   const root = moduleInstance(
     graph.root,
     { key: undefined },

@@ -30,7 +30,7 @@ export async function download(cli: CliConfiguration, source: Source, folder: st
     if (redirects === MAX_REDIRECTS) throw new Error(`X-Terraform-Get redirected more than ${MAX_REDIRECTS} times.`);
     return posix.join(await download(cli, await askPage(cli, source.url), folder, redirects + 1), source.subfolder);
   }
-  if (source.kind === 'git') await clone(source.url, folder);
+  if (source.kind === 'git') await clone(cli.workdir, source.url, folder);
   else if (source.kind !== 'archive') throw new Error('The server must name a git repository or an archive.');
   else if (source.url.protocol === 'file:') await unpack(fileURLToPath(source.url), source.format, folder);
   else {

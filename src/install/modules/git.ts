@@ -2,14 +2,15 @@ import { execFile } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { Workdir } from '../../workdir';
 
 /** A git hook sets these, and they would point our commands at the user's own repository. */
 const OTHER_REPOSITORY = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
 
-async function git(...args: string[]): Promise<void> {
+async function runGit(workdir: Workdir, args: string[]): Promise<void> {
   try {
-    const env = { ...process.env, ...OTHER_REPOSITORY };
-    await promisify(execFile)('git', ['-c', 'protocol.ext.allow=never', ...args], { env });
+    const env = { ...workdir.env, ...OTHER_REPOSITORY };
+    await promisify(execFile)('git', ['-c', 'protocol.ext.allow=never', ...args], { cwd: workdir.folder, env });
   } catch (thrown) {
     const { code, stderr } = thrown as { code: unknown; stderr: string };
     throw new Error(code === 'ENOENT' ? 'Install git, and put it on the PATH.' : `git said:\n${stderr.trim()}`);
@@ -17,7 +18,8 @@ async function git(...args: string[]): Promise<void> {
 }
 
 /** The URL must have passed `parseSource`, so that no part of it reads as an option. */
-export async function clone(source: URL, folder: string): Promise<void> {
+export async function clone(workdir: Workdir, source: URL, folder: string): Promise<void> {
+  const git = (...args: string[]): Promise<void> => runGit(workdir, args);
   const [ref, depth] = [source.searchParams.get('ref'), Number(source.searchParams.get('depth'))];
   const url = new URL(source);
   url.search = '';

@@ -11,21 +11,18 @@ import {
   statSync,
   symlinkSync,
 } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DiagnosticError, fail, messageOf } from '../../language/syntax/diagnostics';
 import { onDisk } from '../../language/syntax/source';
-import { ownData } from '../../backends/data-folder';
 import type { ModuleSupply, RemoteModule } from '../../config/tree';
 import { identityOf, withoutCredentials, type Source } from './address';
 import type { CliConfiguration } from '../cli-configuration';
 import { download } from './download';
 import { fits, wantedBy, type Wanted } from './installed';
-import { modulesFolder, readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
+import { readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
 import { moduleRegistries } from './registry';
 import { isWithin } from '../unpack';
-
-const remove = (path: string): void => rmSync(path, { recursive: true, force: true });
 
 /** A step of `*` stands for the only folder there, as at the top of a release's archive. */
 function resolveSubfolder(root: string, subfolder: string): string {
@@ -56,7 +53,10 @@ export function moduleInstaller(
     say(line: string): void;
   },
 ): ModuleSupply['locate'] {
-  const [manifest, former] = [readShared(), readFormer()];
+  const { workdir } = cli;
+  const remove = (path: string): void => rmSync(workdir.path(path), { recursive: true, force: true });
+  const [manifest, former] = [readShared(workdir), readFormer(workdir)];
+  const modulesFolder = workdir.data('modules').replaceAll(sep, '/');
   const registries = moduleRegistries(cli);
   /** Each call gets a copy of its own, since modules write files under `path.module`. */
   const downloaded = new Map<string, { readonly root: string; readonly subfolder: string }>();
@@ -74,7 +74,7 @@ export function moduleInstaller(
     }
     const earlier = downloaded.get(`${identityOf(source)} ${version}`);
     if (earlier) {
-      cpSync(earlier.root, folder, { recursive: true, verbatimSymlinks: true });
+      cpSync(workdir.path(earlier.root), folder, { recursive: true, verbatimSymlinks: true });
       return earlier.subfolder;
     }
     say(`Downloading ${withoutCredentials(written)}${version ? ` ${version}` : ''} for ${key}...`);
@@ -88,10 +88,10 @@ export function moduleInstaller(
   async function install(module: RemoteModule, { source, accepts }: Wanted): Promise<string> {
     const { key } = module;
     const version = source.kind === 'registry' ? await registries.newest(source, accepts) : undefined;
-    const root = posix.join(modulesFolder(), key);
-    const scratch = onDisk(modulesFolder(), 'written', () => {
-      mkdirSync(modulesFolder(), { recursive: true });
-      return mkdtempSync(join(modulesFolder(), '.download-'));
+    const root = posix.join(modulesFolder, key);
+    const scratch = onDisk(workdir, modulesFolder, 'written', (path) => {
+      mkdirSync(path, { recursive: true });
+      return mkdtempSync(join(path, '.download-'));
     });
     try {
       const staged = join(scratch, 'package');
@@ -100,8 +100,8 @@ export function moduleInstaller(
       remove(root);
       // The record goes first: with no folder it counts for nothing, while an old record would vouch for a new folder.
       record(module, { version, directory });
-      renameSync(staged, root);
-      remove(ownData('modules', key));
+      renameSync(staged, workdir.path(root));
+      remove(workdir.ownData('modules', key));
       downloaded.set(`${identityOf(source)} ${version}`, { root, subfolder });
       say(`- ${key} in ${directory}`);
       return directory;
@@ -111,7 +111,7 @@ export function moduleInstaller(
   }
 
   function record({ key, source }: RemoteModule, { version, directory }: Omit<ModuleRecord, 'source'>): string {
-    writeManifest(manifest.set(key, { source: withoutLogin(source), version, directory }));
+    writeManifest(workdir, manifest.set(key, { source: withoutLogin(source), version, directory }));
     return directory;
   }
 
@@ -119,11 +119,11 @@ export function moduleInstaller(
     try {
       const wanted = wantedBy(module);
       const [old, shared] = upgrade ? [] : [former.get(module.key), manifest.get(module.key)];
-      if (fits(wanted, old)) return record(module, old);
-      return fits(wanted, shared) ? shared.directory : await install(module, wanted);
+      if (fits(workdir, wanted, old)) return record(module, old);
+      return fits(workdir, wanted, shared) ? shared.directory : await install(module, wanted);
     } catch (thrown) {
       if (thrown instanceof DiagnosticError) throw thrown;
-      const detail = `${module.source} could not be installed. ${messageOf(thrown)}`;
+      const detail = `${module.source} could not be installed. ${workdir.shown(messageOf(thrown))}`;
       fail('Module download failed', withoutCredentials(detail), module.range);
     }
   };

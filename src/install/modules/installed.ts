@@ -1,10 +1,10 @@
 // Finds the modules that are already on disk. Every plan with a remote module loads this, so it stays light.
-import { existsSync } from 'node:fs';
 import { posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fail, messageOf } from '../../language/syntax/diagnostics';
 import type { RemoteModule } from '../../config/tree';
 import { parseConstraint } from '../../config/versions';
+import { Workdir } from '../../workdir';
 import { identityOf, parseSource, withoutCredentials, type Source } from './address';
 import { readFormer, readShared, type ModuleRecord } from './manifest';
 
@@ -13,7 +13,7 @@ export interface Wanted {
   readonly accepts: (version: string) => boolean;
 }
 
-const portablePath = (path: string): string => relative('.', path).replaceAll(sep, '/') || '.';
+const portablePath = ({ folder }: Workdir, path: string): string => relative(folder, path).replaceAll(sep, '/') || '.';
 
 export function wantedBy({ source: written, version, range }: RemoteModule): Wanted {
   if (withoutCredentials(written) !== written) range.file.secrets.push(range);
@@ -32,8 +32,12 @@ export function wantedBy({ source: written, version, range }: RemoteModule): Wan
 }
 
 /** Whether the copy that a record tells of is there, and is still what the call asks for. */
-export function fits({ source, accepts }: Wanted, record: ModuleRecord | undefined): record is ModuleRecord {
-  if (!record || !existsSync(record.directory)) return false;
+export function fits(
+  workdir: Workdir,
+  { source, accepts }: Wanted,
+  record: ModuleRecord | undefined,
+): record is ModuleRecord {
+  if (!record || !workdir.exists(record.directory)) return false;
   try {
     const recorded = parseSource(record.source);
     return (
@@ -47,16 +51,16 @@ export function fits({ source, accepts }: Wanted, record: ModuleRecord | undefin
   }
 }
 
-export async function locateInstalled(module: RemoteModule): Promise<string> {
+export async function locateInstalled(workdir: Workdir, module: RemoteModule): Promise<string> {
   const { key, range } = module;
   const wanted = wantedBy(module);
-  const records = [readFormer().get(key), readShared().get(key)];
-  const fitting = records.find((record) => fits(wanted, record));
+  const records = [readFormer(workdir).get(key), readShared(workdir).get(key)];
+  const fitting = records.find((record) => fits(workdir, wanted, record));
   if (fitting) return fitting.directory;
   const { source } = wanted;
-  if (source.kind === 'folder') return portablePath(posix.join(fileURLToPath(source.url), source.subfolder));
+  if (source.kind === 'folder') return portablePath(workdir, posix.join(fileURLToPath(source.url), source.subfolder));
   const name = `module.${key.replaceAll('.', '.module.')}`;
-  if (!records.some((record) => record && existsSync(record.directory)))
+  if (!records.some((record) => record && workdir.exists(record.directory)))
     fail('Module not installed', `Run \`tsiac init\` to download ${name}.`, range);
   fail(
     'Module has changed',

@@ -4,9 +4,9 @@ import { resolve, sep } from 'node:path';
 import { onDisk } from '../../language/syntax/source';
 import { sortedByKey } from '../../language/values/order';
 import { writePrivateFile } from '../../state/private-file';
-import { ownData, terraformData } from '../../backends/data-folder';
 import { isLocalSource } from '../../config/local-path';
 import { modulesUnder, type ModuleNode } from '../../config/model';
+import { Workdir } from '../../workdir';
 
 export interface ModuleRecord {
   readonly source: string;
@@ -17,11 +17,7 @@ export interface ModuleRecord {
 /** By the key of the call. */
 export type Manifest = Map<string, ModuleRecord>;
 
-/** Holds a folder for each call, named by its key. */
-export const modulesFolder = (): string => terraformData('modules').replaceAll(sep, '/');
-
-const manifestPath = (): string => terraformData('modules', 'modules.json');
-const formerPath = (): string => ownData('modules', '.manifest.json');
+const manifestPath = (workdir: Workdir): string => workdir.data('modules', 'modules.json');
 
 /** A record that is missing or damaged says that nothing is installed, which `init` mends. */
 function recordsIn<T>(path: string, convert: (stored: T) => [string, ModuleRecord][]): [string, ModuleRecord][] {
@@ -50,17 +46,17 @@ function formerSource(identity: string, subfolder: string): string {
     .replace(/\?$/, '');
 }
 
-export const readShared = (): Manifest =>
+export const readShared = (workdir: Workdir): Manifest =>
   new Map(
-    recordsIn<Shared>(manifestPath(), ({ Modules }) =>
+    recordsIn<Shared>(workdir.path(manifestPath(workdir)), ({ Modules }) =>
       Modules.map(({ Key, Source, Version, Dir }) => [Key, { source: Source, version: Version, directory: Dir }]),
     ),
   );
 
 /** What version 0.1 installed stays in its folder while it fits, since the state may hold that `path.module`. */
-export const readFormer = (): Manifest =>
+export const readFormer = (workdir: Workdir): Manifest =>
   new Map(
-    recordsIn<Former>(formerPath(), (stored) =>
+    recordsIn<Former>(workdir.path(workdir.ownData('modules', '.manifest.json')), (stored) =>
       Object.entries(stored).map(([key, { identity, subfolder, version, directory }]) => [
         key,
         { source: formerSource(identity, subfolder), version, directory },
@@ -68,30 +64,32 @@ export const readFormer = (): Manifest =>
     ),
   );
 
-export function writeManifest(manifest: Manifest): void {
+export function writeManifest(workdir: Workdir, manifest: Manifest): void {
   const Modules = Array.from(sortedByKey(manifest), ([Key, { source, version, directory }]) => ({
     Key,
     Source: source,
     Version: version,
     Dir: directory,
   }));
-  const [path, text] = [manifestPath(), JSON.stringify({ Modules })];
-  if (!existsSync(path) || readFileSync(path, 'utf8') !== text)
-    onDisk(path, 'written', () => writePrivateFile(path, text));
+  const text = JSON.stringify({ Modules });
+  onDisk(workdir, manifestPath(workdir), 'written', (path) => {
+    if (!existsSync(path) || readFileSync(path, 'utf8') !== text) writePrivateFile(path, text);
+  });
 }
 
 /** For the end of an `init` that found every module. Terraform wants a record of the local ones too. */
-export function completeManifest(root: ModuleNode): void {
-  const manifest = readShared();
+export function completeManifest(workdir: Workdir, root: ModuleNode): void {
+  const manifest = readShared(workdir);
   for (const { path, caller, module } of modulesUnder(root)) {
     if (caller && !isLocalSource(caller.source)) continue;
     manifest.set(path.join('.'), { source: caller?.source ?? '', version: undefined, directory: module.directory });
   }
-  writeManifest(manifest);
-  if (!existsSync(ownData('modules'))) return;
-  const used = Array.from(manifest.values(), ({ directory }) => resolve(directory) + sep);
-  for (const name of readdirSync(ownData('modules'))) {
-    const path = resolve(ownData('modules', name));
+  writeManifest(workdir, manifest);
+  const former = resolve(workdir.folder, workdir.ownData('modules'));
+  if (!existsSync(former)) return;
+  const used = Array.from(manifest.values(), ({ directory }) => resolve(workdir.folder, directory) + sep);
+  for (const name of readdirSync(former)) {
+    const path = resolve(former, name);
     if (!used.some((directory) => directory.startsWith(path + sep))) rmSync(path, { recursive: true });
   }
 }

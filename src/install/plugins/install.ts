@@ -13,7 +13,6 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'undici';
-import { ownData } from '../../backends/data-folder';
 import type { CliConfiguration } from '../cli-configuration';
 import { get } from '../http';
 import { unpack } from '../unpack';
@@ -26,7 +25,7 @@ import { newestOf, offersFrom, type Offer, type Package } from './offers';
 
 interface Installing {
   readonly cli: CliConfiguration;
-  readonly hashCache: string | undefined;
+
   readonly upgrade: boolean;
   readonly pluginFolders: readonly string[];
   /** The lock file's entries, which an installation adds to. */
@@ -99,9 +98,13 @@ function writableCache(folder: string): string | undefined {
 
 /** Gives the hashes for the lock file. */
 async function place(offer: Offer, locked: readonly string[], installing: Installing): Promise<string[]> {
-  const { cli, hashCache, say } = installing;
+  const {
+    cli: { workdir, pluginCache },
+    say,
+  } = installing;
   const tail = [offer.address, offer.version, PLATFORM];
-  const [own, shared] = [ownData('providers', ...tail), cli.pluginCache && join(cli.pluginCache, ...tail)];
+  const own = workdir.path(workdir.ownData('providers', ...tail));
+  const shared = pluginCache && workdir.path(join(pluginCache, ...tail));
   function linkTo(folder: string): void {
     rmSync(own, { recursive: true, force: true });
     mkdirSync(dirname(own), { recursive: true });
@@ -111,7 +114,7 @@ async function place(offer: Offer, locked: readonly string[], installing: Instal
   if (
     shared &&
     binaryIn(shared, offer.address) &&
-    (await matchesHashes(shared, locked, hashCache).catch(() => false))
+    (await matchesHashes(shared, locked, workdir.cache('hashes')).catch(() => false))
   ) {
     linkTo(shared);
     return [];
@@ -127,12 +130,12 @@ async function place(offer: Offer, locked: readonly string[], installing: Instal
 
 /** Throws an error with a plain message. */
 export async function installPlugin(source: string, constraints: string, installing: Installing): Promise<void> {
-  const { cli, hashCache, upgrade, pluginFolders, locked, say } = installing;
+  const { cli, upgrade, pluginFolders, locked, say } = installing;
   const fits = parseConstraint(constraints)!;
   const pinned = upgrade ? undefined : lockedVersion(source, locked);
   if (pinned && !fits(pinned))
     throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
-  if (pinned && (await findPlugin(source, hashCache))?.isIntact)
+  if (pinned && (await findPlugin(cli.workdir, source))?.isIntact)
     return say(`Using ${source} ${pinned}, which is installed.`);
 
   const offers: Offer[] = [];

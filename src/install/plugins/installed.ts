@@ -1,7 +1,7 @@
 // Finds a provider binary that tsiac or Terraform has installed, at the version that the lock file names.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { ownData, terraformData } from '../../backends/data-folder';
+import { Workdir } from '../../workdir';
 import { matchesHashes } from './hashes';
 import { readLockFile, type Locked } from './lock-file';
 
@@ -40,18 +40,18 @@ export interface InstalledPlugin {
 }
 
 /** An intact copy, if there is one. */
-export async function findPlugin(source: string, hashCache: string | undefined): Promise<InstalledPlugin | undefined> {
-  const locked = readLockFile();
+export async function findPlugin(workdir: Workdir, source: string): Promise<InstalledPlugin | undefined> {
+  const locked = readLockFile(workdir);
   const version = lockedVersion(source, locked);
   if (!version) return undefined;
   let changed: InstalledPlugin | undefined;
   for (const address of addressesOf(source).filter((each) => locked.get(each)?.version === version)) {
     const { hashes } = locked.get(address)!;
-    for (const root of [ownData('providers'), terraformData('providers')]) {
-      const folder = join(root, address, version, PLATFORM);
+    for (const root of [workdir.ownData('providers'), workdir.data('providers')]) {
+      const folder = workdir.path(join(root, address, version, PLATFORM));
       const binary = binaryIn(folder, address);
       if (!binary) continue;
-      if (hashes.length === 0 || (await matchesHashes(folder, hashes, hashCache)))
+      if (hashes.length === 0 || (await matchesHashes(folder, hashes, workdir.cache('hashes'))))
         return { binary, version, isIntact: true };
       changed ??= { binary, version, isIntact: false };
     }

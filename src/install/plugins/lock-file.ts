@@ -1,11 +1,11 @@
 // .terraform.lock.hcl: the version of each provider binary that was chosen, and its checksums.
-import { existsSync } from 'node:fs';
 import { stringLiteral } from '../../language/syntax/literal';
 import { parseBody } from '../../language/syntax/parse';
 import { readSource } from '../../language/syntax/source';
 import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
 import { sortedByKey } from '../../language/values/order';
 import { compareVersions, parseTerms } from '../../config/versions';
+import { Workdir } from '../../workdir';
 
 export const LOCK_FILE = '.terraform.lock.hcl';
 
@@ -16,9 +16,9 @@ export interface Locked {
 }
 
 /** By the provider's full address. */
-export function readLockFile(): Map<string, Locked> {
-  if (!existsSync(LOCK_FILE)) return new Map();
-  const body = parseBody(readSource(LOCK_FILE));
+export function readLockFile(workdir: Workdir): Map<string, Locked> {
+  if (!workdir.exists(LOCK_FILE)) return new Map();
+  const body = parseBody(readSource(workdir, LOCK_FILE));
   const entries = body
     .content()
     .blocks.filter(({ type }) => type === 'provider')
@@ -51,7 +51,7 @@ export function normalizeConstraints(constraints: string): string {
 }
 
 /** In the layout that Terraform writes, so that neither tool rewrites the other's lines. */
-export function printLockFile(entries: ReadonlyMap<string, Locked>): string {
+export function printLockFile(workdir: Workdir, entries: ReadonlyMap<string, Locked>): string {
   const blocks = Array.from(sortedByKey(entries), ([address, { version, constraints, hashes }]) => {
     const lines = [
       ...(constraints
@@ -61,8 +61,8 @@ export function printLockFile(entries: ReadonlyMap<string, Locked>): string {
     ];
     return `provider ${stringLiteral(address)} {\n${lines.map((line) => `  ${line}\n`).join('')}}\n`;
   });
-  const heading = existsSync(LOCK_FILE)
-    ? /^(#.*\r?\n)*/.exec(readSource(LOCK_FILE).text)![0]
+  const heading = workdir.exists(LOCK_FILE)
+    ? /^(#.*\r?\n)*/.exec(readSource(workdir, LOCK_FILE).text)![0]
     : '# Written by "tsiac init". Keep it in version control.\n';
   return [heading, ...blocks].join('\n');
 }

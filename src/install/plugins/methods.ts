@@ -42,10 +42,11 @@ function methodFrom({ key: kind, items, range }: Item): Method {
 
 const mirrorAt = (place: string): Method => ({ kind: 'filesystem_mirror', place, serves: () => true });
 
-function impliedMirrors({ env, startFolder }: CliConfiguration): string[] {
+function impliedMirrors({ workdir }: CliConfiguration): string[] {
+  const { env, startFolder } = workdir;
   const shared = (env.XDG_DATA_DIRS || '/usr/local/share:/usr/share').split(':');
-  const own = env.XDG_DATA_HOME || join(userFolder(env), '../.local/share');
-  const folders = ['terraform.d', join(startFolder, 'terraform.d'), userFolder(env), join(own, 'opentofu')];
+  const own = env.XDG_DATA_HOME || join(userFolder(workdir), '../.local/share');
+  const folders = ['terraform.d', join(startFolder, 'terraform.d'), userFolder(workdir), join(own, 'opentofu')];
   return [...folders, ...[own, ...shared].map((data) => join(data, 'terraform'))].map((each) => join(each, 'plugins'));
 }
 

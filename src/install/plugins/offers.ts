@@ -41,11 +41,11 @@ function unlessAbsent(thrown: unknown): undefined {
 const namesIn = (folder: string): string[] =>
   existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [];
 
-function inFolder(place: string, address: string, { wants }: Search): Offer[] {
+function inFolder(place: string, address: string, { cli, wants }: Search): Offer[] {
   // A folder may be spelt as its author does, such as Azure/azapi.
   const descend = (folder: string, step: string): string =>
     join(folder, namesIn(folder).find((name) => name.toLowerCase() === step) ?? step);
-  const base = address.split('/').reduce(descend, place);
+  const base = address.split('/').reduce(descend, cli.workdir.path(place));
   return namesIn(base).flatMap((name) => {
     const folder = join(base, name, PLATFORM);
     const zipped = new RegExp(`^terraform-provider-[^_]+_(.+)_${PLATFORM}\\.zip$`, 'i').exec(name)?.[1];

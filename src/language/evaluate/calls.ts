@@ -86,6 +86,7 @@ const hosts = new WeakMap<Moment, FunctionHost>();
 const hostAt = (moment: Moment): FunctionHost => ({
   phase: moment.phase,
   planTime: moment.planTime,
+  workdir: moment.workdir,
   renderTemplate: (text, file, variables) =>
     mark(renderTemplate(text, file, variables, moment), moment.screen?.(stringValue(text)).marks ?? 0),
   readVariables,

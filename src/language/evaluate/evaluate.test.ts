@@ -6,6 +6,7 @@ import { referencesIn } from '../syntax/references';
 import { fromJson, toJson } from '../values/json';
 import { DYNAMIC, listOf } from '../values/types';
 import { DECLARED, EPHEMERAL, INFERRED, mark, stringValue, unknownValue } from '../values/value';
+import { Workdir } from '../../workdir';
 import { applySteps } from './access';
 import { evaluate } from './evaluate';
 import { constantScope, withNames } from './scope';
@@ -15,7 +16,10 @@ const origin = { name: 'aws_iam_role.app.arn', fresh: true };
 const parse = (text: string, quotable = true) => parseExpression(sourceFile('main.tf', text, quotable));
 const scopeWith = (marks: number) =>
   withNames(
-    { moment: { phase: 'plan', planTime: undefined }, resolve: ({ root, range }) => fail('Unknown name', root, range) },
+    {
+      moment: { phase: 'plan', planTime: undefined, workdir: new Workdir(__dirname, {}) },
+      resolve: ({ root, range }) => fail('Unknown name', root, range),
+    },
     new Map(
       Object.entries({
         secret: mark(stringValue('hunter2'), marks),

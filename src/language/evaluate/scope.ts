@@ -1,3 +1,4 @@
+import { Workdir } from '../../workdir';
 import type { BuiltIn } from '../functions/define';
 import { fail } from '../syntax/diagnostics';
 import type { Reference } from '../syntax/tree';
@@ -9,6 +10,7 @@ export interface Moment {
   readonly phase: 'validate' | 'plan' | 'apply';
   /** The answer of plantimestamp(), in RFC 3339. It is unknown while validating. */
   readonly planTime: string | undefined;
+  readonly workdir: Workdir;
   /** Marks the content of a file if it holds a secret. */
   readonly screen?: (content: Value) => Value;
   /** The functions of the module's providers, by their full names. */
@@ -49,7 +51,7 @@ export function withElement(scope: Scope, name: string, key: Value, value: Value
 
 /** For defaults and variables files, which may neither refer to anything nor call a function. */
 export const constantScope: Scope = {
-  moment: { phase: 'validate', planTime: undefined },
+  moment: { phase: 'validate', planTime: undefined, workdir: new Workdir('', {}) },
   constant: true,
   resolve({ root, range }) {
     const subject = range.file.quotable ? `"${root}"` : 'This';

@@ -1,5 +1,5 @@
 import { STRING } from '../values/types';
-import { atApply, define, refuse, type Family } from './define';
+import { atApply, define, type Family, type FunctionHost, refuse } from './define';
 import { decodeBase64, decodeUtf8 } from './encoding';
 import { readPieces } from './files';
 import { integer, repeated, string } from './parameters';
@@ -17,9 +17,9 @@ const NAMESPACES = new Map([
 
 /** Such as `sha256` and `filesha256`. */
 function hashes(algorithm: string, encoding: 'hex' | 'base64'): Family {
-  function ofFile(path: string): string {
+  function ofFile(path: string, host: FunctionHost): string {
     const hash = crypto().createHash(algorithm);
-    readPieces(path, (bytes) => hash.update(bytes));
+    readPieces(path, host, (bytes) => hash.update(bytes));
     return hash.digest(encoding);
   }
   const name = encoding === 'hex' ? algorithm : encoding + algorithm;

@@ -1,3 +1,4 @@
+import { Workdir } from '../../workdir';
 import { DiagnosticError } from '../syntax/diagnostics';
 import { convert, withArticle } from '../values/convert';
 import { ValueError } from '../values/error';
@@ -50,6 +51,7 @@ const RUNTIME_BOUNDS = new Map([
 export interface FunctionHost {
   readonly phase: 'validate' | 'plan' | 'apply';
   readonly planTime: string | undefined;
+  readonly workdir: Workdir;
   /** May throw a DiagnosticError. */
   renderTemplate(text: string, name: string, variables: ReadonlyMap<string, Value>): Value;
   /** The object that the text of a variables file defines. May throw a DiagnosticError. */

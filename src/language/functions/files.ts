@@ -1,32 +1,33 @@
 import { closeSync, openSync, readSync, readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
-import { homedir } from 'node:os';
 import { posix, resolve, sep } from 'node:path';
 import { MAX_TEXT } from '../values/limits';
 import { BOOL, STRING, setOf } from '../values/types';
 import { setValue, stringValue } from '../values/value';
-import { ExcessError, define, refuse, type Family } from './define';
+import { define, ExcessError, type Family, type FunctionHost, refuse } from './define';
 import { decodeUtf8 } from './encoding';
 import { string } from './parameters';
 import { onText } from './strings';
 
-const absolute = (path: string): string => resolve(path).replaceAll(sep, '/');
+type Placed = Pick<FunctionHost, 'workdir'>;
+
+const absolute = (path: string, { workdir }: Placed): string => resolve(workdir.folder, path).replaceAll(sep, '/');
 
 const clean = (path: string): string => posix.normalize(path).replace(/(?<=.)\/$/, '');
 
-function expandHome(path: string): string {
+function expandHome(path: string, { workdir }: Placed): string {
   if (!path.startsWith('~')) return path;
   return /^~($|[/\\])/.test(path)
-    ? clean(`${homedir()}/${path.slice(1)}`)
+    ? clean(`${workdir.home}/${path.slice(1)}`)
     : refuse('only your own home, ~/, can be expanded', 0);
 }
 
 const piece = Buffer.allocUnsafeSlow(1 << 16);
 
 /** Hands on a file of any size in pieces, each of which is valid only during its call. */
-export function readPieces(path: string, take: (bytes: Buffer) => unknown): void {
+export function readPieces(path: string, host: Placed, take: (bytes: Buffer) => unknown): void {
   let file: number | undefined;
   try {
-    file = openSync(resolve(expandHome(path)), 'r');
+    file = openSync(absolute(expandHome(path, host), host), 'r');
     for (let count; (count = readSync(file, piece)) > 0;) take(piece.subarray(0, count));
   } catch (thrown) {
     const { code } = thrown as NodeJS.ErrnoException;
@@ -39,10 +40,10 @@ export function readPieces(path: string, take: (bytes: Buffer) => unknown): void
   }
 }
 
-function readBytes(path: string): Buffer {
+function readBytes(path: string, host: Placed): Buffer {
   const pieces: Buffer[] = [];
   let size = 0;
-  readPieces(path, (bytes) => {
+  readPieces(path, host, (bytes) => {
     if ((size += bytes.length) > MAX_TEXT)
       throw new ExcessError(`the file is too large, and the limit is ${MAX_TEXT} bytes; filesha256 takes any size`);
     pieces.push(Buffer.from(bytes));
@@ -50,9 +51,9 @@ function readBytes(path: string): Buffer {
   return Buffer.concat(pieces);
 }
 
-export function readText(path: string): string {
+export function readText(path: string, host: Placed): string {
   const remedy = 'use filebase64 for its content, or filebase64sha256, filesha256 or filemd5 for a hash of it';
-  return decodeUtf8(readBytes(path)) ?? refuse(`${JSON.stringify(path)} is not UTF-8 text; ${remedy}`, 0);
+  return decodeUtf8(readBytes(path, host)) ?? refuse(`${JSON.stringify(path)} is not UTF-8 text; ${remedy}`, 0);
 }
 
 /** Node's versions disagree on which errors `throwIfNoEntry` covers, so the caller names those that mean "not there". */
@@ -65,8 +66,8 @@ function statOf(path: string, ...absent: string[]): Stats | undefined {
   }
 }
 
-function fileExists(path: string): boolean {
-  const found = statOf(resolve(expandHome(path)), 'ENOENT');
+function fileExists(path: string, host: Placed): boolean {
+  const found = statOf(absolute(expandHome(path, host), host), 'ENOENT');
   if (found && !found.isFile()) refuse(`${JSON.stringify(path)} exists, but is not a regular file`, 0);
   return found !== undefined;
 }
@@ -90,14 +91,14 @@ function toLibraryGlob(pattern: string): string {
   });
 }
 
-export function fileSet(folder: string, pattern: string): string[] {
+export function fileSet(folder: string, pattern: string, host: Placed): string[] {
   const steps = clean(`./${pattern}`).split('/');
   if (steps.some((step) => /(?<!\\)\{[^}]*$/.test(step)))
     refuse('a { in the pattern must be closed before the next /', 1);
   const firstWild = steps.findIndex((step) => /[*?[{\\]/.test(step));
   const wild =
     firstWild < 0 ? [] : steps.splice(firstWild).map((step) => (step === '**' ? step : step.replace(/\*+/g, '*')));
-  const [root, glob] = [absolute(folder), wild.join('/')];
+  const [root, glob] = [absolute(folder, host), wild.join('/')];
   const start = posix.join(root, ...steps);
   const matches =
     glob &&
@@ -113,10 +114,10 @@ export function fileSet(folder: string, pattern: string): string[] {
 
 export const fileFunctions: Family = {
   file: onText(readText),
-  filebase64: onText((path) => readBytes(path).toString('base64')),
+  filebase64: onText((path, host) => readBytes(path, host).toString('base64')),
   fileexists: define([string], BOOL, fileExists),
-  fileset: define([string, string], setOf(STRING), (folder, pattern) =>
-    setValue(STRING, fileSet(folder, pattern).map(stringValue)),
+  fileset: define([string, string], setOf(STRING), (folder, pattern, host) =>
+    setValue(STRING, fileSet(folder, pattern, host).map(stringValue)),
   ),
   abspath: onText(absolute),
   basename: onText((path) => posix.basename(path) || (path ? '/' : '.')),

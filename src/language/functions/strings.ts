@@ -1,10 +1,11 @@
 import { MAX_SIZE, TOO_LARGE } from '../values/limits';
 import { BOOL, STRING, listOf } from '../values/types';
-import { ExcessError, define, refuse, type BuiltIn, type Family } from './define';
+import { type BuiltIn, define, ExcessError, type Family, type FunctionHost, refuse } from './define';
 import { graphemes } from '../syntax/graphemes';
 import { integer, repeated, string, strings } from './parameters';
 
-export const onText = (change: (text: string) => string): BuiltIn => define([string], STRING, (text) => change(text));
+export const onText = (change: (text: string, host: FunctionHost) => string): BuiltIn =>
+  define([string], STRING, change);
 
 const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 

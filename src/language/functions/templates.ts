@@ -30,7 +30,7 @@ function render(by: typeof rendering, text: string, name: string, { entries }: M
 
 export const templateFunctions: Family = {
   templatefile: define([string, mapping], DYNAMIC, (path, variables, host) =>
-    render('templatefile', readText(path), path, variables, host),
+    render('templatefile', readText(path, host), path, variables, host),
   ),
   templatestring: define([string, mapping], STRING, (text, variables, host) => {
     const result = render('templatestring', text, '<templatestring argument>', variables, host);

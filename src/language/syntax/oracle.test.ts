@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseToObject } from 'hcl2-parser';
+import { Workdir } from '../../workdir';
 import { parseFile } from './parse';
 import { readSource } from './source';
 
@@ -22,7 +23,7 @@ const paths = readdirSync('fixtures', { recursive: true, encoding: 'utf8' }).fil
 );
 
 test.each(paths)('hcl2-parser finds the same blocks and attributes in %s', (path) => {
-  const file = readSource(join('fixtures', path));
+  const file = readSource(new Workdir(process.cwd(), {}), join('fixtures', path));
   const { body, diagnostics } = parseFile(file);
   expect(diagnostics).toEqual([]);
   expectSameItems(body, parseToObject(file.text)[0]);

@@ -126,7 +126,7 @@ test('references are those that no loop binds, and a type is none', () => {
 
 test('a source loses its byte order mark, and must be readable UTF-8', () => {
   const p = project({ 'a.tf': '\ufeffa = 1', 'wide.tf': Buffer.from('\ufeffa = 1', 'utf16le') });
-  const read = (name: string) => readSource(p.path(name));
+  const read = (name: string) => readSource(p.workdir, name);
   expect(read('a.tf').text).toBe('a = 1');
   expect(() => read('wide.tf')).toThrow('wide.tf is not UTF-8');
   expect(() => read('gone.tf')).toThrow('gone.tf cannot be read');

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { Workdir } from '../../workdir';
 import { fail, sourceFile, type SourceFile } from './diagnostics';
 
-/** Turns the system's refusal of a step into a diagnostic. */
-export function onDisk<T>(path: string, verb: 'read' | 'written', step: () => T): T {
+/** Gives the step the path for the system, and turns the system's refusal into a diagnostic. */
+export function onDisk<T>(workdir: Workdir, path: string, verb: 'read' | 'written', step: (path: string) => T): T {
   try {
-    return step();
+    return step(workdir.path(path));
   } catch (thrown) {
     const { code } = thrown as NodeJS.ErrnoException;
     const summary = verb === 'read' ? 'Unreadable file' : 'Unwritable file';
@@ -12,7 +13,8 @@ export function onDisk<T>(path: string, verb: 'read' | 'written', step: () => T)
   }
 }
 
-export const readFileBytes = (path: string): Buffer => onDisk(path, 'read', () => readFileSync(path));
+export const readFileBytes = (workdir: Workdir, path: string): Buffer =>
+  onDisk(workdir, path, 'read', (file) => readFileSync(file));
 
 /** Throws a DiagnosticError. */
 export function decodeSource(name: string, bytes: Uint8Array, quotable: boolean): SourceFile {
@@ -24,8 +26,9 @@ export function decodeSource(name: string, bytes: Uint8Array, quotable: boolean)
 }
 
 /** Throws a DiagnosticError. */
-export const readSource = (path: string, quotable = true): SourceFile =>
-  decodeSource(path, readFileBytes(path), quotable);
+export const readSource = (workdir: Workdir, path: string, quotable = true): SourceFile =>
+  decodeSource(path, readFileBytes(workdir, path), quotable);
 
 /** For a state or a plan, whose own parser tells what is wrong with other bytes. */
-export const readStoredText = (path: string): string => new TextDecoder().decode(readFileBytes(path));
+export const readStoredText = (workdir: Workdir, path: string): string =>
+  new TextDecoder().decode(readFileBytes(workdir, path));

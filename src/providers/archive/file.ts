@@ -3,18 +3,18 @@ import {
   copyFileSync,
   createReadStream,
   mkdirSync,
-  mkdtempSync,
   openSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { compareText } from '../../language/values/order';
+import { Workdir } from '../../workdir';
 import { checksumFields, checksumsOf } from '../local/checksums';
 import { dataSource } from '../native/data-source';
 import { blocks, bool, number, set, string, type Found, type Planned } from '../native/fields';
+import type { Hosted } from '../native/provider';
 import { resource } from '../native/resource';
 import type { Rules } from '../native/validate';
 import { ProviderError } from '../provider';
@@ -58,14 +58,18 @@ const rules: Rules<keyof typeof schema> = {
   needs: [['source_content', 'source_content_filename']],
 };
 
-function entriesOf(config: Config): Entry[] {
+function entriesOf(config: Config, workdir: Workdir): Entry[] {
   const { source_dir, source_file, source_content = '', source_content_filename, excludes = [] } = config;
   if (source_content_filename !== undefined) return [textEntry(source_content_filename, source_content)];
   try {
-    if (source_file !== undefined) return [fileEntry(source_file)];
+    if (source_file !== undefined) return [fileEntry(workdir.path(source_file))];
     if (source_dir !== undefined) {
       const skipsLinkedFolders = config.exclude_symlink_directories ?? false;
-      return folderEntries(source_dir, { excludes, skipsLinkedFolders, output: config.output_path });
+      return folderEntries(workdir.path(source_dir), {
+        excludes,
+        skipsLinkedFolders,
+        output: workdir.path(config.output_path),
+      });
     }
   } catch (thrown) {
     const { code, path } = thrown as NodeJS.ErrnoException;
@@ -78,10 +82,10 @@ function entriesOf(config: Config): Entry[] {
 }
 
 /** The archive is made elsewhere, so that a failure, or another instance with the same path, never sees half of one. */
-async function build(config: Config, signal: AbortSignal): Promise<Found<typeof schema>> {
-  const { type, output_path, output_file_mode } = config;
-  const entries = entriesOf(config);
-  const scratch = mkdtempSync(join(tmpdir(), 'tsiac-archive-'));
+async function write(config: Config, { signal, workdir }: Hosted): Promise<Found<typeof schema>> {
+  const [{ type, output_file_mode }, output] = [config, workdir.path(config.output_path)];
+  const entries = entriesOf(config, workdir);
+  const scratch = workdir.scratch();
   const staged = join(scratch, 'archive');
   const file = openSync(staged, 'w');
   try {
@@ -92,14 +96,16 @@ async function build(config: Config, signal: AbortSignal): Promise<Found<typeof 
       emit: (bytes) => writeFileSync(file, bytes),
     });
     const { output_sha1: output_sha, ...others } = await checksumsOf('output', createReadStream(staged));
-    mkdirSync(dirname(output_path), { recursive: true });
-    copyFileSync(staged, output_path);
+    mkdirSync(dirname(output), { recursive: true });
+    copyFileSync(staged, output);
     return { ...others, output_sha, output_size: statSync(staged).size };
   } finally {
     closeSync(file);
     rmSync(scratch, { recursive: true });
   }
 }
+
+const build: typeof write = (config, host) => write(config, host).catch(host.workdir.rethrow);
 
 export const archiveFileData = dataSource({ ...rules, schema, writesFiles: true, read: build });
 

@@ -4,8 +4,4 @@ export const archive = provider({
   listsAllTypes: true,
   resources: { archive_file: async () => (await import('./file')).archiveFile },
   dataSources: { archive_file: async () => (await import('./file')).archiveFileData },
-  connect:
-    async () =>
-    ({ signal }) =>
-      signal,
 });

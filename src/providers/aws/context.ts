@@ -1,4 +1,5 @@
 import { MINUTE, SECOND, millisecondsIn } from '../../language/values/time';
+import { Workdir } from '../../workdir';
 import type { Occasion } from '../native/provider';
 import { ProviderError, type Problem } from '../provider';
 import { partitionOf } from './arn';
@@ -14,6 +15,7 @@ export interface Connected {
   readonly session: Session;
   readonly tagSettings: TagSettings;
   readonly occasion: Occasion;
+  readonly workdir: Workdir;
 }
 
 /** Default durations, such as `10m`, by the names of a `timeouts` block. */
@@ -55,6 +57,10 @@ export class Aws {
     this.region = (values.region as string | undefined) || connected.session.region;
     const timeout = (values.timeouts as Timeouts | undefined)?.[kind] || timeouts[kind];
     this.timeout = timeout ? millisecondsIn(timeout) : PROPAGATION;
+  }
+
+  get workdir(): Workdir {
+    return this.connected.workdir;
   }
 
   get partition(): string {

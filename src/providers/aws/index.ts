@@ -41,9 +41,9 @@ export const aws = provider<typeof settingsSchema, Connected>({
     const tagSettings = tagSettingsOf(
       valueAt(value, ['default_tags', 0, 'tags']) ?? NULL,
       config.ignore_tags,
-      host.env,
+      host.workdir.env,
     );
-    const session = await openSession(sessionSettings(config, host.env), host);
-    return (occasion) => ({ session, tagSettings, occasion });
+    const session = await openSession(sessionSettings(config, host.workdir.env), host);
+    return (occasion) => ({ session, tagSettings, occasion, workdir: host.workdir });
   },
 });

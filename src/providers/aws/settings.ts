@@ -1,8 +1,8 @@
 // The provider block.
 import { durationFault } from '../../language/values/time';
+import type { Env } from '../../workdir';
 import { block, blocks, bool, integer, list, map, number, set, string, type Planned } from '../native/fields';
 import { ENDPOINT_NAMES } from './endpoint-names';
-import type { Env } from './session/environment';
 import type { SessionSettings } from './session/session';
 
 const optionalText = string().optional();

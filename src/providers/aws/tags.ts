@@ -11,9 +11,9 @@ import {
   unmarkDeep,
   type Value,
 } from '../../language/values/value';
+import type { Env } from '../../workdir';
 import { map, string } from '../native/fields';
 import { ProviderError } from '../provider';
-import type { Env } from './session/environment';
 
 export type Tags = Record<string, string>;
 

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { dataSource } from '../native/data-source';
 import { list, map, string } from '../native/fields';
+import type { Hosted } from '../native/provider';
 import { ProviderError } from '../provider';
 
 const failure = (detail: string): ProviderError => new ProviderError('External program failed', detail, ['program']);
@@ -31,9 +32,14 @@ export const program = dataSource({
     working_dir: string().optional(),
     result: map(string()).computed().derivedFrom('query', 'program'),
   },
-  async read({ program: words, query = {}, working_dir }, signal: AbortSignal) {
+  async read({ program: words, query = {}, working_dir }, { signal, workdir }: Hosted) {
     const [command, ...args] = words.filter(Boolean);
-    const running = promisify(execFile)(command!, args, { cwd: working_dir || undefined, signal, maxBuffer: Infinity });
+    const running = promisify(execFile)(command!, args, {
+      cwd: workdir.path(working_dir || '.'),
+      env: workdir.env,
+      signal,
+      maxBuffer: Infinity,
+    });
     // A program may exit without reading its query.
     running.child.stdin!.on('error', () => undefined).end(JSON.stringify(query));
     const { stdout } = await running.catch((thrown: { code?: string | number; signal?: string; stderr: string }) => {

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { MAX_TEXT } from '../../language/values/limits';
 import { dataSource } from '../native/data-source';
 import { string, type Field } from '../native/fields';
-import { ProviderError, type DataSource } from '../provider';
+import { type DataSource, ProviderError, type ProviderHost } from '../provider';
 import { checksumFields, checksumsOf } from './checksums';
 
 /** What fits in one text as base64. */
@@ -17,8 +17,8 @@ function fileReader(content: Field<string, 'eventually'>): DataSource {
       content,
       content_base64: content,
     },
-    async read({ filename }) {
-      const bytes = await buffer(createReadStream(filename, { end: LARGEST })).catch(
+    async read({ filename }, { workdir }: ProviderHost) {
+      const bytes = await buffer(createReadStream(workdir.path(filename), { end: LARGEST })).catch(
         ({ code }: NodeJS.ErrnoException) => {
           const detail = `${filename} cannot be read (${code}). If a resource makes it, name that resource in depends_on.`;
           throw new ProviderError('Unreadable file', detail, ['filename']);

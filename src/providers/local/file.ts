@@ -1,10 +1,12 @@
-import { createReadStream, existsSync, statSync, type ReadStream } from 'node:fs';
+import { createReadStream, statSync, type ReadStream } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { STRING } from '../../language/values/types';
 import { INFERRED, mark, stringValue, unknownValue } from '../../language/values/value';
+import { Workdir } from '../../workdir';
 import { string, type Field, type Planned } from '../native/fields';
 import { resource, type ResourceDefinition } from '../native/resource';
+import type { ProviderHost } from '../provider';
 import { checksumFields, checksumsOf } from './checksums';
 
 const CONTENTS = ['content', 'content_base64', 'sensitive_content', 'source'] as const;
@@ -33,33 +35,40 @@ function isSameFile(...paths: [string, string]): boolean {
   return a?.dev === b?.dev && a?.ino === b?.ino;
 }
 
+async function write(
+  planned: Planned<typeof schema> & { sensitive_content?: string },
+  workdir: Workdir,
+): ReturnType<typeof checksumsOf<'content'>> {
+  const { content, sensitive_content, content_base64 = '' } = planned;
+  const [filename, source] = [workdir.path(planned.filename), planned.source && workdir.path(planned.source)];
+  const text = content ?? sensitive_content;
+  const given = text === undefined ? Buffer.from(content_base64, 'base64') : Buffer.from(text);
+  const pieces = (): Buffer[] | ReadStream => (source === undefined ? [given] : createReadStream(source));
+  // A source that cannot be read must fail before the file is emptied.
+  const found = await checksumsOf('content', pieces());
+  await mkdir(dirname(filename), { recursive: true, mode: planned.directory_permission });
+  if (source === undefined || !isSameFile(source, filename))
+    await writeFile(filename, pieces(), { mode: planned.file_permission });
+  return found;
+}
+
 const operations = {
-  async create(planned: Planned<typeof schema> & { sensitive_content?: string }) {
-    const { filename, source, content, sensitive_content, content_base64 = '' } = planned;
-    const text = content ?? sensitive_content;
-    const given = text === undefined ? Buffer.from(content_base64, 'base64') : Buffer.from(text);
-    const pieces = (): Buffer[] | ReadStream => (source === undefined ? [given] : createReadStream(source));
-    // A source that cannot be read must fail before the file is emptied.
-    const found = await checksumsOf('content', pieces());
-    await mkdir(dirname(filename), { recursive: true, mode: planned.directory_permission });
-    if (source === undefined || !isSameFile(source, filename))
-      await writeFile(filename, pieces(), { mode: planned.file_permission });
-    return found;
-  },
+  create: (planned, { workdir }) => write(planned, workdir).catch(workdir.rethrow),
   /** A file with other content is not the one that we made, so the plan makes ours again. */
-  async read({ filename, id }) {
-    const found = existsSync(filename) ? await checksumsOf('content', createReadStream(filename)) : undefined;
-    return found?.id === id ? found : undefined;
+  async read({ filename, id }, { workdir }) {
+    if (!workdir.exists(filename)) return undefined;
+    const found = await checksumsOf('content', createReadStream(workdir.path(filename))).catch(workdir.rethrow);
+    return found.id === id ? found : undefined;
   },
-  delete: ({ filename }) => rm(filename, { force: true }),
+  delete: ({ filename }, { workdir }) => rm(workdir.path(filename), { force: true }).catch(workdir.rethrow),
   // Writing the file again does no harm.
   adopt: () => 'absent',
-  remoteName: ({ filename }) => filename && resolve(filename),
-} satisfies Omit<ResourceDefinition<typeof schema, unknown>, 'schema'>;
+  remoteName: ({ filename }) => filename,
+} satisfies Omit<ResourceDefinition<typeof schema, ProviderHost>, 'schema'>;
 
 const fileSchema = { ...schema, sensitive_content: argument.sensitive() };
 
-export const file = resource<typeof fileSchema>({
+export const file = resource<typeof fileSchema, ProviderHost>({
   ...operations,
   schema: fileSchema,
   exactlyOneOf: [CONTENTS],

@@ -16,6 +16,8 @@ export interface Occasion {
   warn(problem: Problem): void;
 }
 
+export type Hosted = ProviderHost & Pick<Occasion, 'signal'>;
+
 /** Gives what a resource type's functions take as their second argument. */
 type Connection<Context> = (occasion: Occasion) => Context;
 
@@ -42,7 +44,7 @@ export interface ProviderDefinition<F extends Fields, Context> extends Rules<key
   readonly realm?: Provider['realm'];
   /** The arguments that may be unknown while planning. */
   readonly plansWithout?: readonly (keyof F & string)[];
-  /** `value` is the configuration with its marks and unknowns. Without `connect`, the context is the host. */
+  /** `value` is the configuration with its marks and unknowns. Without `connect`, the context is `Hosted`. */
   connect?(config: Planned<F>, host: ProviderHost, value: Value): Promise<Connection<Context>>;
 }
 
@@ -65,6 +67,7 @@ export function provider<F extends Fields, Context>(definition: ProviderDefiniti
         (name) => plansWithout.includes(name) || isWhollyKnown(childAt(config, name)!),
       ),
     connect: async (config, host) =>
-      definition.connect?.(toPlainObject(config, schema) as Planned<F>, host, config) ?? (() => host),
+      definition.connect?.(toPlainObject(config, schema) as Planned<F>, host, config) ??
+      (({ signal }: Occasion): Hosted => ({ ...host, signal })),
   };
 }

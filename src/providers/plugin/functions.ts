@@ -7,11 +7,11 @@ import { cached } from '../../maps';
 import type { FunctionParameter, ProviderFunction } from '../provider';
 import type { WorkerSettings } from './function-worker';
 import { pack, unpack } from './packing';
-import { patienceMs, type PluginProcess } from './process';
+import type { PluginProcess } from './process';
 import { wireFor, type Answer } from './protocol';
 import { typeFromText, type RawFunction, type RawParameter } from './schemas';
 
-function blockingCaller({ endpoint, protocol }: PluginProcess): (request: object) => Answer {
+function blockingCaller({ endpoint, protocol, patienceMs }: PluginProcess): (request: object) => Answer {
   const { path, encode, decode } = wireFor(protocol, 'call');
   const { port1: answers, port2 } = new MessageChannel();
   const settings: WorkerSettings = { endpoint, path, answers: port2, flag: new Int32Array(new SharedArrayBuffer(4)) };
@@ -26,7 +26,7 @@ function blockingCaller({ endpoint, protocol }: PluginProcess): (request: object
     })).unref();
     Atomics.store(settings.flag, 0, 0);
     worker.postMessage(Uint8Array.from(bytes));
-    isHung ||= Atomics.wait(settings.flag, 0, 0, patienceMs()) === 'timed-out';
+    isHung ||= Atomics.wait(settings.flag, 0, 0, patienceMs) === 'timed-out';
     const answer = isHung ? 'it gave no answer' : (receiveMessageOnPort(answers)!.message as Uint8Array | string);
     if (typeof answer === 'string') throw new ValueError(`the provider failed: ${answer}`);
     return decode(answer);

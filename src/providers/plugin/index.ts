@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { childAt, type MarkedPath } from '../../language/values/path';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
+import { Workdir } from '../../workdir';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';
@@ -21,8 +22,7 @@ interface PluginSettings {
   readonly source: string;
   readonly binary: string;
   readonly version: string;
-  /** The folder that keeps the schemas of all binaries. */
-  readonly schemaCache: string;
+  readonly workdir: Workdir;
   /** The version of Terraform to tell the plugin. */
   readonly languageVersion: string;
   /** Takes the function that ends all of its processes. */
@@ -31,7 +31,8 @@ interface PluginSettings {
 
 /** No process is started until a call needs one. Each configuration then has its own. */
 export async function pluginProvider(settings: PluginSettings): Promise<Provider> {
-  const { source, binary, version, schemaCache, languageVersion, onStop } = settings;
+  const { source, binary, version, workdir, languageVersion, onStop } = settings;
+  const schemaCache = workdir.cache('schemas') ?? workdir.path(workdir.ownData('schemas'));
   const processes: Promise<PluginProcess>[] = [];
   const configured = new Map<string, Promise<PluginProcess>>();
   const closers: (() => Promise<void>)[] = [];
@@ -43,7 +44,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   });
 
   async function start(known?: Catalogue): Promise<PluginProcess> {
-    const plugin = await PluginProcess.start(binary);
+    const plugin = await PluginProcess.start(binary, workdir);
     // Older plugins set themselves up only when they are asked for their schemas.
     if (known && !known.capabilities?.schemaOptional) await plugin.call('schemas');
     return plugin;

@@ -1,12 +1,12 @@
 // One running provider binary.
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { X509Certificate } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { status } from '@grpc/grpc-js';
+import { type Env, Workdir } from '../../workdir';
 import { ProviderError } from '../provider';
 import { clientIdentity } from './certificate';
 import { openChannel, type Channel, type Endpoint } from './channel';
@@ -18,9 +18,6 @@ const HEALTH_CHECK = '/grpc.health.v1.Health/Check';
 /** Once it serves, what a plugin prints goes to this stream, and it blocks if nobody reads that. */
 const PRINTED = '/plugin.GRPCStdio/StreamStdio';
 const SHUTDOWN = '/plugin.GRPCController/Shutdown';
-
-/** How long a plugin may be silent: before it announces itself, or when asked whether it is alive. */
-export const patienceMs = (): number => 1000 * (Number(process.env.TSIAC_PLUGIN_TIMEOUT) || 60);
 
 class PluginFailure extends ProviderError {
   override readonly mayHaveTakenEffect = true;
@@ -41,16 +38,18 @@ function watchOver({ pid }: ChildProcessWithoutNullStreams, folder: string): () 
  * A signal to our whole process group must not end a plugin's writes. At a terminal it has to stay in that group, since a
  * credential helper may ask there, so it is made deaf to a hang-up. It ignores Ctrl-C by itself.
  */
-function spawnSheltered(binary: string, env: NodeJS.ProcessEnv): ChildProcessWithoutNullStreams {
-  if (process.platform === 'win32') return spawn(binary, { env });
+function spawnSheltered(binary: string, options: { cwd: string; env: Env }): ChildProcessWithoutNullStreams {
+  if (process.platform === 'win32') return spawn(binary, options);
   return isatty(0)
-    ? spawn('/bin/sh', ['-c', 'trap "" HUP INT; exec "$0"', binary], { env })
-    : spawn(binary, { env, detached: true });
+    ? spawn('/bin/sh', ['-c', 'trap "" HUP INT; exec "$0"', binary], options)
+    : spawn(binary, { ...options, detached: true });
 }
 
 export class PluginProcess {
   protocol: Protocol = 5;
   endpoint!: Endpoint;
+  /** How long it may be silent: before it announces itself, or when asked whether it is alive. */
+  readonly patienceMs: number;
   private readonly identity = clientIdentity();
   private channel: Channel | undefined;
   private readonly child: ChildProcessWithoutNullStreams;
@@ -61,10 +60,14 @@ export class PluginProcess {
   private inFlight = 0;
   private heartbeat: NodeJS.Timeout | undefined;
 
-  private constructor(private readonly binary: string) {
-    const folder = mkdtempSync(join(tmpdir(), 'tsiac-'));
+  private constructor(
+    private readonly binary: string,
+    workdir: Workdir,
+  ) {
+    this.patienceMs = 1000 * (Number(workdir.env.TSIAC_PLUGIN_TIMEOUT) || 60);
+    const folder = workdir.scratch();
     const env = {
-      ...process.env,
+      ...workdir.env,
       TF_PLUGIN_MAGIC_COOKIE: COOKIE,
       PLUGIN_PROTOCOL_VERSIONS: '5,6',
       PLUGIN_UNIX_SOCKET_DIR: folder,
@@ -77,7 +80,7 @@ export class PluginProcess {
       TF_LOG_SDK_FRAMEWORK: 'off',
       TF_LOG_SDK_HELPER_SCHEMA: 'off',
     };
-    this.child = spawnSheltered(binary, { ...quiet, ...env });
+    this.child = spawnSheltered(binary, { cwd: workdir.folder, env: { ...quiet, ...env } });
     const dismissWatchdog = watchOver(this.child, folder);
     let isInTrace = false;
     createInterface({ input: this.child.stderr }).on('line', (line) => {
@@ -96,15 +99,15 @@ export class PluginProcess {
       this.channel?.close();
       for (const stream of [this.child.stdout, this.child.stderr]) stream.destroy();
       rmSync(folder, { recursive: true, force: true });
-      const what = this.wasSilent ? `did not answer for ${patienceMs() / 1000} s, and was stopped` : ending;
+      const what = this.wasSilent ? `did not answer for ${this.patienceMs / 1000} s, and was stopped` : ending;
       const detail = [`${basename(binary)} ${what}. All that had finished is recorded.`, ...this.lastWords].join('\n');
       return new PluginFailure(this.wasSilent ? 'A provider hung' : 'A provider crashed', detail);
     });
   }
 
-  static async start(binary: string): Promise<PluginProcess> {
-    const plugin = new PluginProcess(binary);
-    const timer = setTimeout(() => plugin.giveUp(), patienceMs());
+  static async start(binary: string, workdir: Workdir): Promise<PluginProcess> {
+    const plugin = new PluginProcess(binary, workdir);
+    const timer = setTimeout(() => plugin.giveUp(), plugin.patienceMs);
     const announced = new Promise<string>((resolve) =>
       createInterface({ input: plugin.child.stdout }).once('line', resolve),
     );
@@ -136,7 +139,7 @@ export class PluginProcess {
 
   /** A call may rightly take an hour, so a hang is told by whether the plugin still answers anything at all. */
   private async checkHealth(): Promise<void> {
-    const failure = await this.channel!.send(HEALTH_CHECK, new Uint8Array(), patienceMs()).catch(
+    const failure = await this.channel!.send(HEALTH_CHECK, new Uint8Array(), this.patienceMs).catch(
       (thrown: { code: number }) => thrown,
     );
     if ('code' in failure && failure.code === status.DEADLINE_EXCEEDED) this.giveUp();
@@ -144,7 +147,7 @@ export class PluginProcess {
 
   async call(method: Method, request: object = {}): Promise<Answer> {
     const { path, encode, decode } = wireFor(this.protocol, method);
-    if (this.inFlight++ === 0) this.heartbeat = setInterval(() => void this.checkHealth(), patienceMs() / 4);
+    if (this.inFlight++ === 0) this.heartbeat = setInterval(() => void this.checkHealth(), this.patienceMs / 4);
     try {
       return decode(await this.channel!.send(path, encode(request)));
     } catch (thrown) {

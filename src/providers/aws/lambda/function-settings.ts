@@ -7,6 +7,7 @@ import type {
   UpdateFunctionConfigurationRequest,
 } from '@aws-sdk/client-lambda';
 import type { Found, Planned } from '../../native/fields';
+import { Aws } from '../context';
 import { SETTINGS, type FunctionFields } from './function-schema';
 import { readPackage } from './package';
 import { STREAMING_PATH, functionNameOf, invokeArn } from './service';
@@ -97,9 +98,9 @@ export function creationRequest(values: Values): Settings {
   return { ...settingsRequest(values, given), ...(!hasVariables && { Environment: undefined }) };
 }
 
-export async function codeRequest(values: Values): Promise<FunctionCode> {
+export async function codeRequest(values: Values, aws: Aws): Promise<FunctionCode> {
   return {
-    ZipFile: values.filename ? await readPackage(values.filename) : undefined,
+    ZipFile: values.filename ? await readPackage(values.filename, aws) : undefined,
     S3Bucket: values.s3_bucket || undefined,
     S3Key: values.s3_key || undefined,
     S3ObjectVersion: values.s3_object_version || undefined,

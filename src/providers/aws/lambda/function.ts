@@ -106,7 +106,7 @@ export const lambdaFunction = awsResource({
   },
   plan: planFunction,
   async create(planned, aws, operation) {
-    const Code = await codeRequest(planned);
+    const Code = await codeRequest(planned, aws);
     noteUpload(operation, Code.ZipFile);
     const tenancy = planned.tenancy_config;
     const command = new CreateFunctionCommand({
@@ -166,7 +166,7 @@ export const lambdaFunction = awsResource({
   async update(planned, { id: FunctionName }, aws, operation) {
     const { changed, step, save } = operation;
     const { code_signing_config_arn: CodeSigningConfigArn } = planned;
-    const code = changed(...CODE) ? await codeRequest(planned) : undefined;
+    const code = changed(...CODE) ? await codeRequest(planned, aws) : undefined;
     const publishes = planned.publish && changed(...PUBLISHED_ON);
     // Until the version is out, the state says that publishing is off, so that the next plan holds it if this fails.
     if (publishes) await save({ publish: false });

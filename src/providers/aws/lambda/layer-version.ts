@@ -56,7 +56,7 @@ export const layerVersion = awsResource({
   },
   async create(planned, aws, operation) {
     const { filename, s3_bucket: S3Bucket, s3_key: S3Key, s3_object_version } = planned;
-    const ZipFile = filename ? await readPackage(filename) : undefined;
+    const ZipFile = filename ? await readPackage(filename, aws) : undefined;
     noteUpload(operation, ZipFile);
     const command = new PublishLayerVersionCommand({
       LayerName: planned.layer_name,
@@ -101,7 +101,7 @@ export const layerVersion = awsResource({
     if (second || !createdSince(new Date(first.CreatedDate!), intent)) return undefined;
     // Anyone may publish to a layer, so it takes the same contents too.
     const { Content } = await aws.send(new GetLayerVersionCommand({ LayerName, VersionNumber: first.Version }));
-    const digest = filename ? await digestOf(filename) : source_code_hash;
+    const digest = filename ? await digestOf(filename, aws) : source_code_hash;
     return digest && digest === Content?.CodeSha256 ? { id: first.LayerVersionArn } : undefined;
   },
 });

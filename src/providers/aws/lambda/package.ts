@@ -15,18 +15,18 @@ type PackageDraft = Pick<
   'prior' | 'planned' | 'configValue' | 'isIgnored' | 'shown'
 >;
 
-export function readPackage(filename: string): Promise<Buffer> {
-  return readFile(filename).catch((error: NodeJS.ErrnoException) => {
+export function readPackage(filename: string, { workdir }: Aws): Promise<Buffer> {
+  return readFile(workdir.path(filename)).catch((error: NodeJS.ErrnoException) => {
     const detail = `The file ${filename} could not be read (${error.code}). Build it first, or correct the path.`;
     throw new ProviderError('Cannot read the deployment package', detail, ['filename']);
   });
 }
 
 /** In the form of Lambda's `CodeSha256`. Nothing if the file cannot be read, as before it has been built. */
-export async function digestOf(filename: string): Promise<string | undefined> {
+export async function digestOf(filename: string, { workdir }: Aws): Promise<string | undefined> {
   const hash = createHash('sha256');
   try {
-    for await (const chunk of createReadStream(filename)) hash.update(chunk as Buffer);
+    for await (const chunk of createReadStream(workdir.path(filename))) hash.update(chunk as Buffer);
   } catch {
     return undefined;
   }
@@ -48,7 +48,7 @@ export async function hasNewPackage(draft: PackageDraft, aws: Aws, { memo }: Not
   if (!prior || !planned.filename || isDecided || draft.isIgnored('filename')) return false;
   // A package that is rebuilt during an apply waits for the next plan.
   if (shown?.code_sha256 !== undefined) return false;
-  const digest = await digestOf(planned.filename);
+  const digest = await digestOf(planned.filename, aws);
   if (digest === undefined) return shown !== undefined;
   if (digest === memo.package) return false;
   const isRunning = digest === prior.code_sha256;

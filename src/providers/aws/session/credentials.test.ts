@@ -8,8 +8,9 @@ import { listen } from '../../../../test/support/servers';
 import { elasticsearch } from '../elasticsearch/service';
 import { kms } from '../kms/service';
 import { logs } from '../logs/service';
+import { Workdir, type Env } from '../../../workdir';
 import { endpointsFrom } from './endpoints';
-import type { Env } from './environment';
+
 import { loadProfiles } from './profiles';
 import type { ClientSettings } from './service';
 import { openSession, type SessionSettings } from './session';
@@ -87,7 +88,7 @@ const OWN = { accessKey: 'block', secretKey: 'made-up' };
 function open(settings: SessionSettings, env: Env) {
   seen = [];
   const always = { ...BASE, AWS_ENDPOINT_URL: url, AWS_CONTAINER_CREDENTIALS_FULL_URI: `${url}/container` };
-  return openSession(settings, { env: { ...always, ...env }, trace: () => undefined });
+  return openSession(settings, { workdir: new Workdir(home.folder, { ...always, ...env }), trace: () => undefined });
 }
 
 /** The key that signed each call, in order, with `-` for a call that was not signed. */
@@ -192,7 +193,11 @@ test.each<[SessionSettings, Env]>([
 
 test('an endpoint comes from the block, the environment, then the profile', async () => {
   const find = async (service: { name: string }, env: Env, given = {}) =>
-    endpointsFrom(given, await loadProfiles({ profile: 'local' }, { ...BASE, ...env }), env)(service);
+    endpointsFrom(
+      given,
+      await loadProfiles({ profile: 'local' }, new Workdir(home.folder, { ...BASE, ...env })),
+      env,
+    )(service);
   const sts = { name: 'sts' };
   const older = { AWS_ENDPOINT_URL: 'all', AWS_STS_ENDPOINT: 'oldest', TF_AWS_STS_ENDPOINT: 'older' };
   expect(await find(sts, { ...older, AWS_ENDPOINT_URL_STS: 'own' }, { sts: 'block' })).toBe('https://block');

@@ -1,7 +1,8 @@
 // One source of credentials is chosen by what is set. If it fails, no other is tried: that may be another account.
 import { MINUTE } from '../../../language/values/time';
+import { type Env, Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import { expandPath, type Env } from './environment';
+import { expandPath } from './environment';
 import type { Profiles } from './profiles';
 import type { RoleSettings } from './roles';
 import { senderFor, type SenderSettings } from './sender';
@@ -21,7 +22,7 @@ export interface CredentialSettings {
 /** All that a search for credentials goes by. */
 export interface Seeker {
   readonly settings: CredentialSettings;
-  readonly env: Env;
+  readonly workdir: Workdir;
   readonly profiles: Profiles;
   /** Calls for a role go the way of all others. */
   readonly transport: Omit<SenderSettings, 'credentials'>;
@@ -60,27 +61,28 @@ export async function assumed(role: RoleSettings, credentials: Source, { transpo
   return (await import('./roles')).assumeRole(role, senderFor({ ...transport, credentials }));
 }
 
-export async function withWebIdentity(role: RoleSettings, { transport }: Seeker): Promise<Credentials> {
+export async function withWebIdentity(role: RoleSettings, { transport, workdir }: Seeker): Promise<Credentials> {
   // The call is not signed.
   const credentials: Source = async () => ({ accessKeyId: '', secretAccessKey: '' });
-  return (await import('./roles')).assumeRoleWithWebIdentity(role, senderFor({ ...transport, credentials }));
+  return (await import('./roles')).assumeRoleWithWebIdentity(role, workdir, senderFor({ ...transport, credentials }));
 }
 
 /** The environment fills what the block leaves out. */
-function completed(role: RoleSettings, env: Env): RoleSettings {
+function completed(role: RoleSettings, workdir: Workdir): RoleSettings {
+  const { env } = workdir;
   const { web_identity_token: token, web_identity_token_file: file } = role;
   return {
     ...role,
     role_arn: role.role_arn || env.AWS_ROLE_ARN,
     session_name: role.session_name || env.AWS_ROLE_SESSION_NAME,
-    web_identity_token_file: file ? expandPath(file, env) : token ? undefined : env.AWS_WEB_IDENTITY_TOKEN_FILE,
+    web_identity_token_file: file ? expandPath(file, workdir) : token ? undefined : env.AWS_WEB_IDENTITY_TOKEN_FILE,
     web_identity_token: token || (file ? undefined : env.TF_AWS_WEB_IDENTITY_TOKEN),
   };
 }
 
 /** In the official provider's order. */
 async function firstCredentials(seeker: Seeker): Promise<Credentials> {
-  const { settings, env, profiles } = seeker;
+  const { settings, workdir, profiles } = seeker;
   const { accessKey, secretKey, token, webIdentity, profile } = settings;
   if (accessKey || secretKey || token) {
     const keys = keysOf(accessKey, secretKey, token);
@@ -88,11 +90,11 @@ async function firstCredentials(seeker: Seeker): Promise<Credentials> {
     const detail = 'Where access_key, secret_key or token is set, neither of the first two may be empty.';
     throw new ProviderError('No AWS credentials', detail);
   }
-  if (webIdentity) return withWebIdentity(completed(webIdentity, env), seeker);
-  const keys = profile ? undefined : keysIn(env);
+  if (webIdentity) return withWebIdentity(completed(webIdentity, workdir), seeker);
+  const keys = profile ? undefined : keysIn(workdir.env);
   if (keys) return keys;
-  if (!profile && env.AWS_WEB_IDENTITY_TOKEN_FILE)
-    return withWebIdentity({ ...completed({}, env), web_identity_token: undefined }, seeker);
+  if (!profile && workdir.env.AWS_WEB_IDENTITY_TOKEN_FILE)
+    return withWebIdentity({ ...completed({}, workdir), web_identity_token: undefined }, seeker);
   return (await import('./sources')).ofProfile(profiles.name, seeker);
 }
 

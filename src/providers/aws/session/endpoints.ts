@@ -1,6 +1,7 @@
 // Where a service is reached, if not at AWS's own address. The SDK would look only at the default files and profile.
+import type { Env } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import { isTrue, type Env } from './environment';
+import { isTrue } from './environment';
 import type { Profiles } from './profiles';
 import type { Service } from './service';
 

@@ -1,17 +1,12 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
-
-export type Env = Readonly<Record<string, string | undefined>>;
-
-export const homeIn = (env: Env): string => env.HOME || env.USERPROFILE || homedir();
+import { Workdir } from '../../../workdir';
 
 /** A path in a block may hold `$NAME` and `${NAME}`, and begin with `~`. */
-export function expandPath(path: string, env: Env): string {
+export function expandPath(path: string, workdir: Workdir): string {
   const filled = path.replace(
     /\$(?:(\w+)|\{(\w+)\})/g,
-    (_, bare?: string, braced?: string) => env[bare ?? braced!] ?? '',
+    (_, bare?: string, braced?: string) => workdir.env[bare ?? braced!] ?? '',
   );
-  return /^~($|[/\\])/.test(filled) ? join(homeIn(env), filled.slice(1)) : filled;
+  return workdir.withHome(filled);
 }
 
 export const isTrue = (text: string | undefined): boolean => text?.toLowerCase() === 'true';

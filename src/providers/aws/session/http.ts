@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { MINUTE, SECOND } from '../../../language/values/time';
+import { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import type { Env } from './environment';
 import { proxyChoice, type ProxySettings } from './proxy';
 
 export interface HttpSettings extends ProxySettings {
@@ -11,26 +11,26 @@ export interface HttpSettings extends ProxySettings {
   readonly insecure?: boolean | undefined;
 }
 
-function certificatesIn(path: string): string {
+function certificatesIn(path: string, workdir: Workdir): string {
   try {
-    const text = readFileSync(path, 'utf8');
+    const text = readFileSync(workdir.path(path), 'utf8');
     if (text.includes('-----BEGIN CERTIFICATE-----')) return text;
     throw new Error(`${path} holds no PEM certificate`);
   } catch (thrown) {
-    const detail = `${(thrown as Error).message}. Check custom_ca_bundle, AWS_CA_BUNDLE and the profile's ca_bundle.`;
+    const detail = `${workdir.shown((thrown as Error).message)}. Check custom_ca_bundle, AWS_CA_BUNDLE and the profile's ca_bundle.`;
     throw new ProviderError('Cannot read the CA bundle', detail);
   }
 }
 
-export async function httpHandler(settings: HttpSettings, env: Env): Promise<NodeHttpHandler> {
+export async function httpHandler(settings: HttpSettings, workdir: Workdir): Promise<NodeHttpHandler> {
   const options = {
     keepAlive: true,
     // The sender bounds the calls in flight. A second queue here would count towards the connection timeout.
     maxSockets: Infinity,
-    ...(settings.caBundle && { ca: certificatesIn(settings.caBundle) }),
+    ...(settings.caBundle && { ca: certificatesIn(settings.caBundle, workdir) }),
     ...(settings.insecure && { rejectUnauthorized: false }),
   };
-  const getProxyForUrl = proxyChoice(settings, env);
+  const getProxyForUrl = proxyChoice(settings, workdir.env);
   const agent = getProxyForUrl ? new (await import('proxy-agent')).ProxyAgent({ ...options, getProxyForUrl }) : options;
   return new NodeHttpHandler({
     httpAgent: agent,

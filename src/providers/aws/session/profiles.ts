@@ -2,8 +2,9 @@
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { loadSharedConfigFiles } from '@smithy/core/config';
+import { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import { expandPath, homeIn, type Env } from './environment';
+import { expandPath } from './environment';
 
 export interface ProfileSettings {
   readonly profile?: string | undefined;
@@ -33,19 +34,21 @@ export interface Profiles {
 }
 
 /** A later file overrides an earlier one key by key, and the credentials files come last. */
-export async function loadProfiles(settings: ProfileSettings, env: Env): Promise<Profiles> {
+export async function loadProfiles(settings: ProfileSettings, workdir: Workdir): Promise<Profiles> {
+  const { env } = workdir;
+  const found = (path: string): string => workdir.path(workdir.withHome(path));
   const paths = (given: readonly string[] | undefined, variable: string, usual: string): string[] =>
     given?.some(Boolean)
-      ? given.filter(Boolean).map((path) => expandPath(path, env))
-      : [env[variable] || join(homeIn(env), '.aws', usual)];
+      ? given.filter(Boolean).map((path) => expandPath(path, workdir))
+      : [env[variable] || join(workdir.home, '.aws', usual)];
   const configs = paths(settings.configFiles, 'AWS_CONFIG_FILE', 'config');
   const credentials = paths(settings.credentialsFiles, 'AWS_SHARED_CREDENTIALS_FILE', 'credentials');
   const layers = await Promise.all(
     [
-      ...configs.map((configFilepath) => ({ configFilepath, filepath: devNull })),
-      ...credentials.map((filepath) => ({ configFilepath: devNull, filepath })),
+      ...configs.map((path) => ({ configFilepath: found(path), filepath: devNull })),
+      ...credentials.map((path) => ({ configFilepath: devNull, filepath: found(path) })),
     ].map(async (file) => {
-      const { configFile, credentialsFile } = await loadSharedConfigFiles(file);
+      const { configFile, credentialsFile } = await loadSharedConfigFiles({ ...file, ignoreCache: true });
       return { file, sections: new Map(Object.entries({ ...configFile, ...credentialsFile })) };
     }),
   );

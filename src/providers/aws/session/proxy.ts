@@ -1,7 +1,7 @@
 // Which proxy a URL goes through, by the rules of Go's HTTP client. Node's libraries read NO_PROXY more narrowly.
 import { BlockList, isIP } from 'node:net';
+import type { Env } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import type { Env } from './environment';
 
 /** Each overrides its variable, and an empty proxy means none. */
 export interface ProxySettings {

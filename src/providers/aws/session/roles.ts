@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { AssumeRoleCommand, AssumeRoleWithWebIdentityCommand, type AssumeRoleResponse } from '@aws-sdk/client-sts';
 import { SECOND, millisecondsIn } from '../../../language/values/time';
+import { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { sts } from '../account/service';
 import { toTagList } from '../tags';
@@ -53,7 +54,11 @@ export async function assumeRole(role: RoleSettings, send: Send): Promise<Creden
   return credentialsIn(await send(sts, command));
 }
 
-export async function assumeRoleWithWebIdentity(role: RoleSettings, send: Send): Promise<Credentials> {
+export async function assumeRoleWithWebIdentity(
+  role: RoleSettings,
+  workdir: Workdir,
+  send: Send,
+): Promise<Credentials> {
   const { web_identity_token: token, web_identity_token_file: file } = role;
   if (!role.role_arn || !token === !file) {
     const detail =
@@ -63,8 +68,11 @@ export async function assumeRoleWithWebIdentity(role: RoleSettings, send: Send):
   }
   const text =
     token ||
-    (await readFile(file!, 'utf8').catch((error: Error) => {
-      throw new ProviderError('No AWS credentials', `The web identity's token file cannot be read: ${error.message}`);
+    (await readFile(workdir.path(file!), 'utf8').catch((error: Error) => {
+      throw new ProviderError(
+        'No AWS credentials',
+        `The web identity's token file cannot be read: ${workdir.shown(error.message)}`,
+      );
     }));
   const command = new AssumeRoleWithWebIdentityCommand({ ...sessionRequest(role), WebIdentityToken: text.trim() });
   return credentialsIn(await send(sts, command));

@@ -4,6 +4,7 @@ import { CreateKeyCommand, DescribeKeyCommand, EncryptCommand } from '@aws-sdk/c
 import { project } from '../../../../test/support/project';
 import { listen } from '../../../../test/support/servers';
 import { kms } from '../kms/service';
+import { Workdir } from '../../../workdir';
 import { openSession, type SessionSettings } from './session';
 
 const environment = { ...process.env };
@@ -19,7 +20,7 @@ const refuse = (response: ServerResponse, status: number, __type: string) =>
 const open = (settings: SessionSettings = {}) =>
   openSession(
     { endpoints: { kms: `http://${address}` }, ...settings },
-    { env: process.env, trace: (line) => traced.push(line) },
+    { workdir: new Workdir(__dirname, process.env), trace: (line) => traced.push(line) },
   );
 const describeKey = (KeyId = 'a') => new DescribeKeyCommand({ KeyId });
 

@@ -1,15 +1,17 @@
 // From credential, endpoint and region settings to a sender. It knows nothing of resources.
+import { state } from '@aws-sdk/core/client';
+import type { Env } from '../../../workdir';
 import { ProviderError, type ProviderHost } from '../../provider';
 import type { Identity } from '../account/identity';
 import { regionFault } from '../fields';
 import { credentialsFrom, type CredentialSettings, type Seeker } from './credentials';
 import { endpointsFrom } from './endpoints';
-import { expandPath, isTrue, type Env } from './environment';
+import { expandPath, isTrue } from './environment';
 import { httpHandler, type HttpSettings } from './http';
 import { loadProfiles, type Profiles, type ProfileSettings } from './profiles';
 import { senderFor, type Send } from './sender';
 
-type Host = Pick<ProviderHost, 'env' | 'trace'>;
+type Host = Pick<ProviderHost, 'workdir' | 'trace'>;
 
 /** What a block says. The environment, and then the profile, fill what it leaves out. */
 export interface SessionSettings extends CredentialSettings, ProfileSettings, HttpSettings {
@@ -58,8 +60,9 @@ function retriesIn(profiles: Profiles): number | undefined {
 }
 
 async function transportOf(settings: SessionSettings, profiles: Profiles, host: Host): Promise<Seeker['transport']> {
-  const { env, trace } = host;
-  const caBundle = settings.caBundle ? expandPath(settings.caBundle, env) : profiles.setting('ca_bundle');
+  const { workdir, trace } = host;
+  const { env } = workdir;
+  const caBundle = settings.caBundle ? expandPath(settings.caBundle, workdir) : profiles.setting('ca_bundle');
   return {
     region: regionOf(settings, profiles, env),
     stsRegion: settings.stsRegion,
@@ -69,7 +72,7 @@ async function transportOf(settings: SessionSettings, profiles: Profiles, host: 
     maxRetries: settings.maxRetries ?? retriesIn(profiles),
     keepsPace: (settings.retryMode || profiles.setting('retry_mode')) === 'standard',
     userAgent: env.TF_APPEND_USER_AGENT?.trim(),
-    requestHandler: await httpHandler({ ...settings, caBundle }, env),
+    requestHandler: await httpHandler({ ...settings, caBundle }, workdir),
     trace,
   };
 }
@@ -86,11 +89,11 @@ async function checkAccount(session: Session, settings: SessionSettings): Promis
 }
 
 export async function openSession(settings: SessionSettings, host: Host): Promise<Session> {
-  // The SDK has no other switch for this.
-  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
-  const profiles = await loadProfiles(settings, host.env);
+  // The SDK is pinned, so its warning that later releases need a later Node is not for our users.
+  state.warningEmitted = true;
+  const profiles = await loadProfiles(settings, host.workdir);
   const transport = await transportOf(settings, profiles, host);
-  const credentials = credentialsFrom({ settings, env: host.env, profiles, transport });
+  const credentials = credentialsFrom({ settings, workdir: host.workdir, profiles, transport });
   if (!settings.skipCredentialsCheck) await credentials();
   const send = senderFor({ ...transport, credentials });
   let identity: Promise<Identity> | undefined;

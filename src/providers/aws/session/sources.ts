@@ -1,12 +1,10 @@
 // What a profile, a container or an instance gives. Loaded only when no keys were given.
+import { exec } from 'node:child_process';
+import { promisify } from 'node:util';
 import { SSOClient } from '@aws-sdk/client-sso';
-import {
-  fromHttp,
-  fromInstanceMetadata,
-  fromLoginCredentials,
-  fromProcess,
-  fromSSO,
-} from '@aws-sdk/credential-providers';
+import { fromHttp, fromInstanceMetadata, fromLoginCredentials, fromSSO } from '@aws-sdk/credential-providers';
+import { ifPossible } from '../../../cache-file';
+import { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { assumed, keysIn, keysOf, withWebIdentity, type Seeker } from './credentials';
 import { isTrue } from './environment';
@@ -28,7 +26,8 @@ async function asked(what: string, source: () => Promise<Credentials>, remedy = 
   }
 }
 
-function ofContainer({ env }: Seeker): Promise<Credentials> {
+function ofContainer({ workdir }: Seeker): Promise<Credentials> {
+  const { env } = workdir;
   const [relative, tokenFile] = [
     env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI,
     env.AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE,
@@ -37,17 +36,28 @@ function ofContainer({ env }: Seeker): Promise<Credentials> {
   const options = {
     awsContainerCredentialsRelativeUri: relative ?? '',
     awsContainerCredentialsFullUri: relative ? '' : (env.AWS_CONTAINER_CREDENTIALS_FULL_URI ?? ''),
-    awsContainerAuthorizationTokenFile: tokenFile ?? '',
+    awsContainerAuthorizationTokenFile: workdir.path(tokenFile ?? ''),
     awsContainerAuthorizationToken: tokenFile ? '' : (env.AWS_CONTAINER_AUTHORIZATION_TOKEN ?? ''),
   };
   return asked("Asking for the container's role", () => fromHttp(options)());
 }
 
-async function ofInstance({ env, settings }: Seeker): Promise<Credentials> {
+async function ofInstance({ workdir: { env }, settings }: Seeker): Promise<Credentials> {
   if (settings.skipMetadataApi || isTrue(env.AWS_EC2_METADATA_DISABLED)) refuse(REMEDY);
   if (env.AWS_METADATA_URL && !env.AWS_EC2_METADATA_SERVICE_ENDPOINT)
     refuse('tsiac does not implement AWS_METADATA_URL. Set AWS_EC2_METADATA_SERVICE_ENDPOINT instead.');
   return asked("Asking for an instance's role", fromInstanceMetadata({ maxRetries: 2 }), REMEDY);
+}
+
+/** The SDK would run it in the folder and the environment of the process. What it prints is never quoted. */
+async function ofProcess(command: string, { folder: cwd, env }: Workdir): Promise<Credentials> {
+  const { stdout } = await promisify(exec)(command, { cwd, env });
+  const answer = Object(ifPossible(() => JSON.parse(stdout))) as Record<string, string | undefined>;
+  const keys = Number(answer.Version) === 1 && keysOf(answer.AccessKeyId, answer.SecretAccessKey, answer.SessionToken);
+  if (!keys) throw new Error('It must print a JSON object with Version 1, AccessKeyId and SecretAccessKey.');
+  const expiration = answer.Expiration ? new Date(answer.Expiration) : undefined;
+  if (expiration && expiration < new Date()) throw new Error('Its credentials have expired.');
+  return { ...keys, expiration };
 }
 
 async function ofNamedSource(source: string, profile: string, seeker: Seeker): Promise<Credentials> {
@@ -55,14 +65,15 @@ async function ofNamedSource(source: string, profile: string, seeker: Seeker): P
   if (source === 'Ec2InstanceMetadata') return ofInstance(seeker);
   if (source === 'Environment')
     return (
-      keysIn(seeker.env) ?? refuse(`The profile "${profile}" takes its keys from the environment, which has none.`)
+      keysIn(seeker.workdir.env) ??
+      refuse(`The profile "${profile}" takes its keys from the environment, which has none.`)
     );
   refuse(`credential_source in the profile "${profile}" must be Environment, Ec2InstanceMetadata or EcsContainer.`);
 }
 
 /** What a profile gives without another profile, and before its role. */
 async function ofItself(profile: string, seeker: Seeker): Promise<Credentials> {
-  const { profiles, transport, env } = seeker;
+  const { profiles, transport, workdir } = seeker;
   const section = profiles.section(profile) ?? {};
   const keys = keysOf(section.aws_access_key_id, section.aws_secret_access_key, section.aws_session_token);
   if (keys) return keys;
@@ -86,11 +97,12 @@ async function ofItself(profile: string, seeker: Seeker): Promise<Credentials> {
     const source = fromLoginCredentials({ ...fromFile('login_session'), clientConfig: { requestHandler, region } });
     return asked(`The login of the profile "${profile}"`, source);
   }
-  if (section.credential_process)
-    return asked(`credential_process of the profile "${profile}"`, fromProcess(fromFile('credential_process')));
+  const { credential_process: command } = section;
+  if (command) return asked(`credential_process of the profile "${profile}"`, () => ofProcess(command, workdir));
   if (section.aws_access_key_id || section.aws_secret_access_key)
     refuse(`The profile "${profile}" needs both aws_access_key_id and aws_secret_access_key.`);
-  const isInContainer = env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || env.AWS_CONTAINER_CREDENTIALS_FULL_URI;
+  const isInContainer =
+    workdir.env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || workdir.env.AWS_CONTAINER_CREDENTIALS_FULL_URI;
   return isInContainer ? ofContainer(seeker) : ofInstance(seeker);
 }
 
