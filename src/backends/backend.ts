@@ -2,7 +2,7 @@
 import type { Fields, Planned } from '../providers/native/fields';
 import type { Rules } from '../providers/native/validate';
 import type { Slot } from '../state/slot';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 /** What a backend or a key provider needs from the layers above it. */
 export interface StateHost {

@@ -8,7 +8,7 @@ import { string } from '../providers/native/fields';
 import type { Cipher } from '../state/cipher';
 import { cipherOf, type AesGcm, type Method } from '../state/encryption/methods';
 import { PBKDF2_FIELDS, pbkdf2Keys } from '../state/encryption/pbkdf2';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { StateHost } from './backend';
 import { checkNames, decodeSettings, settingsIn } from './settings';
 import { BlockReader, referenceOf, type Shape } from '../config/block-reader';

@@ -7,7 +7,7 @@ import { fromJson, toJson } from '../language/values/json';
 import { isJsonObject, type Json, type JsonObject } from '../language/values/json-text';
 import { deepMarks } from '../language/values/value';
 import { writePrivateFile } from '../state/private-file';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { BackendType } from './backend';
 import type { Settings } from './settings';
 import type { BackendChoice } from './choice';

@@ -6,7 +6,7 @@ import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { stringValue } from '../language/values/value';
 import type { Slot } from '../state/slot';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Backend, StateHost } from './backend';
 import { localBackend } from './local/backend';
 import { readRecord, rowOf, writeRecord } from './record';

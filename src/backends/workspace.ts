@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { collecting, fail } from '../language/syntax/diagnostics';
 import { onDisk, readStoredText } from '../language/syntax/source';
 import { writePrivateFile } from '../state/private-file';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { DEFAULT_WORKSPACE } from './backend';
 import { laterRecord } from './data-folder';
 

@@ -6,10 +6,10 @@ import { connectBackend, type BackendChoice } from '../backends/choice';
 import { fail } from '../language/syntax/diagnostics';
 import type { Slot } from '../state/slot';
 import { StateStore } from '../state/store';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import { refuseTogether } from './exclusive-flags';
-import { hostFor, type Project } from './project';
-import { encryptionOf, withCipher, withLock } from './state-access';
+import { encryptionOf, hostFor, type Project } from './project';
+import { withCipher, withLock } from './state-access';
 
 interface Copy {
   readonly source: StateStore;

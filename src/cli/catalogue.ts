@@ -1,54 +1,11 @@
 // The commands. Each one's code is loaded only when it is run.
-import type { SourceFile } from '../language/syntax/diagnostics';
-import { Workdir } from '../workdir';
-import {
-  CONCISE,
-  PLAN_FORMAT,
-  STREAM,
-  INPUT,
-  PLANNING,
-  RUNNING,
-  SELECTING,
-  VARIABLES,
-  flag,
-  repeated,
-  type Flag,
-  type Flags,
-} from './flags';
+import type { CommandSpec } from './command';
+import { CONCISE, PLAN_FORMAT, STREAM, INPUT, PLANNING, RUNNING, SELECTING, VARIABLES, flag, repeated } from './flags';
 import { BACKEND_SETUP, STATE_COMMANDS } from './state-commands';
-import type { Terminal } from './terminal';
 import { TOOL_COMMANDS } from './tool-commands';
-
-export interface Invocation {
-  readonly terminal: Terminal;
-  readonly flags: Flags;
-  readonly operands: readonly string[];
-  readonly workdir: Workdir;
-  /** Counts as a file of the root module. */
-  readonly extraFile?: SourceFile | undefined;
-}
-
-/** Gives the exit code, or throws a DiagnosticError, which makes it 1. */
-export type Run = (invocation: Invocation) => Promise<number>;
-
-export interface CommandSpec {
-  /** Such as `state show`. */
-  readonly name: string;
-  /** Such as `<ADDRESS>` or `[FILE]`. */
-  readonly operands?: string;
-  readonly summary: string;
-  readonly example: string;
-  readonly flags: readonly Flag[];
-  load(): Promise<{ run: Run }>;
-}
 
 const AUTO_APPROVE = flag('-auto-approve', 'Do not ask first.');
 const JSON_OUTPUT = flag('-json', "Print Terraform's JSON, with the values of secrets.");
-
-export const GROUPS: Readonly<Record<string, string>> = {
-  state: 'Look at the state, or edit it',
-  workspace: 'Keep several states for one configuration',
-};
 
 /** Terraform's commands that tsiac does not have. */
 export const LACKING_COMMANDS = [
@@ -170,4 +127,19 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   ...STATE_COMMANDS,
   ...TOOL_COMMANDS,
+  {
+    name: 'completion',
+    operands: '<SHELL>',
+    summary: 'Print a completion script for bash, zsh or fish',
+    example: 'completion fish > ~/.config/fish/completions/tsiac.fish',
+    flags: [],
+    load: async () => ({ run: (await import('./commands/completion')).completing(COMMANDS) }),
+  },
+  {
+    name: 'version',
+    summary: 'Show the version',
+    example: 'version -json',
+    flags: [flag('-json', "Print Terraform's JSON.")],
+    load: () => import('./commands/version'),
+  },
 ];

@@ -1,21 +1,23 @@
 // Completion for each shell, made from the catalogue. Each script finds the command among the words that are not
 // flags, offers that command's subcommands and flags, and leaves all else to the shell's completion of files.
-import { COMMANDS, GROUPS } from './catalogue';
+import type { CommandSpec } from './command';
 import { NO_COLOR, flag } from './flags';
+import { GROUPS } from './state-commands';
 
 type Choice = readonly [word: string, description: string];
+type Choices = [command: string, Choice[]][];
 
 const HELP = flag('-help', 'Show the flags and an example.');
 const CHDIR = flag('-chdir=DIR', 'Run in this folder.');
 
 /** What may follow each command, where the empty name stands for tsiac itself. */
-function choicesByCommand(): [string, Choice[]][] {
+export function choicesByCommand(commands: readonly CommandSpec[]): Choices {
   const summaries = new Map([
     ...Object.entries(GROUPS),
-    ...COMMANDS.map(({ name, summary }) => [name, summary] as const),
+    ...commands.map(({ name, summary }) => [name, summary] as const),
   ]);
   return ['', ...summaries.keys()].map((command) => {
-    const own = COMMANDS.find(({ name }) => name === command)?.flags;
+    const own = commands.find(({ name }) => name === command)?.flags;
     const flags = [...(own ? [...own, NO_COLOR] : command ? [] : [CHDIR]), HELP];
     const below = [...summaries].filter(([name]) => name.split(' ').slice(0, -1).join(' ') === command);
     return [
@@ -31,14 +33,12 @@ function choicesByCommand(): [string, Choice[]][] {
 /** Right for all three shells, as long as the text holds no backslash. */
 const quoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
-const cases = (line: (command: string, choices: Choice[]) => string): string =>
-  choicesByCommand()
-    .map(([command, choices]) => `    ${line(quoted(command), choices)}`)
-    .join('\n');
+const cases = (all: Choices, line: (command: string, choices: Choice[]) => string): string =>
+  all.map(([command, choices]) => `    ${line(quoted(command), choices)}`).join('\n');
 
-const bash = (): string => `_tsiac_choices() {
+const bash = (all: Choices): string => `_tsiac_choices() {
   case $1 in
-${cases((command, choices) => `${command}) choices=${quoted(choices.map(([word]) => word).join(' '))} ;;`)}
+${cases(all, (command, choices) => `${command}) choices=${quoted(choices.map(([word]) => word).join(' '))} ;;`)}
     *) return 1 ;;
   esac
 }
@@ -57,10 +57,10 @@ _tsiac() {
 complete -o default -F _tsiac tsiac
 `;
 
-const zsh = (): string => `#compdef tsiac
+const zsh = (all: Choices): string => `#compdef tsiac
 _tsiac_choices() {
   case $1 in
-${cases((command, choices) => `${command}) choices=(${choices.map((each) => quoted(each.join(':'))).join(' ')}) ;;`)}
+${cases(all, (command, choices) => `${command}) choices=(${choices.map((each) => quoted(each.join(':'))).join(' ')}) ;;`)}
     *) return 1 ;;
   esac
 }
@@ -82,9 +82,9 @@ _tsiac() {
 if [[ $funcstack[1] == _tsiac ]]; then _tsiac; else compdef _tsiac tsiac; fi
 `;
 
-const fish = (): string => `function __tsiac_choices
+const fish = (all: Choices): string => `function __tsiac_choices
   switch "$argv"
-${cases((command, choices) => `case ${command}; printf '%s\\t%s\\n' ${choices.flat().map(quoted).join(' ')}`)}
+${cases(all, (command, choices) => `case ${command}; printf '%s\\t%s\\n' ${choices.flat().map(quoted).join(' ')}`)}
     case '*'; return 1
   end
 end

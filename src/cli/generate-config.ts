@@ -7,7 +7,7 @@ import { fail, hasErrors, sourceFile, warning } from '../language/syntax/diagnos
 import { onDisk } from '../language/syntax/source';
 import { renderGeneratedConfig, resourceBlock } from '../render/generated-config';
 import { counted } from '../render/look';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import { refuseTogether } from './exclusive-flags';
 import { loadEnvironment, openProject, resolveVariables } from './project';
 import { withLockedState } from './state-access';

@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { Workdir } from '../workdir';
-import { VERSION_TEXT, parseCommandLine, type Chosen } from './program';
+import { parseCommandLine, type Chosen } from './program';
+import { VERSION_TEXT } from './version-text';
 
 /** Takes -chdir from the words. */
 function workdirOf(words: string[]): Workdir {

@@ -7,7 +7,7 @@ import { fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import { parseTarget, type Target } from '../state/address';
 import type { StateStore } from '../state/store';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import { refuseTogether } from './exclusive-flags';
 import type { Flags } from './flags';
 import { loadEnvironment, openProject, resolveVariables, validateProject, type Project } from './project';

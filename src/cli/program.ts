@@ -1,11 +1,9 @@
 // Reads a command line as Terraform's, and hands it to commander.
 import { Command, Option } from 'commander';
-import { version } from '../../package.json';
-import { LANGUAGE_VERSION } from '../state/state';
-import { COMMANDS, GROUPS, LACKING_COMMANDS, type CommandSpec } from './catalogue';
+import { COMMANDS, LACKING_COMMANDS } from './catalogue';
+import type { CommandSpec } from './command';
 import { NO_COLOR, type Flag, type Flags } from './flags';
-
-export const VERSION_TEXT = `tsiac v${version}\nlanguage of Terraform v${LANGUAGE_VERSION}`;
+import { GROUPS } from './state-commands';
 
 export type Chosen = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
 

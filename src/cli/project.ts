@@ -1,6 +1,7 @@
 // The configuration in the working directory, or in a saved plan, from its files to what the engine runs on.
 import { statSync } from 'node:fs';
 import type { StateHost } from '../backends/backend';
+import type { Encryption } from '../backends/encryption';
 import { earlyScope, type Surroundings } from '../config/early-scope';
 import { gatherInputs, inputValue, type Input } from '../config/inputs';
 import { localPath, withoutLinks } from '../config/local-path';
@@ -16,10 +17,11 @@ import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
 import { renderTemplate } from '../language/evaluate/templates';
-import { DiagnosticError, collecting, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
+import { collecting, type Diagnostic, DiagnosticError, fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
+import { cached } from '../maps';
 import type { ProviderHost } from '../providers/provider';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import { supplyProvider, supplyProvidersOf } from './provider-supply';
 
 export interface Project {
@@ -104,7 +106,13 @@ export function hostFor(project: Project): ProviderHost & StateHost {
     warn: (summary, detail) => terminal.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
       renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined, workdir }),
-    readOutputs: async (...source) => (await import('./remote-state')).readRemoteOutputs(project, ...source),
+    readOutputs: async (...source) =>
+      (await import('./remote-state')).readRemoteOutputs(
+        hostFor(project),
+        await encryptionOf(project),
+        terminal.look.secrets,
+        ...source,
+      ),
     trace: (line) =>
       void (isTracing && terminal.note(`${new Date().toISOString()} [TRACE] ${terminal.look.secrets.mask(line)}\n`)),
   };
@@ -171,4 +179,22 @@ export async function resolveVariables(
     terminal.look.secrets.notice(value);
   }
   return values;
+}
+
+/** A broken configuration does not keep the state from being read, unless it may have hidden where or how it is kept. */
+function checkStateSettings({ root, diagnostics }: Project): void {
+  const mayHideThem =
+    root.module.files.some(({ text }) => /\b(backend|cloud|encryption)\b/.test(text)) ||
+    diagnostics.some(({ range }) => !range);
+  if (hasErrors(diagnostics) && mayHideThem) throw new DiagnosticError(diagnostics);
+}
+
+const encryptions = new WeakMap<Project, Promise<Encryption>>();
+
+export async function encryptionOf(project: Project): Promise<Encryption> {
+  const { root, scopeOf } = project;
+  checkStateSettings(project);
+  if (!root.module.encryption && !project.invocation.workdir.env.TF_ENCRYPTION) return {};
+  const { readEncryption } = await import('../backends/encryption');
+  return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
 }

@@ -7,7 +7,7 @@ import { cached } from '../maps';
 import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
 import { LANGUAGE_VERSION } from '../state/state';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 const binaries = new Map<string, Promise<Provider | undefined>>();
 const written = new Map<string, Promise<Provider>>();

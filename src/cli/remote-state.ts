@@ -1,23 +1,26 @@
+import type { StateHost } from '../backends/backend';
 import { connectBackend } from '../backends/choice';
+import type { Encryption } from '../backends/encryption';
 import { checkWorkspaceName } from '../backends/workspace';
 import { screenState } from '../engine/secrets/screen';
+import type { Secrets } from '../engine/secrets/secrets';
 import { isMapping, type Value } from '../language/values/value';
+import { outputsOf } from '../state/codec';
 import { StateStore } from '../state/store';
-import { hostFor, type Project } from './project';
 import { supplyForReading } from './provider-supply';
-import { encryptionOf, outputsOf } from './state-access';
 
 /** For terraform_remote_state. Gives nothing if there is no such state. */
 export async function readRemoteOutputs(
-  project: Project,
+  host: StateHost,
+  { remoteState: cipher }: Encryption,
+  secrets: Secrets,
   type: string,
   config: Value,
   workspace: string,
 ): Promise<ReadonlyMap<string, Value> | undefined> {
   const settings = new Map(Array.from(isMapping(config) ? config.entries : [], ([name, value]) => [name, { value }]));
-  const backend = await connectBackend({ type, settings }, hostFor(project));
-  const { remoteState: cipher } = await encryptionOf(project);
+  const backend = await connectBackend({ type, settings }, host);
   const { identity, contents } = await StateStore.load({ ...backend.slot(checkWorkspaceName(workspace)), cipher });
-  await screenState(contents, supplyForReading, project.invocation.terminal.look.secrets);
+  await screenState(contents, supplyForReading, secrets);
   return identity.lineage ? outputsOf(contents) : undefined;
 }

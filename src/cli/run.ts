@@ -1,6 +1,6 @@
 import { diagnose } from '../engine/failures';
-import { Workdir } from '../workdir';
-import type { CommandSpec } from './catalogue';
+import type { Workdir } from '../workdir';
+import type { CommandSpec } from './command';
 import { STREAM, type Flags } from './flags';
 import { stopProviders, supplyProvidersIn } from './provider-supply';
 import { Terminal } from './terminal';

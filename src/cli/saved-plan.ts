@@ -8,11 +8,10 @@ import { readStoredText } from '../language/syntax/source';
 import { sameValue } from '../language/values/equal';
 import { envelopeIn, unseal } from '../state/cipher';
 import type { StateStore } from '../state/store';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import type { Prepared } from './planning';
-import { loadEnvironment, openProject } from './project';
+import { encryptionOf, loadEnvironment, openProject } from './project';
 import { checkPins } from './provider-supply';
-import { encryptionOf } from './state-access';
 
 const FIXED_BY_THE_PLAN = {
   destroy: '-destroy',

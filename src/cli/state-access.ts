@@ -1,44 +1,23 @@
 import { type Backend, DEFAULT_WORKSPACE } from '../backends/backend';
 import { openBackend } from '../backends/open';
-import type { Encryption } from '../backends/encryption';
 import { diagnose } from '../engine/failures';
 import { inspectObjects, type InspectedObject } from '../engine/inspect';
 import { screenState } from '../engine/secrets/screen';
-import { DiagnosticError, error, fail, hasErrors, messageOf } from '../language/syntax/diagnostics';
+import { DiagnosticError, error, fail, messageOf } from '../language/syntax/diagnostics';
 import { ValueError } from '../language/values/error';
-import { sortedByKey } from '../language/values/order';
 import { millisecondsIn } from '../language/values/time';
 import type { Value } from '../language/values/value';
-import { cached } from '../maps';
 import type { Slot } from '../state/slot';
 import { envelopeIn, unseal, type Cipher } from '../state/cipher';
-import { outputValue } from '../state/codec';
+import { outputsOf } from '../state/codec';
 import { parseState } from '../state/format';
 import { acquireLock } from '../state/lock';
 import type { Contents, Identity } from '../state/state';
 import { StateStore } from '../state/store';
-import type { Invocation } from './catalogue';
-import { hostFor, openProject, type Project } from './project';
+import type { Invocation } from './command';
+import { encryptionOf, hostFor, openProject, type Project } from './project';
 import { supplyForReading } from './provider-supply';
 import type { Terminal } from './terminal';
-
-/** A broken configuration does not keep the state from being read, unless it may have hidden where or how it is kept. */
-function checkStateSettings({ root, diagnostics }: Project): void {
-  const mayHideThem =
-    root.module.files.some(({ text }) => /\b(backend|cloud|encryption)\b/.test(text)) ||
-    diagnostics.some(({ range }) => !range);
-  if (hasErrors(diagnostics) && mayHideThem) throw new DiagnosticError(diagnostics);
-}
-
-const encryptions = new WeakMap<Project, Promise<Encryption>>();
-
-export async function encryptionOf(project: Project): Promise<Encryption> {
-  const { root, scopeOf } = project;
-  checkStateSettings(project);
-  if (!root.module.encryption && !project.invocation.workdir.env.TF_ENCRYPTION) return {};
-  const { readEncryption } = await import('../backends/encryption');
-  return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
-}
 
 export function withCipher(backend: Backend, cipher: Cipher | undefined): Backend {
   return { ...backend, slot: (workspace) => ({ ...backend.slot(workspace), cipher }) };
@@ -125,10 +104,6 @@ export async function withLockedState<T>(
     invocation.terminal.tell(store.warnings);
     return work(store);
   });
-}
-
-export function outputsOf({ outputs }: Contents): ReadonlyMap<string, Value> {
-  return sortedByKey(Array.from(outputs, ([name, record]) => [name, outputValue(record)] as const));
 }
 
 /** The state's values, with their marks. */

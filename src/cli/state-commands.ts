@@ -1,5 +1,5 @@
 // The commands that look after the state, its backend and its workspaces.
-import type { CommandSpec } from './catalogue';
+import type { CommandSpec } from './command';
 import { LOCKING, VARIABLES, flag, repeated, type Flag } from './flags';
 
 /** For init. */
@@ -127,3 +127,8 @@ export const STATE_COMMANDS: readonly CommandSpec[] = [
     load: () => import('./commands/force-unlock'),
   },
 ];
+
+export const GROUPS: Readonly<Record<string, string>> = {
+  state: 'Look at the state, or edit it',
+  workspace: 'Keep several states for one configuration',
+};

@@ -3,7 +3,7 @@ import { fail, warning } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import { parseAddress } from '../state/address';
 import { copyContents, type Contents } from '../state/state';
-import type { Invocation } from './catalogue';
+import type { Invocation } from './command';
 import { openProject } from './project';
 import { withLockedState } from './state-access';
 

@@ -1,5 +1,5 @@
 // The everyday commands around plan and apply.
-import type { CommandSpec } from './catalogue';
+import type { CommandSpec } from './command';
 import { STREAM, RUNNING, TARGETING, VARIABLES, flag } from './flags';
 
 export const TOOL_COMMANDS: readonly CommandSpec[] = [
@@ -63,20 +63,5 @@ export const TOOL_COMMANDS: readonly CommandSpec[] = [
     example: 'providers schema -json',
     flags: [flag('-json', "Print Terraform's JSON. This flag is required."), ...VARIABLES],
     load: () => import('./commands/providers-schema'),
-  },
-  {
-    name: 'completion',
-    operands: '<SHELL>',
-    summary: 'Print a completion script for bash, zsh or fish',
-    example: 'completion fish > ~/.config/fish/completions/tsiac.fish',
-    flags: [],
-    load: () => import('./commands/completion'),
-  },
-  {
-    name: 'version',
-    summary: 'Show the version',
-    example: 'version -json',
-    flags: [flag('-json', "Print Terraform's JSON.")],
-    load: () => import('./commands/version'),
   },
 ];

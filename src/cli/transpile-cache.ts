@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { JitiOptions } from 'jiti';
 import { readCached, writeCached } from '../cache-file';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 type Transform = NonNullable<JitiOptions['transform']>;
 

@@ -10,7 +10,7 @@ import { DiagnosticError, fail } from '../language/syntax/diagnostics';
 import { typeIn, type Provider } from '../providers/provider';
 import * as api from '../providers/public/api';
 import { describeException, placedIn } from '../providers/public/exceptions';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { digestOfCode } from './provider-digest';
 import { cachedTransform } from './transpile-cache';
 

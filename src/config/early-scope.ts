@@ -5,7 +5,7 @@ import { fail } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Reference } from '../language/syntax/tree';
 import { stringValue, type Value } from '../language/values/value';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { variableValue } from './inputs';
 import type { ModuleNode, Variable } from './model';
 

@@ -21,7 +21,7 @@ import { didYouMean } from '../language/syntax/suggest';
 import type { Attribute, Expression } from '../language/syntax/tree';
 import { isPrimitiveType } from '../language/values/types';
 import { DECLARED, EPHEMERAL, deepMarks, mark, stringValue, type Marks, type Value } from '../language/values/value';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Module, Variable } from './model';
 
 /** A `-var` or a `-var-file`. Their order on the command line decides which wins. */

@@ -1,6 +1,6 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { isAbsolute, join, parse, posix, sep } from 'node:path';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 export const isLocalSource = (source: string): boolean => /^\.\.?([/\\]|$)/.test(source);
 

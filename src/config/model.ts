@@ -4,7 +4,7 @@ import type { Attribute, Block, Body, Expression, Reference } from '../language/
 import type { Path } from '../language/values/path';
 import type { Value } from '../language/values/value';
 import type { ResourceName, Target } from '../state/address';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 export interface Condition {
   readonly condition: Expression;

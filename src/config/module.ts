@@ -14,7 +14,7 @@ import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
 import { isName } from '../language/values/path';
 import { formatName } from '../state/address';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { BlockReader } from './block-reader';
 import { formatProviderName, type Module } from './model';
 import { applyOverrides, isOverrideFile } from './override';

@@ -12,7 +12,7 @@ import {
 import { didYouMean } from '../language/syntax/suggest';
 import type { Expression } from '../language/syntax/tree';
 import { cached } from '../maps';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { isLocalSource } from './local-path';
 import type { Module, ModuleCall, ModuleNode } from './model';
 import { readModule } from './module';

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { itemsUnder, parseHcl1, textsOf, type Item } from '../language/syntax/hcl1';
 import { onDisk, readSource } from '../language/syntax/source';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 export interface CliConfiguration {
   readonly workdir: Workdir;

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Documented, Schema } from './schema';
 
 export type Mode = 'managed' | 'data' | 'ephemeral';

@@ -1,4 +1,4 @@
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import { builtin } from './builtin';
 import type { Provider } from './provider';
 

@@ -2,12 +2,13 @@
 import { fromJson, toJson, toTypedJson } from '../language/values/json';
 import type { JsonObject } from '../language/values/json-text';
 import { typeFromJson, typeToJson } from '../language/values/json-type';
+import { sortedByKey } from '../language/values/order';
 import { childAt, markPaths, markedPaths, type MarkedPath, type Path } from '../language/values/path';
 import { DECLARED, INFERRED, mark, typeOf, type Value } from '../language/values/value';
 import type { RemoteObject } from '../providers/provider';
 import type { Schema } from '../providers/schema';
 import { markBySchema } from '../providers/sensitivity';
-import type { Annex, ObjectRecord, OutputRecord, StoredStep } from './state';
+import type { Annex, Contents, ObjectRecord, OutputRecord, StoredStep } from './state';
 
 const inferredMarks = (annex: Annex | undefined): MarkedPath[] =>
   (annex?.inferred ?? []).map((path) => ({ path, marks: INFERRED }));
@@ -111,4 +112,8 @@ export function outputRecord(value: Value): OutputRecord {
   const sensitive = (value.marks & DECLARED) !== 0 || undefined;
   const inferred = sensitive ? undefined : inferredPaths(value);
   return { value: toJson(value), type: typeToJson(typeOf(value)), sensitive, tsiac: inferred && { inferred } };
+}
+
+export function outputsOf({ outputs }: Contents): ReadonlyMap<string, Value> {
+  return sortedByKey(Array.from(outputs, ([name, record]) => [name, outputValue(record)] as const));
 }

@@ -1,4 +1,4 @@
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Cipher } from './cipher';
 
 /** Who holds a lock, in the fields that Terraform writes. */

@@ -1,5 +1,6 @@
 // The part of docs/commands.md that follows from the catalogue.
-import { COMMANDS, type CommandSpec } from '../../src/cli/catalogue';
+import { COMMANDS } from '../../src/cli/catalogue';
+import type { CommandSpec } from '../../src/cli/command';
 
 const MARKER = '<!-- `npm run docs` writes all that follows, from src/cli/catalogue.ts. -->\n';
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import type { LockInfo, Slot } from '../../state/slot';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { type Backend, DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER } from '../backend';
 import { HeldFile, systemLock } from './held-file';
 import { readHolder, releaseLocalLock, tryLocalLock } from './lock-file';

@@ -4,11 +4,12 @@ import { type Change, hasChanges, isPending, type Plan, type PlanOptions } from 
 import { fail } from '../../language/syntax/diagnostics';
 import { waitText } from '../../render/causes';
 import { renderUnconverged } from '../../render/unconverged';
+import { outputsOf } from '../../state/codec';
 import type { StateStore } from '../../state/store';
-import type { Invocation, Run } from '../catalogue';
+import type { Invocation, Run } from '../command';
 import { planOptionsOf, planWith, prepare, showPlan, type Prepared } from '../planning';
 import { checkFresh, prepareSaved } from '../saved-plan';
-import { outputsOf, withLockedState } from '../state-access';
+import { withLockedState } from '../state-access';
 
 const MOST_ROUNDS = 10;
 

@@ -8,7 +8,7 @@ import type { Walk } from '../../engine/walk/walk';
 import { collecting, type Diagnostic } from '../../language/syntax/diagnostics';
 import { mark, unknownValue } from '../../language/values/value';
 import { renderDiagnostics } from '../../render/diagnostics';
-import type { Invocation, Run } from '../catalogue';
+import type { Invocation, Run } from '../command';
 import { answerTo, completionsOf, isUnfinished } from '../console-lines';
 import { loadEnvironment, openProject, resolveVariables } from '../project';
 import { supplyForReading } from '../provider-supply';

@@ -5,8 +5,8 @@ import { collecting, fail, type Diagnostic } from '../../language/syntax/diagnos
 import { formatSource } from '../../language/syntax/format';
 import { decodeSource, onDisk, readFileBytes } from '../../language/syntax/source';
 import { compareText } from '../../language/values/order';
-import { Workdir } from '../../workdir';
-import type { Invocation, Run } from '../catalogue';
+import type { Workdir } from '../../workdir';
+import type { Invocation, Run } from '../command';
 
 const FORMATTED = /\.(tf|tofu|tfvars|(tftest|tofutest|tfmock)\.hcl)$/;
 const IGNORED = /^\.|^#.*#$/;

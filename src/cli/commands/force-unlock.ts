@@ -1,5 +1,5 @@
 import { fail } from '../../language/syntax/diagnostics';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { openProject } from '../project';
 import { slotOf } from '../state-access';
 

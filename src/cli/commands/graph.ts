@@ -3,7 +3,7 @@ import { nearestResources } from '../../engine/graph/nearest';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import { renderDot, renderMermaid } from '../../render/graph';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { loadEnvironment, openProject } from '../project';
 import { openPlanFile } from '../saved-plan';
 

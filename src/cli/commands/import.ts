@@ -6,7 +6,7 @@ import { didYouMean } from '../../language/syntax/suggest';
 import { settle } from '../../engine/plan/recovery';
 import { parseAddress, type Address } from '../../state/address';
 import { copyContents, type Contents } from '../../state/state';
-import type { Invocation } from '../catalogue';
+import type { Invocation } from '../command';
 import { prepare } from '../planning';
 import { withLockedState } from '../state-access';
 

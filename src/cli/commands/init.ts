@@ -1,7 +1,7 @@
 import { recordPath } from '../../backends/data-folder';
 import type { ModuleSupply } from '../../config/tree';
 import { fail } from '../../language/syntax/diagnostics';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { loadModules, openProject, type Project } from '../project';
 import { initProviders } from '../provider-init';
 import { readState, slotOf } from '../state-access';

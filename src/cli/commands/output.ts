@@ -4,9 +4,10 @@ import { formatNumber } from '../../language/values/number';
 import type { Value } from '../../language/values/value';
 import { knownJson, outputsJson } from '../../render/json/values';
 import { renderOutputs, valueText } from '../../render/value-text';
-import type { Run } from '../catalogue';
+import { outputsOf } from '../../state/codec';
+import type { Run } from '../command';
 import { openProject } from '../project';
-import { inspectState, outputsOf, readState } from '../state-access';
+import { inspectState, readState } from '../state-access';
 
 function rawText(name: string, value: Value): string {
   if (value.kind === 'string' || value.kind === 'bool') return String(value.value);

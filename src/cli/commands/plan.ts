@@ -2,11 +2,11 @@ import { hasChanges } from '../../engine/plan/plan';
 import { printPlanFile } from '../../engine/plan/plan-file';
 import { onDisk } from '../../language/syntax/source';
 import { writePrivateFile } from '../../state/private-file';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { planOptionsOf, planWith, prepare, showPlan } from '../planning';
-import { sourcesToSave } from '../project';
+import { encryptionOf, sourcesToSave } from '../project';
 import { providerPins } from '../provider-supply';
-import { encryptionOf, withLockedState } from '../state-access';
+import { withLockedState } from '../state-access';
 
 export const run: Run = async (invocation) => {
   const { terminal, flags } = invocation;

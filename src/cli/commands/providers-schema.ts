@@ -3,7 +3,7 @@ import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail, warning } from '../../language/syntax/diagnostics';
 import { providerSchemaJson } from '../../render/json/schemas';
 import type { Document } from '../../render/json/values';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { supplyProvider } from '../provider-supply';
 import { loadModules, openProject } from '../project';
 

@@ -5,7 +5,7 @@ import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail } from '../../language/syntax/diagnostics';
 import { isNative } from '../../providers/registry';
 import { harmless } from '../../render/look';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { loadModules, openProject } from '../project';
 import { readState } from '../state-access';
 

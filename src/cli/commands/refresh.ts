@@ -1,4 +1,4 @@
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { run as apply } from './apply';
 
 export const run: Run = (invocation) =>

@@ -1,7 +1,7 @@
 import { moveUnanswered } from '../../engine/plan/moves';
 import { settle } from '../../engine/plan/recovery';
 import { copyContents } from '../../state/state';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { prepare } from '../planning';
 import { withLockedState } from '../state-access';
 import { addressIn, run as runImport, unansweredAt } from './import';

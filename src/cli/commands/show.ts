@@ -11,7 +11,7 @@ import { renderStoredObject } from '../../render/state-text';
 import { renderOutputs } from '../../render/value-text';
 import { envelopeIn } from '../../state/cipher';
 import type { Contents } from '../../state/state';
-import type { Invocation, Run } from '../catalogue';
+import type { Invocation, Run } from '../command';
 import { showPlan } from '../planning';
 import { loadEnvironment, loadModules, openProject } from '../project';
 import { supplyProvider } from '../provider-supply';

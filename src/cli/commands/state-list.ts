@@ -1,7 +1,7 @@
 import { screenState } from '../../engine/secrets/screen';
 import { contains } from '../../state/address';
 import { sortedObjects } from '../../state/format';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { targetIn } from '../planning';
 import { openProject } from '../project';
 import { supplyForReading } from '../provider-supply';

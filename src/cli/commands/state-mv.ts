@@ -4,7 +4,7 @@ import { fail } from '../../language/syntax/diagnostics';
 import { formatTarget, type Target } from '../../state/address';
 import { sortedObjects } from '../../state/format';
 import { objectKey } from '../../state/state';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { targetIn } from '../planning';
 import { editState, refuseMissing } from '../state-edit';
 

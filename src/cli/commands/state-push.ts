@@ -5,7 +5,7 @@ import { readStoredText } from '../../language/syntax/source';
 import { parseState, statePrinter } from '../../state/format';
 import type { Contents, Identity } from '../../state/state';
 import { StateStore } from '../../state/store';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { openProject } from '../project';
 import { parseStateFile, slotOf, withLock } from '../state-access';
 

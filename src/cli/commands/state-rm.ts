@@ -1,7 +1,7 @@
 import { destinationOf } from '../../engine/plan/move-statements';
 import { sortedObjects } from '../../state/format';
 import { objectKey } from '../../state/state';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { targetIn } from '../planning';
 import { editState, refuseMissing } from '../state-edit';
 

@@ -1,6 +1,6 @@
 import { renderStoredObject } from '../../render/state-text';
 import { formatTarget } from '../../state/address';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { targetIn } from '../planning';
 import { openProject } from '../project';
 import { inspectState, readState } from '../state-access';

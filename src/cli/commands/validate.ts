@@ -1,7 +1,7 @@
 import { diagnose, distinctDiagnostics } from '../../engine/failures';
 import { hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
 import { validationJson } from '../../render/json/diagnostics';
-import type { Invocation, Run } from '../catalogue';
+import type { Invocation, Run } from '../command';
 import { loadEnvironment, openProject, validateProject } from '../project';
 
 async function faultsOf(invocation: Invocation): Promise<readonly Diagnostic[]> {

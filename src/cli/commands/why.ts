@@ -3,7 +3,7 @@ import { didYouMean } from '../../language/syntax/suggest';
 import { waitText } from '../../render/causes';
 import { renderWhy } from '../../render/why';
 import { contains, formatTarget, withoutKeys } from '../../state/address';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { planOptionsOf, planWith, prepare, targetIn } from '../planning';
 import { withLockedState } from '../state-access';
 

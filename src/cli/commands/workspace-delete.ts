@@ -4,7 +4,7 @@ import { fail } from '../../language/syntax/diagnostics';
 import type { Slot } from '../../state/slot';
 import { objectKey } from '../../state/state';
 import { StateStore } from '../../state/store';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { openProject } from '../project';
 import { backendOf, hasWorkspace, inspectState, withLock } from '../state-access';
 import type { Terminal } from '../terminal';

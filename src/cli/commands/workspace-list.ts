@@ -1,4 +1,4 @@
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 import { openProject } from '../project';
 import { backendOf } from '../state-access';
 

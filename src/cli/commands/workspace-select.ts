@@ -2,7 +2,7 @@ import { checkWorkspaceName, selectWorkspace } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { StateStore } from '../../state/store';
-import type { Invocation, Run } from '../catalogue';
+import type { Invocation, Run } from '../command';
 import { openProject } from '../project';
 import { backendOf, hasWorkspace, withLock } from '../state-access';
 

@@ -1,5 +1,5 @@
 import { selectedWorkspace } from '../../backends/workspace';
-import type { Run } from '../catalogue';
+import type { Run } from '../command';
 
 export const run: Run = async ({ terminal, workdir }) => {
   terminal.give(`${selectedWorkspace(workdir)}\n`);

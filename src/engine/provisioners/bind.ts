@@ -6,7 +6,7 @@ import { didYouMean } from '../../language/syntax/suggest';
 import type { Block } from '../../language/syntax/tree';
 import type { BoundProvisioner } from '../graph/declarations';
 import { CONNECTION_SCHEMA } from './connection';
-import { PROVISIONERS } from './types';
+import { PROVISIONERS } from './table';
 
 function bindConnection({ body, header }: Block, diagnostics: Diagnostic[]): BoundBody {
   // A misspelt argument may be a password, and its error quotes the line.

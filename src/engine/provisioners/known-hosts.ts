@@ -2,7 +2,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { readStoredText } from '../../language/syntax/source';
 import { writePrivateFile } from '../../state/private-file';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 
 const hashed = (name: string, salt: string): string =>
   `|1|${salt}|${createHmac('sha1', Buffer.from(salt, 'base64')).update(name).digest('base64')}`;

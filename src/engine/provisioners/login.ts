@@ -5,7 +5,7 @@ import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BaseAgent, Client, ClientChannel, ConnectConfig, ParsedKey, ServerHostKeyAlgorithm } from 'ssh2';
 import { millisecondsIn } from '../../language/values/time';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import type { ConnectionSettings } from './connection';
 import { knownHostsIn, rememberedKey, rememberKey } from './known-hosts';
 import type { Provisioning } from './types';

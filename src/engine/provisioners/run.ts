@@ -8,7 +8,7 @@ import { requireKnown } from '../apply/as-planned';
 import { diagnose } from '../failures';
 import type { BoundProvisioner } from '../graph/declarations';
 import { noticeConfig, raise, type Walk } from '../walk/walk';
-import { PROVISIONERS } from './types';
+import { PROVISIONERS } from './table';
 
 const CONNECTION_RULES: Rules = { exactlyOneOf: [['host']] };
 

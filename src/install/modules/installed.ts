@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { fail, messageOf } from '../../language/syntax/diagnostics';
 import type { RemoteModule } from '../../config/tree';
 import { parseConstraint } from '../../config/versions';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { identityOf, parseSource, withoutCredentials, type Source } from './address';
 import { readFormer, readShared, type ModuleRecord } from './manifest';
 

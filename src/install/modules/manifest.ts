@@ -6,7 +6,7 @@ import { sortedByKey } from '../../language/values/order';
 import { writePrivateFile } from '../../state/private-file';
 import { isLocalSource } from '../../config/local-path';
 import { modulesUnder, type ModuleNode } from '../../config/model';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 
 export interface ModuleRecord {
   readonly source: string;

@@ -1,7 +1,7 @@
 // Finds a provider binary that tsiac or Terraform has installed, at the version that the lock file names.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { matchesHashes } from './hashes';
 import { readLockFile, type Locked } from './lock-file';
 

@@ -5,7 +5,7 @@ import { readSource } from '../../language/syntax/source';
 import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
 import { sortedByKey } from '../../language/values/order';
 import { compareVersions, parseTerms } from '../../config/versions';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 
 export const LOCK_FILE = '.terraform.lock.hcl';
 

@@ -1,4 +1,4 @@
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { DiagnosticError } from '../syntax/diagnostics';
 import { convert, withArticle } from '../values/convert';
 import { ValueError } from '../values/error';

@@ -1,5 +1,5 @@
 import { DiagnosticError, error, fail, positionOf, type Diagnostic, type Range, type SourceFile } from './diagnostics';
-import { readExpression } from './expression';
+import { GRAMMAR, readExpression } from './expression';
 import { nextItem } from './recovery';
 import { MAX_NESTING, Scanner, compact } from './scanner';
 import { readQuoted } from './template';
@@ -98,7 +98,7 @@ function readLabel(scanner: Scanner, isFirst: boolean): string {
   if (scanner.peek() !== '"') {
     return scanner.takeName(isFirst ? '"=" to set an argument, or "{" to open a block' : '"{" to open the block');
   }
-  const label = readQuoted(scanner);
+  const label = readQuoted(scanner, GRAMMAR);
   if (label.kind === 'string') return label.value;
   return fail('Invalid label', 'The label of a block is plain text. Remove the template from it.', label.range);
 }

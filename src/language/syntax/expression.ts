@@ -1,6 +1,7 @@
 import { fail } from './diagnostics';
 import { compact, type Scanner, type Token } from './scanner';
 import { readHeredoc, readQuoted } from './template';
+import type { Grammar } from './template-pieces';
 import type { BinaryOperator, Expression, Loop, ObjectItem, Step } from './tree';
 
 const LEVELS: Token[][] = [['||'], ['&&'], ['==', '!='], ['<', '<=', '>', '>='], ['+', '-'], ['*', '/', '%']];
@@ -113,9 +114,9 @@ function readTerm(scanner: Scanner): Expression {
     case 'name':
       return readNamed(scanner);
     case '"':
-      return readQuoted(scanner);
+      return readQuoted(scanner, GRAMMAR);
     case '<<':
-      return readHeredoc(scanner);
+      return readHeredoc(scanner, GRAMMAR);
     case 'number':
       return readNumber(scanner);
     case '[':
@@ -203,7 +204,7 @@ function readKey(scanner: Scanner): Expression {
 }
 
 /** Reads `for k, v in collection`. */
-export function readLoop(scanner: Scanner): Loop {
+function readLoop(scanner: Scanner): Loop {
   scanner.advance();
   const first = scanner.takeName('the name of a variable after "for"');
   const second = scanner.accept(',') ? scanner.takeName('the name of a second variable') : undefined;
@@ -224,3 +225,5 @@ function readFor(scanner: Scanner, start: number, outer: boolean, closer: ']' | 
   close(scanner, outer, closer, keyed ? '"]" (to build an object, write the "for" in braces)' : `"${closer}"`);
   return { kind: 'for', range: scanner.range(start), ...loop, key, value, condition, groups };
 }
+
+export const GRAMMAR: Grammar = { readExpression, readLoop };

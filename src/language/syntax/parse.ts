@@ -1,7 +1,7 @@
 import { cached } from '../../maps';
 import { readNativeFile } from './body';
 import { collecting, error, failOnErrors, type Diagnostic, type Range, type SourceFile } from './diagnostics';
-import { readExpression } from './expression';
+import { GRAMMAR, readExpression } from './expression';
 import { readJsonFile } from './json-body';
 import { Scanner } from './scanner';
 import { readWholeTemplate } from './template';
@@ -40,7 +40,7 @@ function readWholeExpression(scanner: Scanner): Expression {
 export const parseExpression = (file: SourceFile): Expression => readWholeExpression(new Scanner(file));
 
 /** Throws a DiagnosticError. */
-export const parseTemplate = (file: SourceFile): Expression => readWholeTemplate(new Scanner(file));
+export const parseTemplate = (file: SourceFile): Expression => readWholeTemplate(new Scanner(file), GRAMMAR);
 
 type JsonString = ExpressionOf<'jsonString'>;
 
@@ -62,5 +62,5 @@ const templates = new WeakMap<JsonString, Expression>();
 /** Throws a DiagnosticError. */
 export function jsonStringAsTemplate(string: JsonString): Expression {
   if (!string.value.includes('{')) return { ...string, kind: 'string' };
-  return cached(templates, string, () => readWholeTemplate(scannerOf(string)));
+  return cached(templates, string, () => readWholeTemplate(scannerOf(string), GRAMMAR));
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { fail, sourceFile, type SourceFile } from './diagnostics';
 
 /** Gives the step the path for the system, and turns the system's refusal into a diagnostic. */

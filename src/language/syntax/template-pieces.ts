@@ -1,5 +1,5 @@
 import { fail } from './diagnostics';
-import { readExpression, readLoop } from './expression';
+
 import { endOfLine, type Scanner } from './scanner';
 import type { Expression, Loop } from './tree';
 
@@ -12,6 +12,12 @@ type Content =
 
 /** A `${ }`, a `%{ }`, or text of one line at most: `~` strips no further than that. */
 export type Piece = Content & { readonly start: number; readonly end: number };
+
+/** Reads what stands inside a template's braces, which may hold templates in turn. */
+export interface Grammar {
+  readExpression(scanner: Scanner): Expression;
+  readLoop(scanner: Scanner): Loop;
+}
 
 type Form = 'quoted' | 'whole' | { readonly marker: string };
 
@@ -28,7 +34,7 @@ function withoutTrailingSpaces(text: string): string {
 }
 
 /** Reads the template whose content begins at `from`, and leaves the scanner after its end. */
-export function readPieces(scanner: Scanner, from: number, form: Form): Piece[] {
+export function readPieces(scanner: Scanner, grammar: Grammar, from: number, form: Form): Piece[] {
   const { text, start: opening, end: opened } = scanner;
   const pieces: Piece[] = [];
   let stripsNext = false;
@@ -48,7 +54,9 @@ export function readPieces(scanner: Scanner, from: number, form: Form): Piece[] 
       );
     }
     const previous = pieces.at(-1);
-    const piece = opensSequence(text, at) ? readSequence(scanner, at) : readText(scanner, at, form === 'quoted');
+    const piece = opensSequence(text, at)
+      ? readSequence(scanner, grammar, at)
+      : readText(scanner, at, form === 'quoted');
     if (piece.kind === 'text') {
       if (stripsNext) piece.value = piece.value.slice(leadingSpaces(piece.value));
     } else if (text[at + 2] === '~' && previous?.kind === 'text') {
@@ -115,12 +123,14 @@ function readEscape(scanner: Scanner, at: number): [meaning: string, length: num
 }
 
 /** Leaves the scanner at the closing brace, because what follows it is not made of tokens. */
-function readSequence(scanner: Scanner, start: number): Piece {
+function readSequence(scanner: Scanner, grammar: Grammar, start: number): Piece {
   const sign = scanner.text[start];
   const outer = scanner.enter(false);
   scanner.resumeAt(start + (scanner.text[start + 2] === '~' ? 3 : 2));
   const content: Content =
-    sign === '$' ? { kind: 'interpolation', expression: readExpression(scanner) } : readDirective(scanner);
+    sign === '$'
+      ? { kind: 'interpolation', expression: grammar.readExpression(scanner) }
+      : readDirective(scanner, grammar);
   if (scanner.peek() !== '}' && scanner.peek() !== '~}') {
     scanner.unexpected(`"}" (for a literal "${sign}{", write "${sign}${sign}{")`);
   }
@@ -129,7 +139,7 @@ function readSequence(scanner: Scanner, start: number): Piece {
   return Object.assign(content, { start, end: scanner.end });
 }
 
-function readDirective(scanner: Scanner): Content {
+function readDirective(scanner: Scanner, { readExpression, readLoop }: Grammar): Content {
   if (scanner.atKeyword('for')) return { kind: 'for', loop: readLoop(scanner) };
   const kind =
     (['if', 'else', 'endif', 'endfor'] as const).find((word) => scanner.atKeyword(word)) ??

@@ -1,12 +1,12 @@
 import { fail } from './diagnostics';
 import { compact, endOfName, type Scanner } from './scanner';
-import { leadingSpaces, readPieces, type Piece } from './template-pieces';
+import { type Grammar, leadingSpaces, type Piece, readPieces } from './template-pieces';
 import type { Expression } from './tree';
 
-export function readQuoted(scanner: Scanner): Expression {
+export function readQuoted(scanner: Scanner, grammar: Grammar): Expression {
   const { text, start, end } = scanner;
   const stop = endOfPlainText(text, end);
-  if (text[stop] !== '"') return assemble(scanner, start, readPieces(scanner, end, 'quoted'));
+  if (text[stop] !== '"') return assemble(scanner, start, readPieces(scanner, grammar, end, 'quoted'));
   scanner.resumeAt(stop + 1);
   return { kind: 'string', range: scanner.range(start), value: text.slice(end, stop) };
 }
@@ -20,10 +20,10 @@ function endOfPlainText(text: string, start: number): number {
 }
 
 /** Reads all of the scanner's text as a template. */
-export const readWholeTemplate = (scanner: Scanner): Expression =>
-  assemble(scanner, 0, readPieces(scanner, 0, 'whole'));
+export const readWholeTemplate = (scanner: Scanner, grammar: Grammar): Expression =>
+  assemble(scanner, 0, readPieces(scanner, grammar, 0, 'whole'));
 
-export function readHeredoc(scanner: Scanner): Expression {
+export function readHeredoc(scanner: Scanner, grammar: Grammar): Expression {
   const { text, start, end } = scanner;
   const indented = text[end] === '-';
   const markerStart = indented ? end + 1 : end;
@@ -33,7 +33,7 @@ export function readHeredoc(scanner: Scanner): Expression {
     const detail = 'A heredoc starts with a marker, such as <<EOT, and nothing may follow that on its line.';
     fail('Invalid heredoc', detail, scanner.range(start, markerEnd));
   }
-  const pieces = readPieces(scanner, lineEnd + 1, { marker: text.slice(markerStart, markerEnd) });
+  const pieces = readPieces(scanner, grammar, lineEnd + 1, { marker: text.slice(markerStart, markerEnd) });
   if (indented) removeIndent(pieces);
   return assemble(scanner, start, pieces);
 }

@@ -1,5 +1,3 @@
-import type { Path } from './path';
-
 /**
  * A value does not fit where it is used. Whoever knows the place in the source turns this into a diagnostic.
  * The message is a phrase, such as "a number is required".
@@ -8,7 +6,7 @@ export class ValueError extends Error {
   constructor(
     message: string,
     /** The part of the value that is at fault. */
-    readonly path: Path = [],
+    readonly path: readonly (string | number)[] = [],
   ) {
     super(message);
   }

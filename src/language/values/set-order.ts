@@ -1,7 +1,14 @@
 import type { Numeric } from './big-float';
 import { compareNumbers, formatNumber, toDouble } from './number';
 import { compareText } from './order';
-import { isWhollyKnown, type Value } from './value';
+/** As much of a value as its place in a set depends on. */
+type Element =
+  | { readonly kind: 'unknown' | 'null' }
+  | { readonly kind: 'bool'; readonly value: boolean }
+  | { readonly kind: 'number'; readonly value: Numeric }
+  | { readonly kind: 'string'; readonly value: string }
+  | { readonly kind: 'list' | 'set' | 'tuple'; readonly items: readonly Element[] }
+  | { readonly kind: 'map' | 'object'; readonly entries: ReadonlyMap<string, Element> };
 
 const ESCAPES = new Map([...'\x07\b\f\n\r\t\v"\\'].map((character, at) => [character, `\\${'abfnrtv"\\'[at]}`]));
 
@@ -26,8 +33,8 @@ function tenDigits(n: Numeric): string {
 }
 
 /** The text by which Terraform orders the elements of a set that are not primitive. */
-function hashText(value: Value, writeNumber: (n: Numeric) => string): string {
-  const member = (child: Value): string => `${hashText(child, writeNumber)};`;
+function hashText(value: Element, writeNumber: (n: Numeric) => string): string {
+  const member = (child: Element): string => `${hashText(child, writeNumber)};`;
   switch (value.kind) {
     case 'unknown':
       return '?';
@@ -51,13 +58,13 @@ function hashText(value: Value, writeNumber: (n: Numeric) => string): string {
   }
 }
 
-const rankOf = (value: Value): number => (value.kind === 'null' ? 2 : value.kind === 'unknown' ? 1 : 0);
+const rankOf = (value: Element): number => (value.kind === 'null' ? 2 : value.kind === 'unknown' ? 1 : 0);
 
 /** The values must have one type. Two that hold unknowns may turn out to differ, so both stay. */
-export function distinctInSetOrder(values: readonly Value[]): Value[] {
+export function distinctInSetOrder<V extends Element>(values: readonly V[], isWhollyKnown: (value: V) => boolean): V[] {
   if (values.length < 2) return [...values];
   const seen = new Set<string>();
-  const distinct: { value: Value; key: string }[] = [];
+  const distinct: { value: V; key: string }[] = [];
   for (const value of values) {
     const identity = hashText(value, formatNumber);
     if (isWhollyKnown(value) && seen.has(identity)) continue;

@@ -139,7 +139,10 @@ export const listValue = (element: Type, items: readonly Value[]): Sequence => s
 /** An element has no path of its own, so the marks of all elements go to the set. */
 export function setValue(element: Type, elements: readonly Value[]): Sequence {
   const marks = measure(elements).summary & ALL_MARKS;
-  const items = distinctInSetOrder(elements.map((item) => unmarkDeep(item)));
+  const items = distinctInSetOrder(
+    elements.map((item) => unmarkDeep(item)),
+    isWhollyKnown,
+  );
   return mark(sequence('set', setOf(element), items), marks);
 }
 

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { compareText } from '../../language/values/order';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { checksumFields, checksumsOf } from '../local/checksums';
 import { dataSource } from '../native/data-source';
 import { blocks, bool, number, set, string, type Found, type Planned } from '../native/fields';

@@ -1,5 +1,5 @@
 import { MINUTE, SECOND, millisecondsIn } from '../../language/values/time';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import type { Occasion } from '../native/provider';
 import { ProviderError, type Problem } from '../provider';
 import { partitionOf } from './arn';

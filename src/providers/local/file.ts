@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { STRING } from '../../language/values/types';
 import { INFERRED, mark, stringValue, unknownValue } from '../../language/values/value';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { string, type Field, type Planned } from '../native/fields';
 import { resource, type ResourceDefinition } from '../native/resource';
 import type { ProviderHost } from '../provider';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { provider } from '../native/provider';
 import type { Provider, ResourceType } from '../provider';
 

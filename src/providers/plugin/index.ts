@@ -3,7 +3,7 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { childAt, type MarkedPath } from '../../language/values/path';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';

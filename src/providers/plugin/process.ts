@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
 import { status } from '@grpc/grpc-js';
-import { type Env, Workdir } from '../../workdir';
+import type { Env, Workdir } from '../../workdir';
 import { ProviderError } from '../provider';
 import { clientIdentity } from './certificate';
 import { openChannel, type Channel, type Endpoint } from './channel';

@@ -1,6 +1,6 @@
 // How an exception from a user's code is told.
 import { sep } from 'node:path';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import { ProviderError } from '../provider';
 
 /** The message is not reworded, or a secret in it would escape its mask. The place is the innermost in the user's code. */

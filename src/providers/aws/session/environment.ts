@@ -1,4 +1,4 @@
-import { Workdir } from '../../../workdir';
+import type { Workdir } from '../../../workdir';
 
 /** A path in a block may hold `$NAME` and `${NAME}`, and begin with `~`. */
 export function expandPath(path: string, workdir: Workdir): string {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { MINUTE, SECOND } from '../../../language/values/time';
-import { Workdir } from '../../../workdir';
+import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { proxyChoice, type ProxySettings } from './proxy';
 

@@ -2,7 +2,7 @@
 import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { loadSharedConfigFiles } from '@smithy/core/config';
-import { Workdir } from '../../../workdir';
+import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { expandPath } from './environment';
 

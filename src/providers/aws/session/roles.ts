@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { AssumeRoleCommand, AssumeRoleWithWebIdentityCommand, type AssumeRoleResponse } from '@aws-sdk/client-sts';
 import { SECOND, millisecondsIn } from '../../../language/values/time';
-import { Workdir } from '../../../workdir';
+import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { sts } from '../account/service';
 import { toTagList } from '../tags';

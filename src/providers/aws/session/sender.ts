@@ -57,8 +57,8 @@ function kindOf(error: SdkError): keyof typeof DEFAULT_RETRIES {
 
 const isThrottling = (error: unknown): boolean => kindOf(error as SdkError) === 'throttled';
 
-// The class's own name does not survive bundling.
-const actionOf = (command: Command<unknown>): string => (command.schema as [number, string, string])[2];
+// The bundle numbers classes that share a name.
+const actionOf = (command: Command<unknown>): string => command.constructor.name.replace(/Command\d*$/, '');
 
 const isRead = (command: Command<unknown>): boolean => /^(Get|List|Describe)/.test(actionOf(command));
 

@@ -23,7 +23,7 @@ export interface ClientSettings {
 /** Any of the SDK's commands. */
 export interface Command<Output> {
   readonly input: object;
-  readonly schema?: unknown;
+
   readonly middlewareStack: { add(middleware: never, options: never): void };
   resolveMiddleware(...parts: never[]): (call: never) => Promise<{ output: Output }>;
 }

@@ -4,11 +4,12 @@ import type { Env } from '../../../workdir';
 import { ProviderError, type ProviderHost } from '../../provider';
 import type { Identity } from '../account/identity';
 import { regionFault } from '../fields';
-import { credentialsFrom, type CredentialSettings, type Seeker } from './credentials';
+import { credentialsFrom } from './credentials';
 import { endpointsFrom } from './endpoints';
 import { expandPath, isTrue } from './environment';
 import { httpHandler, type HttpSettings } from './http';
 import { loadProfiles, type Profiles, type ProfileSettings } from './profiles';
+import type { CredentialSettings, Seeker } from './seeker';
 import { senderFor, type Send } from './sender';
 
 type Host = Pick<ProviderHost, 'workdir' | 'trace'>;

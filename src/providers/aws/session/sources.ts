@@ -4,10 +4,10 @@ import { promisify } from 'node:util';
 import { SSOClient } from '@aws-sdk/client-sso';
 import { fromHttp, fromInstanceMetadata, fromLoginCredentials, fromSSO } from '@aws-sdk/credential-providers';
 import { ifPossible } from '../../../cache-file';
-import { Workdir } from '../../../workdir';
+import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import { assumed, keysIn, keysOf, withWebIdentity, type Seeker } from './credentials';
 import { isTrue } from './environment';
+import { assumed, keysIn, keysOf, type Seeker, withWebIdentity } from './seeker';
 import type { Credentials } from './service';
 
 const REMEDY =
