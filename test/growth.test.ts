@@ -42,11 +42,42 @@ const allToAll = (size: number) =>
       }`,
   });
 
+/** Each of these expressions goes through all the services, and is the same for every instance. */
+const sameForAll = (size: number) =>
+  project({
+    'services.json': JSON.stringify(
+      Object.fromEntries(Array.from({ length: size / 2 }, (_, i) => [`s${i}`, { image: 'v1' }])),
+    ),
+    'main.tf': `resource "terraform_data" "a" {
+        for_each = yamldecode(file("services.json"))
+        input    = jsondecode(file("\${path.module}/services.json"))[each.key].image
+      }
+      locals { all = values(terraform_data.a) }
+      module "m" {
+        source   = "./m"
+        count    = ${size / 2}
+        name     = local.all.*.output[count.index]
+        services = { for name, each in terraform_data.a : name => { image = each.input } }
+        secrets  = terraform_data.a
+      }`,
+    'm/main.tf': `variable "name" {}
+      variable "secrets" { sensitive = true }
+      variable "services" {
+        type = map(object({ image = string, replicas = optional(number, 1) }))
+        validation {
+          condition     = alltrue([for each in var.services : each.replicas > 0])
+          error_message = "None may be idle."
+        }
+      }
+      resource "terraform_data" "b" { input = [var.name, merge(var.services, { more = null }).s0] }`,
+  });
+
 test.each([
   ['flat', workload('flat'), 'terraform_data.host[0]'],
   ['modules', workload('modules'), 'module.service[0].terraform_data.service'],
   ['a chain', chain, 'terraform_data.r0'],
   ['blocks that refer to each other whole', allToAll, 'terraform_data.a[0]'],
+  ['what is the same for every instance', sameForAll, 'terraform_data.a["s0"]'],
 ])('on %s, eight times the size is at most ten times the work', async (_, make, replaced) => {
   const steps = [
     ['apply', '-auto-approve'],
@@ -95,12 +126,31 @@ test("a run that fills the bytecode cache clears out another version's old files
   expect(readdirSync(p.path(folder))).toContainEqual(expect.stringMatching(/-main-\w+\.js$/));
 });
 
+test('instances do not share a file that the apply writes between them', async () => {
+  const p = project({
+    'note.txt': 'old',
+    'main.tf': `resource "terraform_data" "a" {
+        count = 4
+        provisioner "local-exec" { command = "echo \${upper(trimspace(file("note.txt")))} >>seen.txt" }
+        provisioner "local-exec" { command = "echo v\${count.index} >note.txt" }
+      }
+      resource "terraform_data" "b" {
+        count = 4
+        input = [for _ in range(3) : lower(uuid())]
+      }
+      output "ids" { value = length(distinct(flatten(terraform_data.b[*].output))) }`,
+  });
+  await p.apply('-parallelism=1');
+  expect(p.read('seen.txt')).toBe('OLD\nV0\nV1\nV2\n');
+  expect(await p.output('ids')).toBe('12');
+});
+
 test('module instances share a local only while its inputs are the same, and never a uuid', async () => {
   const p = project({
     'main.tf': `module "m" {
         source = "./m"
-        count  = 3
-        name   = ["same", "same", sensitive("same")][count.index]
+        count  = 4
+        name   = ["same", "same", "same", sensitive("same")][count.index]
         size   = count.index
       }
       output "text" { value = join(" ", module.m[*].text) }
@@ -119,7 +169,7 @@ test('module instances share a local only while its inputs are the same, and nev
       output "hidden" { value = local.hidden }
       output "id" { value = local.id }`,
   });
-  expect((await p.ok('plan')).stdout).toMatch(/"false false true"[^]*"0GB 1GB 2GB"/);
+  expect((await p.ok('plan')).stdout).toMatch(/"false false false true"[^]*"0GB 1GB 2GB 3GB"/);
   await p.apply();
-  expect(await p.output('ids')).toBe('3');
+  expect(await p.output('ids')).toBe('4');
 });

@@ -19,6 +19,7 @@ import { readSource } from '../language/syntax/source';
 import { asLiteral } from '../language/syntax/static';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Attribute, Expression } from '../language/syntax/tree';
+import { onceForEach } from '../language/values/identity';
 import { isPrimitiveType } from '../language/values/types';
 import { DECLARED, EPHEMERAL, deepMarks, mark, stringValue, type Marks, type Value } from '../language/values/value';
 import type { Workdir } from '../workdir';
@@ -42,6 +43,8 @@ export type Input = (
 export const marksOf = ({ sensitive, ephemeral }: Variable): Marks =>
   (sensitive ? DECLARED : 0) | (ephemeral ? EPHEMERAL : 0);
 
+const markedAs = onceForEach((value, variable: Variable) => mark(value, marksOf(variable)));
+
 /** Applies the default, the type and the marks. `range` is where the value was given. */
 export function variableValue(variable: Variable, given: Value | undefined, range: Range | undefined): Value {
   const { name, constraint, nullable, ephemeral } = variable;
@@ -59,7 +62,7 @@ export function variableValue(variable: Variable, given: Value | undefined, rang
       at,
     );
   }
-  const marked = mark(chosen, marksOf(variable));
+  const marked = markedAs(chosen, variable);
   // A default was made to fit when it was read.
   return constraint && chosen === given ? fitting(`var.${name}`, at, () => conform(marked, constraint)) : marked;
 }

@@ -14,7 +14,6 @@ import { referentOf } from '../graph/referents';
 import { asWarnings, checkConditions } from './conditions';
 import { anyMemberScope, expand, isExpanded, MAX_INSTANCES, memberScope, noticeKeys } from './expansion';
 import { moduleInstance, type ModuleInstance } from './instances';
-import { sharedValue } from './shared-locals';
 import { instancesOf, momentIn, providerConfig, report, type Walk } from './walk';
 
 const givenName = ({ name }: Variable): string => `var.${name} (given)`;
@@ -94,12 +93,7 @@ function expandCall(
   for (const each of children) all.push(each);
 }
 
-function evaluateIn(
-  walk: Walk,
-  declaration: Declaration,
-  instance: ModuleInstance,
-  previous?: ModuleInstance,
-): unknown {
+function evaluateIn(walk: Walk, declaration: Declaration, instance: ModuleInstance): unknown {
   const { values, scope } = instance;
   switch (declaration.kind) {
     case 'variable':
@@ -110,10 +104,7 @@ function evaluateIn(
     case 'validation':
       return checkVariable(declaration.variable, instance);
     case 'local':
-      return values.set(
-        declaration.name,
-        sharedValue(declaration, instance, previous) ?? evaluate(declaration.expression, scope),
-      );
+      return values.set(declaration.name, evaluate(declaration.expression, scope));
     case 'output':
       return values.set(`output.${declaration.output.name}`, outputOf(walk, declaration.output, instance));
     case 'call':
@@ -146,11 +137,9 @@ export function forgetDeclaration(walk: Walk, declaration: Declaration): void {
 /** Evaluates a declaration in each instance of its module, and tells whether that succeeded. */
 export function evaluateDeclaration(walk: Walk, declaration: Declaration): boolean {
   let succeeded = true;
-  const instances = instancesOf(walk, declaration.node);
-  for (let at = 0; at < instances.length; at++) {
-    const instance = instances[at]!;
+  for (const instance of instancesOf(walk, declaration.node)) {
     try {
-      evaluateIn(walk, declaration, instance, at > 0 ? instances[at - 1] : undefined);
+      evaluateIn(walk, declaration, instance);
     } catch (thrown) {
       const diagnostics = diagnose(thrown, { address: instance.prefix.slice(0, -1) || undefined });
       const isSoft = declaration.kind === 'check' && walk.moment.phase !== 'validate';

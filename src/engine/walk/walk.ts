@@ -43,7 +43,7 @@ export interface Walk extends Environment {
 }
 
 export function momentIn(node: ModuleNode, { graph, moment }: Pick<Walk, 'graph' | 'moment'>): Moment {
-  return graph.functions.has(node) ? { ...moment, functions: graph.functions.get(node) } : moment;
+  return { ...moment, functions: graph.functions.get(node) };
 }
 
 export function startWalk(
@@ -53,7 +53,12 @@ export function startWalk(
   onlyRefreshes = false,
 ): Walk {
   const { graph, surroundings, secrets } = environment;
-  const moment: Moment = { ...time, workdir: surroundings.workdir, screen: (content) => screen(secrets, content) };
+  const moment: Moment = {
+    ...time,
+    memo: new Map(),
+    workdir: surroundings.workdir,
+    screen: (content) => screen(secrets, content),
+  };
   const root = moduleInstance(
     graph.root,
     { key: undefined },

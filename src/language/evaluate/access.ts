@@ -1,6 +1,6 @@
 import { DiagnosticError, collecting, fail, type Range } from '../syntax/diagnostics';
 import { didYouMean } from '../syntax/suggest';
-import type { Reference, Step } from '../syntax/tree';
+import type { Reference, Splat, Step } from '../syntax/tree';
 import { formatNumber, isInteger } from '../values/number';
 import { DYNAMIC, NUMBER, STRING, listOf, sameType, tupleOf, type Type } from '../values/types';
 import {
@@ -21,6 +21,7 @@ import {
 } from '../values/value';
 import { evaluate } from './evaluate';
 import { NameError, describe, hidingFaults, required } from './faults';
+import { remembered } from './memo';
 import type { Resolved, Scope } from './scope';
 
 export function evaluateReference(reference: Reference, scope: Scope): Value {
@@ -49,7 +50,7 @@ export function applySteps(value: Value, steps: readonly Step[], scope: Scope, f
     let part: Value;
     if (step.kind === 'attribute') part = attributeOf(current, step.name, step.range);
     else if (step.kind === 'index') part = elementOf(current, evaluate(step.key, scope), step.range);
-    else part = splat(current, step.each, step.range, scope);
+    else part = remembered(step, scope, splat, current);
     current = mark(part, current.marks);
   }
   return current;
@@ -125,7 +126,7 @@ function unknownItems(value: Value): Value[] | undefined {
   return type.kind === 'tuple' ? type.elements.map((element) => unknownFrom(element, [value])) : undefined;
 }
 
-function splat(value: Value, steps: readonly Step[], range: Range, scope: Scope): Value {
+function splat({ each: steps, range }: Splat, scope: Scope, value: Value): Value {
   const shape = kindOf(value);
   const each = (item: Value): Value => applySteps(item, steps, scope);
   if (value.kind === 'null') {

@@ -21,6 +21,7 @@ import {
 } from '../values/value';
 import { evaluate } from './evaluate';
 import { LimitError, describe, explaining, failOnExcess, valueOrFault } from './faults';
+import { looking } from './memo';
 import { constantScope, type Moment, type Scope } from './scope';
 import { renderTemplate } from './templates';
 import { conform, readTypeConstraint } from './type-constraint';
@@ -92,11 +93,19 @@ const hostAt = (moment: Moment): FunctionHost => ({
   readVariables,
 });
 
-function invoke(call: Call, name: string, args: Value[], moment: Moment): Value {
+/** These look at a file, the clock or chance. */
+const IMPURE = /^(file.*|templatefile|uuid|timestamp|bcrypt)$/;
+
+function resultOf(name: string, args: Value[], moment: Moment): Value {
   const host = cached(hosts, moment, hostAt);
+  const result = moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
+  return moment.screen && (name === 'file' || name === 'filebase64') ? moment.screen(result) : result;
+}
+
+function invoke(call: Call, name: string, args: Value[], moment: Moment): Value {
   try {
-    const result = moment.functions?.get(name)?.(args, host) ?? callFunction(name, args, host);
-    return moment.screen && (name === 'file' || name === 'filebase64') ? moment.screen(result) : result;
+    if (!IMPURE.test(name)) return resultOf(name, args, moment);
+    return looking(resultOf.bind(null, name, args, moment), name.includes('file'));
   } catch (thrown) {
     if (thrown instanceof ExcessError) failOnExcess(thrown.message, call.range);
     if (thrown instanceof ArgumentError) failCall(call, thrown.message, thrown.index);

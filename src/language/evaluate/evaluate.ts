@@ -20,6 +20,7 @@ import { evaluateCall } from './calls';
 import { evaluateConditional } from './conditional';
 import { required, withinLimits } from './faults';
 import { evaluateFor } from './loops';
+import { remembered } from './memo';
 import { evaluateBinary, evaluateUnary } from './operators';
 import type { Scope } from './scope';
 import { evaluateTemplate, evaluateTemplateFor } from './templates';
@@ -42,30 +43,42 @@ export function evaluate(expression: Expression, scope: Scope): Value {
       );
     case 'template':
       return evaluateTemplate(expression, scope);
-    case 'templateFor':
-      return evaluateTemplateFor(expression, scope);
+
     case 'jsonString':
       return evaluate(jsonStringAsTemplate(expression), scope);
     case 'group':
       return evaluate(expression.inner, scope);
+    case 'traversal':
+      return applySteps(evaluate(expression.source, scope), expression.steps, scope);
+    case 'unary':
+      return evaluateUnary(expression, scope);
+    case 'invalid':
+      return unknownValue();
+    default:
+      return remembered(expression, scope, evaluateCostly);
+  }
+}
+
+/** The forms whose own work may be as great as their operands. */
+function evaluateCostly(
+  expression: ExpressionOf<'templateFor' | 'tuple' | 'object' | 'call' | 'binary' | 'conditional' | 'for'>,
+  scope: Scope,
+): Value {
+  switch (expression.kind) {
+    case 'templateFor':
+      return evaluateTemplateFor(expression, scope);
     case 'tuple':
       return withinLimits(tupleValue(expression.items.map((item) => evaluate(item, scope))), expression.range);
     case 'object':
       return withinLimits(evaluateObject(expression, scope), expression.range);
-    case 'traversal':
-      return applySteps(evaluate(expression.source, scope), expression.steps, scope);
     case 'call':
       return withinLimits(evaluateCall(expression, scope), expression.range);
-    case 'unary':
-      return evaluateUnary(expression, scope);
     case 'binary':
       return evaluateBinary(expression, scope);
     case 'conditional':
       return evaluateConditional(expression, scope);
     case 'for':
       return withinLimits(evaluateFor(expression, scope), expression.range);
-    case 'invalid':
-      return unknownValue();
   }
 }
 

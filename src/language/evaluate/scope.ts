@@ -3,6 +3,7 @@ import type { BuiltIn } from '../functions/define';
 import { fail } from '../syntax/diagnostics';
 import type { Reference } from '../syntax/tree';
 import { objectValue, type Value } from '../values/value';
+import type { Memo } from './memo';
 
 /** What the functions with a changing result need to know of the run. */
 export interface Moment {
@@ -13,6 +14,7 @@ export interface Moment {
   readonly workdir: Workdir;
   /** Marks the content of a file if it holds a secret. */
   readonly screen?: (content: Value) => Value;
+  readonly memo?: Memo;
   /** The functions of the module's providers, by their full names. */
   readonly functions?: ReadonlyMap<string, BuiltIn> | undefined;
 }

@@ -3,6 +3,7 @@ import { asNative, keywordOf } from '../syntax/static';
 import { didYouMean } from '../syntax/suggest';
 import type { Expression, ExpressionOf } from '../syntax/tree';
 import { convert } from '../values/convert';
+import { onceForEach } from '../values/identity';
 import { BOOL, DYNAMIC, NUMBER, STRING, objectOf, tupleOf, type Type } from '../values/types';
 import { isMapping, isSequence, mark, objectValue, tupleValue, type Value } from '../values/value';
 import { evaluate } from './evaluate';
@@ -104,9 +105,9 @@ function readObject({ items }: ExpressionOf<'object'>): TypeConstraint {
 }
 
 /** Fills in the defaults, then converts. Throws a ValueError. */
-export function conform(value: Value, { type, defaults }: TypeConstraint): Value {
-  return convert(withDefaults(value, defaults), type);
-}
+export const conform = onceForEach((value, { type, defaults }: TypeConstraint) =>
+  convert(withDefaults(value, defaults), type),
+);
 
 /** Collections become tuples and objects, since their elements may now differ in type. Conversion restores them. */
 function withDefaults(value: Value, defaults: Defaults | undefined): Value {

@@ -2,6 +2,7 @@ import type { Workdir } from '../../workdir';
 import { DiagnosticError } from '../syntax/diagnostics';
 import { convert, withArticle } from '../values/convert';
 import { ValueError } from '../values/error';
+import { onceForEach } from '../values/identity';
 import { TOO_DEEP, TOO_LARGE, TOO_LONG } from '../values/limits';
 import { formatPath } from '../values/path';
 import { STRING, describeType, type Type } from '../values/types';
@@ -111,6 +112,8 @@ function admit(parameter: Parameter<unknown>, given: Value, index: number): Valu
   }
 }
 
+const unmarked = onceForEach<object>(unmarkDeep);
+
 function reasonOf(thrown: unknown): string {
   const { message } = thrown as Error;
   return thrown instanceof ValueError && thrown.path.length > 0 ? `at ${formatPath(thrown.path)}, ${message}` : message;
@@ -174,7 +177,7 @@ export function define<const P extends Parameters>(
       )
         runs = false;
       if (inner && parameter.marks !== 'own') marks |= parameter.marks === 'deep' ? inner : value.marks;
-      args.push(inner && parameter.marks === 'deep' ? unmarkDeep(value) : value);
+      args.push(inner && parameter.marks === 'deep' ? unmarked(value, parameter) : value);
     }
     try {
       if (!runs) {

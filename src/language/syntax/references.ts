@@ -1,16 +1,16 @@
 import { collecting } from './diagnostics';
 import { jsonStringAsTemplate } from './parse';
 import { calleeOf } from './static';
-import type { Expression, Reference, Step } from './tree';
+import type { Expression, Reference, Splat, Step } from './tree';
 
 /** The free references, in the order of the source. A JSON string that is no valid template has none. */
-export function referencesIn(expression: Expression): Reference[] {
+export function referencesIn(expression: Expression | Splat): Reference[] {
   const found: Reference[] = [];
   gather(expression, [], found);
   return found;
 }
 
-function gather(root: Expression, bound: readonly (string | undefined)[], found: Reference[]): void {
+function gather(root: Expression | Splat, bound: readonly (string | undefined)[], found: Reference[]): void {
   // A chain of operators is deeper than the stack; only loops, whose nesting is limited, recurse.
   const pending = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
@@ -32,7 +32,7 @@ function keysOf(steps: readonly Step[]): Expression[] {
   return steps.flatMap((step) => (step.kind === 'index' ? [step.key] : step.kind === 'splat' ? keysOf(step.each) : []));
 }
 
-function operandsOf(node: Expression): readonly Expression[] {
+function operandsOf(node: Expression | Splat): readonly Expression[] {
   switch (node.kind) {
     case 'jsonString':
       return collecting([], () => [jsonStringAsTemplate(node)]) ?? [];
@@ -46,6 +46,8 @@ function operandsOf(node: Expression): readonly Expression[] {
       return node.items.flatMap(({ key, value }) => [key, value]);
     case 'reference':
       return keysOf(node.steps);
+    case 'splat':
+      return keysOf(node.each);
     case 'traversal':
       return [node.source, ...keysOf(node.steps)];
     case 'call':

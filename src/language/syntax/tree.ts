@@ -37,10 +37,10 @@ interface Node<Kind extends string> {
 }
 
 export type Step =
-  | (Node<'attribute'> & { readonly name: string })
-  | (Node<'index'> & { readonly key: Expression })
-  /** `each` is applied to every element; steps that follow the splat apply to the result. */
-  | (Node<'splat'> & { readonly each: readonly Step[] });
+  (Node<'attribute'> & { readonly name: string }) | (Node<'index'> & { readonly key: Expression }) | Splat;
+
+/** `each` is applied to every element; steps that follow the splat apply to the result. */
+export type Splat = Node<'splat'> & { readonly each: readonly Step[] };
 
 /** A name and all the steps after it, such as `aws_iam_role.app[each.key].arn`. */
 export type Reference = Node<'reference'> & { readonly root: string; readonly steps: readonly Step[] };

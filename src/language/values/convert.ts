@@ -1,4 +1,5 @@
 import { ValueError } from './error';
+import { onceForEach } from './identity';
 import { formatNumber, parseNumber } from './number';
 import { describeType, hasDynamic, sameType, type CollectionType, type ObjectType, type Type } from './types';
 import { convertedType, unify, withoutOptional } from './unify';
@@ -32,10 +33,14 @@ import {
 export function convert(value: Value, type: Type): Value {
   const own = value.cachedType;
   if (own === type || type.kind === 'dynamic' || (own && sameType(own, type))) return value;
+  return convertOnce(value, type);
+}
+
+const convertOnce = onceForEach((value, type: Type) => {
   const converted = convertUnmarked(value, type);
   if (converted) return mark(converted, value.marks);
   throw new ValueError(`${withArticle(describeType(type))} is required, not ${withArticle(kindOf(value))}`);
-}
+});
 
 export const withArticle = (noun: string): string => `${/^[aeiou]/.test(noun) ? 'an' : 'a'} ${noun}`;
 
