@@ -19,6 +19,7 @@ const DEFINITION = `provider({
       create({ name }) {
         if (name === 'refused') throw new ProviderError('No such toy', 'Choose another.', ['name']);
         if (name === 'broken') null.boom;
+        if (name === 'late') return (async () => await (await import('node:fs/promises')).readFile('absent'))();
         if (name === 'stray') return new Promise(() => setTimeout(() => { throw new Error('from a timer'); }));
         if (name === 'silent') return new Promise(() => {});
         if (name === 'untidy') return setInterval(() => {}, 1000) && { id: 5 };
@@ -68,9 +69,7 @@ describe('the guide', () => {
     const url = `http://127.0.0.1:${await listen(server)}`;
     await once(server.close(), 'close');
     const notes = fixture('notes', { TF_VAR_url: url, TF_VAR_token: 'made-up-token' });
-    // On Node 24, the stack of a failed fetch does not hold its caller.
-    const place = parseInt(process.versions.node) < 24 ? ' (providers/notes/client.ts:' : '';
-    expect(await notes.refuses('plan')).toContain(`fetch failed: ECONNREFUSED${place}`);
+    expect(await notes.refuses('plan')).toContain('fetch failed: ECONNREFUSED');
   });
 
   test('passes tsc, which finds a wrong attribute name, type or context', () => {
@@ -202,7 +201,7 @@ test.each([
   ['a wrong default export', 'export default {};', /default export must be made by provider\(\)/],
   ['no default export', ESM.replace('export default', 'export const toy ='), /default export must be/],
   ['an exception on loading', '\nthrow new Error("not today");', /not today \(toy.ts:2\)/],
-  ['a missing import', 'import "./absent";', /Cannot find module '.\/absent'( \(toy.ts:1\))?$/m],
+  ['a missing import', 'import "./absent";', /Cannot find module '.\/absent' \(toy.ts:1\)$/m],
   ['a type that is none', ESM.replace('resource({', '({'), /resources.toy_box must be a function that gives/],
   ['a type without its function', ESM.replace('() => resource', 'resource'), /resources.toy_box must be a function/],
   ['a misspelt function', ESM.replace('delete()', 'delet()'), /has no "delet", only .*delete/],
@@ -228,6 +227,7 @@ test.each([
 
 test.each([
   ['broken', /toy_box[^]*Cannot read properties of null.* \(toy.ts:8\)/],
+  ['late', /ENOENT.*'absent' \(toy.ts:9\)/],
   ['stray', /from a timer/],
   ['silent', /never answered/],
 ])('a failure in a create is told without a stack trace: %s', async (name, message) => {

@@ -1,5 +1,6 @@
 // Runs every *.jsonl in this folder. A line is an expression, the files that it reads, and Terraform 1.15's answer:
-// "value" and "type" as `output -json` gives them, "planned" where it uses local.unknown_*, or "error".
+// "value" and "type" as `output -json` gives them, "planned" where it uses local.unknown_*, or "error". An error
+// is in our own words, and must give the reason that Terraform gives.
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { evaluate } from '../../src/language/evaluate/evaluate';
@@ -70,13 +71,13 @@ function answerTo(expr: string, workdir = new Workdir(__dirname, process.env)) {
   try {
     const value = evaluate(parseAsArgument(expr), scopeAt(phase, workdir));
     // A root output refuses a value that holds a secret.
-    if (holdsSensitive(value)) return { error: true };
+    if (holdsSensitive(value)) return { error: 'The result is sensitive' };
     return phase === 'plan'
       ? { planned: plainValue(value) }
       : { value: plainValue(value), type: plainType(typeOf(value)) };
   } catch (thrown) {
-    if (thrown instanceof DiagnosticError) return { error: true };
-    throw thrown;
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    return { error: `${thrown.diagnostics[0].summary}: ${thrown.diagnostics[0].detail}` };
   }
 }
 

@@ -61,8 +61,10 @@ function statOf(path: string, ...absent: string[]): Stats | undefined {
   try {
     return statSync(path);
   } catch (thrown) {
-    if (!absent.includes((thrown as NodeJS.ErrnoException).code!)) throw thrown;
-    return undefined;
+    const { code } = thrown as NodeJS.ErrnoException;
+    if (absent.includes(code!)) return undefined;
+    if (code === 'ENOTDIR') refuse('the path leads through a file, as if that were a folder', 0);
+    throw thrown;
   }
 }
 

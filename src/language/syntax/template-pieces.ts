@@ -117,7 +117,9 @@ function readEscape(scanner: Scanner, at: number): [meaning: string, length: num
   if (code < 0xd800 || (code > 0xdfff && code <= 0x10ffff)) return [String.fromCodePoint(code), digits.length + 2];
   return fail(
     'Invalid escape',
-    'The escapes are \\n, \\r, \\t, \\", \\uNNNN and \\UNNNNNNNN. For a backslash itself, write \\\\.',
+    digits
+      ? `No character has the code ${digits}.`
+      : 'The escapes are \\n, \\r, \\t, \\", \\uNNNN and \\UNNNNNNNN. For a backslash itself, write \\\\.',
     scanner.range(at, Math.min(at + 2, scanner.text.length)),
   );
 }
