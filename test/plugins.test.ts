@@ -273,6 +273,47 @@ describe('a plugin on protocol 6', () => {
     expect((await p.ok('plan')).stderr).toMatch(/Warning[^]*old endpoint/);
   });
 
+  const RULES = 'rules = [{ port = 1 }]';
+
+  test('may plan only what the configuration allows', async () => {
+    const p = await withDemo(thing('a', 'a', RULES) + thing('b', 'b'));
+    for (const [target, change] of [
+      ['a', { name: 'other' }],
+      ['a', { name: '?' }],
+      ['a', { key_wo: 'kept' }],
+      ['a', { rules: [] }],
+      ['a', { rules: [{ port: 2, note: null }] }],
+      ['b', { rules: [] }],
+    ] as const) {
+      p.env.DEMO_PLAN = JSON.stringify(change);
+      expect(await p.refuses('plan', `-target=demo_thing.${target}`)).toContain(
+        `planned for ${Object.keys(change)} does not follow`,
+      );
+    }
+  });
+
+  test.each([
+    [{ DEMO_APPLY: '{"name":"other"}' }, /name = "a"[^]*gave name another value/],
+    [{ DEMO_APPLY: '{"rules":"?"}', DEMO_LEGACY: '1' }, /apply left rules unknown/],
+  ])('whose create departs from its plan fails, and the object is kept: %j', async (env, message) => {
+    const p = await withDemo(thing('a', 'a', RULES), env);
+    expect(await p.refuses('apply', '-auto-approve')).toMatch(message);
+    expect(p.state().resources[0].instances[0]).toMatchObject({ status: 'tainted', attributes: { id: 'id-a' } });
+  });
+
+  test('on the legacy SDK may be inexact, but must finish a read and a delete', async () => {
+    const p = await withDemo(thing('a', 'a'), {
+      DEMO_LEGACY: '1',
+      DEMO_PLAN: '{"rules":[]}',
+      DEMO_APPLY: '{"rules":null,"id":"x","name":"A","key_wo":null}',
+    });
+    await p.apply();
+    expect(await p.refuses('destroy', '-auto-approve')).toContain('Its delete gave an object');
+    expect(p.state().resources[0].instances[0].attributes.name).toBe('A');
+    p.env.DEMO_READ = '{"id":"?"}';
+    expect(await p.refuses('plan')).toContain('Its read left id unknown');
+  });
+
   test('that fails halfway leaves its object tainted', async () => {
     const p = await withDemo(thing('a', 'half'));
     expect(await p.refuses('apply', '-auto-approve')).toMatch(/name = "half"[^]*half done/);

@@ -80,8 +80,7 @@ export const supplyForReading: ProviderSupply = (source, onlyBinary) => {
   return isUserProvider(source) ? supplied.catch(() => undefined) : supplied;
 };
 
-const pinOf = (provider: Provider | undefined): string | undefined =>
-  provider?.binaryVersion ?? provider?.codeDigest?.();
+const pinOf = (provider: Provider | undefined): string | undefined => provider?.version ?? provider?.codeDigest?.();
 
 /** By source, the version of each binary that this run has opened, and a digest of each user's provider. */
 export async function providerPins(): Promise<Record<string, string | undefined>> {

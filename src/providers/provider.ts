@@ -42,6 +42,8 @@ export interface RemoteObject {
   /** Terraform's opaque data for a plugin, in base64, and the plugin's identity of the object. */
   readonly private?: string | undefined;
   readonly identity?: { readonly version: number; readonly value: Json } | undefined;
+  /** An answer from Terraform's legacy SDK, which cannot keep exactly to a configuration or a plan. */
+  readonly isInexact?: boolean | undefined;
 }
 
 export interface Call {
@@ -218,8 +220,8 @@ export interface Provider {
   readonly schema: Schema;
   /** What a `provider_meta` block may hold. Absent if it takes none. */
   readonly metaSchema?: Schema | undefined;
-  /** Set for one of Terraform's provider binaries. */
-  readonly binaryVersion?: string;
+  /** What version constraints are held against, if they apply to it. */
+  readonly version?: string;
   /** For a provider whose configurations may reach one account, or several. Both give a phrase for people. */
   readonly realm?: { reachedBy(call: Call): Promise<string>; namedIn(value: Value): string | undefined } | undefined;
   /** Set for one that a user wrote. */

@@ -30,9 +30,9 @@ const { root } = parse(`syntax = "proto3";
   message ReadResourceIn { Value state = 2; bytes private = 3; Value meta = 4; }
   message ReadResourceOut { Value state = 1; bytes private = 3; }
   message PlanResourceChangeIn { Value prior = 2; Value proposed = 3; Value config = 4; bytes private = 5; Value meta = 6; }
-  message PlanResourceChangeOut { Value state = 1; repeated Path replace = 2; bytes private = 3; repeated Diagnostic diagnostics = 4; }
+  message PlanResourceChangeOut { Value state = 1; repeated Path replace = 2; bytes private = 3; repeated Diagnostic diagnostics = 4; bool legacy = 5; }
   message ApplyResourceChangeIn { Value planned = 3; Value config = 4; bytes private = 5; Value meta = 6; }
-  message ApplyResourceChangeOut { Value state = 1; bytes private = 2; repeated Diagnostic diagnostics = 3; }`);
+  message ApplyResourceChangeOut { Value state = 1; bytes private = 2; repeated Diagnostic diagnostics = 3; bool legacy = 4; }`);
 
 const packr = new Packr({ useRecords: false, variableMapSize: true });
 const pack = (value) => ({ msgpack: Buffer.from(packr.pack(value)) });
@@ -49,6 +49,14 @@ const withNotes = (thing, note) => ({
   ...thing,
   rules: thing.rules?.map((each) => ({ ...each, note: each.note ?? note })) ?? null,
 });
+
+/** DEMO_PLAN, DEMO_APPLY and DEMO_READ hold JSON that overrides attributes of that answer. "?" stands for an unknown. */
+const spoilt = (call, thing) => {
+  const changes = Object.entries(JSON.parse(process.env[`DEMO_${call}`] ?? 'null') ?? {});
+  if (!thing && changes.length === 0) return thing;
+  return { ...thing, ...Object.fromEntries(changes.map(([name, value]) => [name, value === '?' ? undefined : value])) };
+};
+const legacy = Boolean(process.env.DEMO_LEGACY);
 
 let [reading, most] = [0, 0];
 let hear;
@@ -77,7 +85,7 @@ const handlers = {
     if (unpack(request.state).name === 'slow') await new Promise((resolve) => setTimeout(resolve, 1000));
     writeFileSync('most', String(most));
     reading--;
-    return request;
+    return process.env.DEMO_READ ? { state: pack(spoilt('READ', unpack(request.state))) } : request;
   },
   MoveResourceState({ provider, type, raw }) {
     if (`${provider} ${type}` !== 'registry.terraform.io/hashicorp/null null_resource')
@@ -95,7 +103,8 @@ const handlers = {
       return { private: Buffer.from('doomed'), diagnostics: [{ severity, summary: 'think twice' }] };
     }
     return {
-      state: pack(withNotes({ ...thing, id: thing.id ?? undefined })),
+      state: pack(spoilt('PLAN', withNotes({ ...thing, id: thing.id ?? undefined }))),
+      legacy,
       replace: ['name', ...(unpack(config).key_wo === 'new' ? ['key_wo'] : [])].map((name) => ({ steps: [{ name }] })),
       private: kept,
     };
@@ -117,7 +126,8 @@ const handlers = {
     const diagnostics =
       thing?.name === 'half' ? [{ severity: 1, summary: 'half done', path: { steps: [{ name: 'name' }] } }] : [];
     return {
-      state: pack(thing && withNotes({ ...thing, id: `id-${thing.name}` }, 'filled')),
+      state: pack(spoilt('APPLY', thing && withNotes({ ...thing, id: `id-${thing.name}` }, 'filled'))),
+      legacy,
       private: Buffer.from('kept'),
       diagnostics,
     };

@@ -3,6 +3,7 @@ import type { Scope } from '../../language/evaluate/scope';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, mark, nullValue, typeOf, type Value } from '../../language/values/value';
+import { departure } from '../../providers/checked';
 import {
   ProviderError,
   type ApplyRequest,
@@ -27,7 +28,7 @@ import { configAt, idOf, markAnswer, scopeAt, subjectAt, typeAt, type Site } fro
 import { providerAddress, restore, restoreRead } from '../walk/stored';
 import { callTo } from '../walk/walk';
 import type { Applying } from './applying';
-import { departure, refuseDeparture, requireKnown } from './as-planned';
+import { refuseDeparture, requireKnown } from './as-planned';
 import { requireName } from './taken-names';
 
 function unknownAsNull(value: Value): Value {

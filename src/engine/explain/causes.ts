@@ -14,12 +14,11 @@ import {
   typeOf,
   type Value,
 } from '../../language/values/value';
+import { departure } from '../../providers/checked';
 import { isEmpty } from '../../providers/native/equivalence';
 import { isArgument } from '../../providers/schema';
-import { departure } from '../apply/as-planned';
 import { type Grounds, Ledger } from '../plan/ledger';
 import type { Cause, Change } from '../plan/plan';
-import type { Planning } from '../plan/planning';
 import { scopeAt } from '../walk/sites';
 import { sourcesOf } from './sources';
 

@@ -109,5 +109,5 @@ export function removalOf({ removals }: Graph, id: string): BoundRemoval | undef
 /** Whether a binary might still bring a type that is missing. Built-in providers have no ephemeral resources. */
 export function binaryMayHelp({ provider: { provider, source }, resource }: ResourceDeclaration): boolean {
   if (!provider?.listsAllTypes) return true;
-  return resource.mode === 'ephemeral' && !provider.binaryVersion && source.startsWith('registry.terraform.io/');
+  return resource.mode === 'ephemeral' && !provider.ephemeralResource && source.startsWith('registry.terraform.io/');
 }

@@ -55,21 +55,13 @@ export class ProviderWiring {
     const owner = `The ${source.split('/').at(-1)} provider`;
     const declared = (provider: Provider | undefined, diagnostics: Diagnostic[]): ProviderDeclaration => {
       const body = provider && bindBody(written, range, provider.schema, owner, diagnostics);
-      const isBuiltIn = provider && !provider.binaryVersion;
-      return {
-        kind: 'provider',
-        id,
-        node,
-        range: block?.range,
-        source,
-        provider,
-        body,
-        official: async () => (isBuiltIn ? official() : undefined),
-      };
+      let other: Promise<ProviderDeclaration | undefined> | undefined;
+      const official = (): Promise<ProviderDeclaration | undefined> =>
+        (other ??= this.supply(source, true).then((found) =>
+          found && found !== provider ? declared(found, this.diagnostics) : undefined,
+        ));
+      return { kind: 'provider', id, node, range: block?.range, source, provider, body, official };
     };
-    let binary: Promise<ProviderDeclaration | undefined> | undefined;
-    const official = (): Promise<ProviderDeclaration | undefined> =>
-      (binary ??= this.supply(source, true).then((provider) => provider && declared(provider, this.diagnostics)));
     const found: Diagnostic[] = [];
     const own = declared(await this.supply(source), found);
     // A setting that only the binary implements must hold for all of the block's resources.

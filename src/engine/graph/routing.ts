@@ -37,7 +37,7 @@ export function checkVersions(
     for (const [name, { version: constraint = '', range }] of node.module.requiredProviders) {
       const [source, fits] = [sourceOf(node, name), parseConstraint(constraint)!];
       for (const { provider } of constraint ? used.filter((each) => each.source === source) : []) {
-        const version = provider?.binaryVersion;
+        const version = provider?.version;
         if (version && !fits(version)) {
           diagnostics.push(
             error(

@@ -1,5 +1,5 @@
 // From objects in the state to values, and back.
-import { isUserProvider, remedyForMissing } from '../../config/user-providers';
+import { remedyForMissing } from '../../config/user-providers';
 import { fail } from '../../language/syntax/diagnostics';
 import { fromTypedJson } from '../../language/values/json';
 import type { Value } from '../../language/values/value';
@@ -38,11 +38,10 @@ export async function keeperOf(
     if (candidate && type) return { provider: candidate, type };
   }
   const { source } = provider;
-  const remedy = isUserProvider(source) ? `Put the type back into ${source}` : 'Run tsiac init';
-  const detail =
-    isUserProvider(source) && !provider.provider
-      ? `The state holds ${address.text}, of the provider ${source}, ${remedyForMissing(source)}`
-      : `The state holds ${address.text}, and no provider here has that type. ${remedy}, or forget it with a removed block.`;
+  const remedy = provider.provider?.listsAllTypes ? `Go back to a version of ${source} that has it` : 'Run tsiac init';
+  const detail = provider.provider
+    ? `The state holds ${address.text}, and no provider here has that type. ${remedy}, or forget it with a removed block.`
+    : `The state holds ${address.text}, of the provider ${source}, ${remedyForMissing(source)} Or forget it with a removed block.`;
   fail('Unsupported resource type', detail, declaration?.range);
 }
 

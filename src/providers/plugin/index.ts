@@ -4,6 +4,7 @@ import { childAt, type MarkedPath } from '../../language/values/path';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { Workdir } from '../../workdir';
+import { checked } from '../checked';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';
@@ -58,17 +59,12 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   const queueOf = (type: string): LimitFunction => cached(queues, serviceOf(source, type), () => pLimit(callsAtOnce));
   const shared = { catalogue, secretTags, anyProcess, queueOf, isSelfContained: isSelfContained(source) };
 
-  function remembered<T>(
-    mode: Mode,
-    make: (name: string, found: TypeSchema) => T,
-  ): (name: string) => Promise<T | undefined> {
-    const made = new Map<string, Promise<T | undefined>>();
-    return (name) =>
-      cached(made, name, async () => {
-        const found = await catalogue.typeSchema(mode, name);
-        return found && make(name, found);
-      });
-  }
+  const lookup =
+    <T>(mode: Mode, make: (name: string, found: TypeSchema) => T) =>
+    async (name: string): Promise<T | undefined> => {
+      const found = await catalogue.typeSchema(mode, name);
+      return found && make(name, found);
+    };
 
   async function configure(index: number, config: Value, warn: Call['warn']): Promise<PluginProcess> {
     const plugin = await processAt(index);
@@ -79,15 +75,15 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     return plugin;
   }
 
-  return {
+  return checked({
     schema,
     metaSchema: catalogue.meta,
-    binaryVersion: version,
+    version,
     listsAllTypes: true,
     typeNames: (mode) => names[mode],
-    resourceType: remembered('managed', (name, found) => pluginResourceType(shared, name, found)),
-    dataSource: remembered('data', (name, found) => pluginDataSource(shared, name, found)),
-    ephemeralResource: remembered('ephemeral', (name, found) => pluginDataSource(shared, name, found, closers)),
+    resourceType: lookup('managed', (name, found) => pluginResourceType(shared, name, found)),
+    dataSource: lookup('data', (name, found) => pluginDataSource(shared, name, found)),
+    ephemeralResource: lookup('ephemeral', (name, found) => pluginDataSource(shared, name, found, closers)),
     functions: async () => (await import('./functions')).pluginFunctions(catalogue.functions ?? {}, await anyProcess()),
     async validate(config) {
       const answer = await (await anyProcess()).call('validateProvider', { config: pack(config, schema.type) });
@@ -102,5 +98,5 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
       const key = Buffer.from(pack(config, schema.type).msgpack!).toString('latin1');
       return cached(configured, key, () => configure(configured.size, config, warn));
     },
-  };
+  });
 }

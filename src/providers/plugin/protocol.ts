@@ -62,13 +62,14 @@ message Plan {
   Abilities abilities = 7; Identity identity = 8;
 }
 message Planned {
-  Packed state = 1; repeated Steps replace = 2; bytes private = 3; repeated Fault faults = 4; Identity identity = 7;
+  Packed state = 1; repeated Steps replace = 2; bytes private = 3; repeated Fault faults = 4; bool isLegacy = 5;
+    Identity identity = 7;
 }
 message Apply {
   string type = 1; Packed prior = 2; Packed state = 3; Packed config = 4; bytes private = 5; Packed meta = 6;
   Identity identity = 7;
 }
-message Applied { Packed state = 1; bytes private = 2; repeated Fault faults = 3; Identity identity = 5; }
+message Applied { Packed state = 1; bytes private = 2; repeated Fault faults = 3; bool isLegacy = 4; Identity identity = 5; }
 message Import { string type = 1; string id = 2; Abilities abilities = 3; Identity identity = 4; }
 message Found { string type = 1; Packed state = 2; bytes private = 3; Identity identity = 4; }
 message Imported { repeated Found found = 1; repeated Fault faults = 2; }
@@ -132,6 +133,7 @@ export interface Answer {
   readonly state?: Packed;
   readonly private?: Uint8Array;
   readonly identity?: { readonly data?: Packed };
+  readonly isLegacy?: boolean;
   readonly replace?: readonly Steps[];
   readonly found?: readonly (Answer & { readonly type: string })[];
   readonly renewAt?: { readonly seconds: number };

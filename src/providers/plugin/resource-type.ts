@@ -59,6 +59,7 @@ export function pluginResourceType(
     return {
       value: markPaths(value, secretTags),
       private: privateIn(answer),
+      isInexact: answer.isLegacy,
       identity: isIdentified ? { version: identity.version, value: toJson(found) } : undefined,
     };
   }
@@ -158,7 +159,7 @@ export function pluginResourceType(
       const partial = problemsIn(answer).some(({ isWarning }) => !isWarning) && planned ? objectIn(answer) : undefined;
       if (partial) await save(partial);
       refuseErrors(answer, call.warn);
-      return planned && requireObject(answer, 'the change of');
+      return planned ? requireObject(answer, 'the change of') : objectIn(answer);
     },
     planDelete: catalogue.capabilities?.plansDeletes ? planDelete : undefined,
     move: catalogue.capabilities?.moves ? move : undefined,
