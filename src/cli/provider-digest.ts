@@ -1,6 +1,7 @@
 // What a saved plan pins of a provider that a user wrote.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -23,7 +24,7 @@ export function digestOfCode(entry: string, resolve: Resolve): string {
     const text = readFileSync(file, 'utf8').replaceAll('\r\n', '\n');
     hash.update(JSON.stringify(text));
     for (const [, , specifier] of text.matchAll(IMPORT)) {
-      const url = specifier === 'tsiac/provider' ? undefined : resolve(specifier!, file);
+      const url = specifier === 'tsiac/provider' || isBuiltin(specifier!) ? undefined : resolve(specifier!, file);
       if (!url?.startsWith('file:')) continue;
       const path = fileURLToPath(url);
       files.add((specifier![0] !== '.' && path.includes('node_modules') && manifestAbove(path)) || path);
