@@ -6,17 +6,18 @@ import { oneCore, requiredLibraries, root, shared, withoutUnused } from './build
 import { noticesFor } from './notices.mjs';
 
 const MAIN = 'src/cli/main.ts';
+const LIBRARY = 'src/index.ts';
 const API = 'src/providers/public/api.ts';
 
 /** What every plan loads is what these import. */
-const CORE = ['src/cli/planning.ts', 'src/cli/terminal.ts', 'src/cli/state-access.ts', 'src/cli/views/choose.ts'];
+const CORE = ['src/roots/root.ts', 'src/roots/plan-options.ts', 'src/cli/terminal.ts', 'src/cli/views/choose.ts'];
 
 const pendingLibraries = new Map();
 
 const { outputFiles, metafile } = await build({
   ...shared,
   outdir: 'dist',
-  entryPoints: [MAIN, 'src/providers/plugin/function-worker.ts', API],
+  entryPoints: [MAIN, 'src/providers/plugin/function-worker.ts', API, LIBRARY],
   entryNames: '[name]-[hash]',
   splitting: true,
   format: 'esm',
@@ -49,12 +50,12 @@ const chunks = await Promise.all(
 );
 const chunkOf = (entry) => `"./${chunks.find(([name]) => name.startsWith(`${entry}-`))[0]}"`;
 const start = await build({ ...shared, entryPoints: ['src/cli/start.ts'], define: { MAIN_CHUNK: chunkOf('main') } });
-// `tsiac/provider`. Inside a run it is that run's own API. Each name is spelled out, for Node to find on an import.
-const [apiPath, { exports: apiNames }] = Object.entries(metafile.outputs).find(([, each]) => each.entryPoint === API);
-const providerEntry = [
-  `const api = globalThis[Symbol.for('tsiac/provider')] ?? require('./${basename(apiPath)}');`,
-  ...apiNames.map((name) => `exports.${name} = api.${name};`),
-];
+/** A public entry. Each name is spelled out, for Node to find on an import. */
+function entryFor(source, preferred = '') {
+  const [path, { exports }] = Object.entries(metafile.outputs).find(([, each]) => each.entryPoint === source);
+  const names = exports.map((name) => `exports.${name} = api.${name};`);
+  return [`const api = ${preferred}require('./${basename(path)}');`, ...names].join('\n');
+}
 const libraries = await Promise.all(pendingLibraries.values());
 const notices = noticesFor(root, [...Object.keys(metafile.inputs), ...libraries.flatMap(({ inputs }) => inputs)]);
 const files = new Map([
@@ -62,7 +63,10 @@ const files = new Map([
   ...libraries.map(({ file, text }) => [file, text]),
   ['NOTICES.txt', notices],
   ['function-worker.js', `require(${chunkOf('function-worker')});`],
-  ['provider.js', providerEntry.join('\n')],
+  ['index.js', entryFor(LIBRARY)],
+  ['index.d.ts', readFileSync(join(root, 'src/api/types.d.ts'), 'utf8')],
+  // Inside a run, `tsiac/provider` is that run's own API.
+  ['provider.js', entryFor(API, "globalThis[Symbol.for('tsiac/provider')] ?? ")],
   ['provider.d.ts', readFileSync(join(root, 'src/providers/public/declarations.d.ts'), 'utf8')],
   ['start.js', start.outputFiles[0].text],
 ]);

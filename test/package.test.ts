@@ -77,15 +77,29 @@ async function followTheProviderGuide(user: Project) {
   );
 }
 
+/** Checks the page's example against the shipped types, runs it, and expects what the page shows. */
+async function followTheLibraryPage(user: Project) {
+  const page = readFileSync(join(REPOSITORY, 'docs/library.md'), 'utf8');
+  const [main, program, printed] = ['hcl', 'js', 'text'].map(
+    (kind) => page.split(`\`\`\`${kind}\n`)[1].split('```')[0],
+  );
+  user.write('site/main.tf', main);
+  user.write('deploy.mjs', program);
+  const options = '--noEmit --strict --checkJs --module nodenext --target es2022 deploy.mjs'.split(' ');
+  await run(user.folder, process.execPath, [require.resolve('typescript/lib/tsc'), ...options]);
+  expect(await run(user.folder, process.execPath, ['deploy.mjs'])).toBe(printed);
+}
+
 test('installed from a git URL, it runs the ciphertext story', async () => {
   await installAndTellTheStory(`git+${pathToFileURL(copy.folder)}`);
 });
 
-test('installed from its tarball, it runs the ciphertext story and the guide to providers, and each chunk loads', async () => {
+test('installed from its tarball, it runs the ciphertext story and the guides, and each chunk loads', async () => {
   symlinkSync(join(REPOSITORY, 'node_modules'), copy.path('node_modules'), 'junction');
   await run(copy.folder, 'npm', ['pack']);
   const user = await installAndTellTheStory(copy.path(`tsiac-${manifest.version}.tgz`));
   await followTheProviderGuide(user);
+  await followTheLibraryPage(user);
   const chunks = readdirSync(user.path('node_modules/tsiac/dist')).filter((name) => name.endsWith('.js'));
   const loader = join(REPOSITORY, 'test/support/load-chunks.js');
   const found = JSON.parse(await run(user.folder, process.execPath, [loader, user.path('node_modules/tsiac/dist')]));
@@ -99,7 +113,9 @@ test('each of the dependencies is loaded with require(), and so stays out of the
   const required = (readdirSync(join(REPOSITORY, 'src'), { recursive: true }) as string[])
     .filter((name) => /(?<!\.test)\.ts$/.test(name))
     .flatMap((name) => [
-      ...readFileSync(join(REPOSITORY, 'src', name), 'utf8').matchAll(/\brequire\('((?:@[^/]+\/)?[^/']+)/g),
+      ...readFileSync(join(REPOSITORY, 'src', name), 'utf8').matchAll(
+        /\b(?:require|load\.resolve)\('((?:@[^/]+\/)?[^/']+)/g,
+      ),
     ])
     .map(([, name]) => name)
     .filter((name) => !/^(node:|\.)/.test(name));

@@ -1,4 +1,4 @@
-import type { SourceFile } from '../language/syntax/diagnostics';
+import type { Root } from '../roots/root';
 import type { Workdir } from '../workdir';
 import type { Flag, Flags } from './flags';
 import { Terminal } from './terminal';
@@ -8,8 +8,7 @@ export interface Invocation {
   readonly flags: Flags;
   readonly operands: readonly string[];
   readonly workdir: Workdir;
-  /** Counts as a file of the root module. */
-  readonly extraFile?: SourceFile | undefined;
+  readonly root: Root;
 }
 
 /** Gives the exit code, or throws a DiagnosticError, which makes it 1. */

@@ -1,8 +1,8 @@
 import { diagnose } from '../engine/failures';
+import { openRoot } from '../roots/root';
 import type { Workdir } from '../workdir';
 import type { CommandSpec } from './command';
 import { STREAM, type Flags } from './flags';
-import { stopProviders, supplyProvidersIn } from './provider-supply';
 import { Terminal } from './terminal';
 import { chooseView } from './views/choose';
 
@@ -26,8 +26,8 @@ export async function runCommand(
   let code = 1;
   try {
     if (spec.flags.includes(STREAM)) terminal.view = await chooseView(terminal.streams, flags);
-    supplyProvidersIn(workdir);
-    code = await run({ terminal, flags, operands, workdir }).finally(stopProviders);
+    const root = openRoot(workdir, flags, terminal, terminal.look.secrets);
+    code = await run({ terminal, flags, operands, workdir, root }).finally(root.close);
   } catch (thrown) {
     tellFailure(thrown);
   }

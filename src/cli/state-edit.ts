@@ -1,25 +1,19 @@
 // What the commands that edit the state by hand have in common.
 import { fail, warning } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
+import { loadProject } from '../roots/project';
+import { editState } from '../roots/state';
 import { parseAddress } from '../state/address';
-import { copyContents, type Contents } from '../state/state';
+import type { Contents } from '../state/state';
 import type { Invocation } from './command';
-import { openProject } from './project';
-import { withLockedState } from './state-access';
 
-/** `edit` changes a copy, and gives a line for each change. They are printed once it is stored, unless on a dry run. */
-export async function editState(
-  invocation: Invocation,
+export async function showEdit(
+  { terminal, flags, root }: Invocation,
   operation: string,
   edit: (contents: Contents) => string[],
 ): Promise<number> {
-  const { terminal, flags } = invocation;
-  await withLockedState(openProject(invocation), operation, async (store) => {
-    const contents = copyContents(store.contents);
-    const lines = edit(contents);
-    if (lines.length > 0 && !flags.dryRun) await store.replace(contents);
-    terminal.say([...new Set(lines)].map((line) => `${line}\n`).join(''));
-  });
+  const lines = await editState(loadProject(root), operation, edit, flags.dryRun);
+  terminal.say([...new Set(lines)].map((line) => `${line}\n`).join(''));
   return 0;
 }
 
@@ -34,7 +28,7 @@ export function setTainted(invocation: Invocation, isTainted: boolean): Promise<
   if (address?.mode !== 'managed')
     fail('Invalid address', `"${operands[0]}" is not the address of a managed resource instance.`);
   const { text } = address;
-  return editState(invocation, isTainted ? 'taint' : 'untaint', (contents) => {
+  return showEdit(invocation, isTainted ? 'taint' : 'untaint', (contents) => {
     const object = contents.objects.get(text);
     if (!object && !flags.allowMissing) refuseMissing(text, contents);
     if (!object) {

@@ -1,11 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import type { Variable } from '../config/model';
+import type { Event } from '../engine/events';
 import { distinctDiagnostics } from '../engine/failures';
 import { Secrets } from '../engine/secrets/secrets';
-import { error, failOnErrors, type Diagnostic } from '../language/syntax/diagnostics';
+import { error, type Diagnostic } from '../language/syntax/diagnostics';
 import { printJson, type Json } from '../language/values/json-text';
 import { renderDiagnostics } from '../render/diagnostics';
 import type { Document } from '../render/json/values';
 import { coloured, plain, type Look } from '../render/look';
+import type { User } from '../roots/context';
+import { Workdir } from '../workdir';
 import type { Flags } from './flags';
 import { Output } from './output';
 import { textView } from './views/text';
@@ -15,7 +19,7 @@ import type { Streams, View } from './views/view';
 const ECHO_MS = 100;
 
 /** The user's end of one run. */
-export class Terminal {
+export class Terminal implements User {
   private readonly told: Diagnostic[] = [];
   private interruption: AbortController | undefined;
   private readonly stdout = new Output(process.stdout);
@@ -68,8 +72,13 @@ export class Terminal {
     return !failure;
   }
 
-  /** From now on, what other code prints goes to standard error, as text from outside. */
-  divertStrayOutput(): void {
+  event(event: Event): void {
+    this.view.event(event);
+  }
+
+  /** Their code knows no other working folder than the process's. What it prints goes to standard error, masked. */
+  beforeUsersCode({ folder }: Workdir): void {
+    process.chdir(folder);
     this.stderr ??= new Output(process.stderr);
     process.stdout.write = process.stderr.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
       this.streams.err(this.look.secrets.maskOutside(Buffer.from(chunk).toString()));
@@ -88,12 +97,6 @@ export class Terminal {
     const fresh = distinctDiagnostics([...this.told, ...diagnostics]).slice(this.told.length);
     for (const diagnostic of fresh) this.told.push(diagnostic);
     if (fresh.length > 0) this.view.tell(fresh);
-  }
-
-  /** Prints warnings, and throws if there is an error too. */
-  check(diagnostics: readonly Diagnostic[]): void {
-    failOnErrors(diagnostics);
-    this.tell(diagnostics);
   }
 
   /** From the first use on, Ctrl-C, SIGTERM and SIGHUP fire this signal. A second of the first two ends the process. */
@@ -123,6 +126,11 @@ export class Terminal {
     const answer = await readAnswer(ask, isSecret, this.signal);
     this.say('\n');
     return answer;
+  }
+
+  async askFor({ name, description, sensitive, ephemeral }: Variable): Promise<string | undefined> {
+    const question = `${this.look.paint('bold', `var.${name}`)}${description ? `\n  ${description}` : ''}`;
+    return this.takesInput && process.stdin.isTTY ? this.ask(question, sensitive || ephemeral) : undefined;
   }
 
   /** Only "yes" confirms. */

@@ -29,12 +29,15 @@ import type { Module, Variable } from './model';
 export interface InputFlag {
   readonly kind: 'var' | 'file';
   readonly text: string;
+  /** From a program, which gives only the name as text. */
+  readonly value?: Value;
 }
 
 /** Text from a flag, the environment or a prompt, an expression from a file, or the fault of a broken file. */
 export type Input = (
   | { readonly text: string; readonly from: string }
   | { readonly expression: Expression }
+  | { readonly value: Value }
   | { readonly faults: readonly Diagnostic[] }
 ) & {
   readonly isFromFlag?: boolean;
@@ -69,6 +72,7 @@ export function variableValue(variable: Variable, given: Value | undefined, rang
 
 export function inputValue(variable: Variable, input: Input | undefined): Value {
   if (!input) return variableValue(variable, undefined, undefined);
+  if ('value' in input) return variableValue(variable, input.value, undefined);
   if ('faults' in input) throw new DiagnosticError(input.faults);
   if ('expression' in input) {
     const { expression } = input;
@@ -107,15 +111,15 @@ function readInputFile(workdir: Workdir, path: string, root: Module, set: SetInp
   }
 }
 
-function readInputFlag(text: string, root: Module, set: SetInput): void {
-  const at = text.indexOf('=');
+function readInputFlag({ text, value }: InputFlag, root: Module, set: SetInput): void {
+  const at = value ? text.length : text.indexOf('=');
   if (at < 0) fail('Invalid -var', 'Write it as -var name=value.');
   const name = text.slice(0, at);
   if (!root.variables.has(name)) {
     const advice = didYouMean(name, root.variables.keys());
     fail('Value for an undeclared variable', `-var sets "${name}", which the root module does not declare.${advice}`);
   }
-  set(name, { text: text.slice(at + 1), from: `-var ${name}` });
+  set(name, value ? { value } : { text: text.slice(at + 1), from: `-var ${name}` });
 }
 
 /** The environment, terraform.tfvars, *.auto.tfvars by name, then the flags: the last one wins. */
@@ -138,9 +142,7 @@ export function gatherInputs(
     const set = (name: string, input: Input): unknown =>
       inputs.set(name, { ...input, isFromFlag: flags.includes(flag) });
     collecting(diagnostics, () =>
-      flag.kind === 'var'
-        ? readInputFlag(flag.text, root, set)
-        : readInputFile(workdir, flag.text, root, set, diagnostics),
+      flag.kind === 'var' ? readInputFlag(flag, root, set) : readInputFile(workdir, flag.text, root, set, diagnostics),
     );
   }
   return inputs;

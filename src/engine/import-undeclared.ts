@@ -1,5 +1,5 @@
 // Reads the objects of import blocks that have no resource block yet, and describes each.
-import type { Import, Module, ProviderName } from '../config/model';
+import { formatProviderName, type Import, type Module, type ProviderName } from '../config/model';
 import { targetOf } from '../config/static-address';
 import { DiagnosticError, fail, failOnErrors, hasErrors } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
@@ -90,4 +90,9 @@ export async function describeImports(
   );
   failOnErrors(walk.diagnostics);
   return ids.map((id) => found.get(id)!);
+}
+
+export function resourceBlock({ type, name }: Address, provider: ProviderName | undefined, body = ''): string {
+  const parts = [provider && `provider = ${formatProviderName(provider)}\n`, body].filter(Boolean);
+  return `resource "${type}" "${name}" {\n${parts.join('\n')}}\n`;
 }

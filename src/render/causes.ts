@@ -1,5 +1,5 @@
 // Causes, as the words that follow "because".
-import type { Cause, Change, Plan, Wait } from '../engine/plan/plan';
+import type { Cause, Change, Plan } from '../engine/plan/plan';
 import { formatPath } from '../language/values/path';
 import { formatKey } from '../state/address';
 
@@ -113,10 +113,4 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
   }
 
   return { changeAt, step, inFull };
-}
-
-export function waitText({ because, on }: Wait): string {
-  if (because === 'dependency') return `it depends on ${on}, which waits`;
-  if (because === 'provider') return `the settings of ${on} are known only after apply`;
-  return `its ${because} depends on ${on ?? 'a value'}, which is known only after apply`;
 }

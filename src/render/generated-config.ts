@@ -1,6 +1,5 @@
 // Resource blocks for imported objects, laid out as fmt would.
-import { formatProviderName, type ProviderName } from '../config/model';
-import type { GeneratedResource } from '../engine/import-undeclared';
+import { type GeneratedResource, resourceBlock } from '../engine/import-undeclared';
 import { Secrets } from '../engine/secrets/secrets';
 import { sourceFile } from '../language/syntax/diagnostics';
 import { formatSource } from '../language/syntax/format';
@@ -13,7 +12,6 @@ import { isName } from '../language/values/path';
 import { deepMarks, isMapping, isSequence, mark, stringValue, type Value } from '../language/values/value';
 import { toPlainObject } from '../providers/native/plain';
 import { blocksIn, isUnset, type Attribute, type PlainObject, type Schema } from '../providers/schema';
-import type { Address } from '../state/address';
 
 const LONGEST_INLINE_LIST = 80;
 
@@ -70,11 +68,6 @@ function bodyOf(block: Value, schema: Schema, page: Page): string {
     }
   }
   return [lines.join(''), ...blocks].filter(Boolean).join('\n');
-}
-
-export function resourceBlock({ type, name }: Address, provider: ProviderName | undefined, body = ''): string {
-  const parts = [provider && `provider = ${formatProviderName(provider)}\n`, body].filter(Boolean);
-  return `resource "${type}" "${name}" {\n${parts.join('\n')}}\n`;
 }
 
 export function renderGeneratedConfig(resources: readonly GeneratedResource[], secrets: Secrets): string {

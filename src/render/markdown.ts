@@ -1,9 +1,9 @@
 // A plan as a pull request comment. Users' text stands only in code, which it cannot end.
 import type { TypeLookup } from '../engine/inspect';
-import { hasChanges, type Change, type Plan } from '../engine/plan/plan';
+import { type Change, hasChanges, type Plan, waitText } from '../engine/plan/plan';
 import type { Diagnostic } from '../language/syntax/diagnostics';
 import { objectKey } from '../state/state';
-import { explainer, waitText } from './causes';
+import { explainer } from './causes';
 import { renderDiagnostics } from './diagnostics';
 import { counted, type Look } from './look';
 import { gravestFirst, notesOn, summaryLine, verbOf } from './plan-summary';

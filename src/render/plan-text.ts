@@ -1,11 +1,11 @@
 import type { Provided, TypeLookup } from '../engine/inspect';
-import { isListed, hasChanges, isPending, type Change, type Drift, type Plan } from '../engine/plan/plan';
+import { type Change, type Drift, hasChanges, isListed, isPending, type Plan, waitText } from '../engine/plan/plan';
 import type { Value } from '../language/values/value';
 import type { Address } from '../state/address';
 import { objectKey } from '../state/state';
 import type { Pair } from './align';
 import { renderBody } from './block-diff';
-import { addressIn, explainer, waitText, type Explainer } from './causes';
+import { addressIn, explainer, type Explainer } from './causes';
 import { diffValue, renderRows, type Layout } from './diff';
 import type { Look, Tone } from './look';
 import { notesOn, renderTable } from './plan-summary';

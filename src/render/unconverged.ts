@@ -1,6 +1,6 @@
-import { isListed, isPending, type Plan } from '../engine/plan/plan';
+import { isListed, isPending, type Plan, waitText } from '../engine/plan/plan';
 import { objectKey } from '../state/state';
-import { explainer, waitText } from './causes';
+import { explainer } from './causes';
 import type { Look } from './look';
 
 /** What a plan would still change straight after an apply. */

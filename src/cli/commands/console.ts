@@ -8,11 +8,11 @@ import type { Walk } from '../../engine/walk/walk';
 import { collecting, type Diagnostic } from '../../language/syntax/diagnostics';
 import { mark, unknownValue } from '../../language/values/value';
 import { renderDiagnostics } from '../../render/diagnostics';
+import { check } from '../../roots/context';
+import { loadEnvironment, loadProject, resolveVariables } from '../../roots/project';
+import { readState } from '../../roots/state';
 import type { Invocation, Run } from '../command';
 import { answerTo, completionsOf, isUnfinished } from '../console-lines';
-import { loadEnvironment, openProject, resolveVariables } from '../project';
-import { supplyForReading } from '../provider-supply';
-import { readState } from '../state-access';
 import type { Terminal } from '../terminal';
 
 const canBeNamed = ({ kind, node }: Declaration): boolean =>
@@ -20,15 +20,15 @@ const canBeNamed = ({ kind, node }: Declaration): boolean =>
 
 async function walkState(invocation: Invocation): Promise<Walk> {
   const { terminal } = invocation;
-  const project = openProject(invocation);
+  const project = loadProject(invocation.root);
   const { module } = project.root;
   const environment = await loadEnvironment(project);
   const unset = [...module.variables.values()].filter((each) => !each.default && !project.inputs.has(each.name));
   const unknowns = new Map(unset.map((each) => [each.name, mark(unknownValue(), marksOf(each))]));
   const variables = await resolveVariables(project, false, unknowns);
-  terminal.check(project.diagnostics);
+  check(terminal, project.diagnostics);
   const { contents } = await readState(project);
-  await screenState(contents, supplyForReading, environment.secrets);
+  await screenState(contents, invocation.root.providers.forReading, environment.secrets);
   const walk = await evaluateFromState(environment, contents, variables, canBeNamed);
   // What failed is unknown. The console is where one finds out why.
   terminal.tell(asWarnings(walk.diagnostics));

@@ -1,11 +1,11 @@
 import { fail } from '../../language/syntax/diagnostics';
+import { loadProject } from '../../roots/project';
+import { slotOf } from '../../roots/state';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { slotOf } from '../state-access';
 
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
-  const slot = await slotOf(openProject(invocation));
+  const slot = await slotOf(loadProject(invocation.root));
   const question =
     'Is the run that holds the lock surely over? Two runs at once can damage the state.\n  Only "yes" unlocks.';
   if (!flags.force && !(await terminal.confirms(question))) {

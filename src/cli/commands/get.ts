@@ -1,8 +1,8 @@
+import { initModules } from '../../roots/init';
+import { loadProject } from '../../roots/project';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { initModules } from './init';
 
-export const run: Run = async (invocation) => {
-  await initModules(openProject(invocation), invocation.flags.update ?? false);
+export const run: Run = async ({ root, flags }) => {
+  await initModules(loadProject(root), { upgrade: flags.update ?? false });
   return 0;
 };

@@ -4,10 +4,7 @@ import { formatNumber } from '../../language/values/number';
 import type { Value } from '../../language/values/value';
 import { knownJson, outputsJson } from '../../render/json/values';
 import { renderOutputs, valueText } from '../../render/value-text';
-import { outputsOf } from '../../state/codec';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { inspectState, readState } from '../state-access';
 
 function rawText(name: string, value: Value): string {
   if (value.kind === 'string' || value.kind === 'bool') return String(value.value);
@@ -23,8 +20,7 @@ export const run: Run = async (invocation) => {
   const [name] = operands;
   if (flags.raw && (flags.json || name === undefined))
     fail('Invalid -raw', "-raw takes one output's name, and excludes -json.");
-  const { contents } = await readState(openProject(invocation));
-  const outputs = flags.raw || flags.json ? outputsOf(contents) : (await inspectState(contents, terminal)).outputs;
+  const { outputs } = await invocation.root.inspect();
   if (name === undefined) {
     if (flags.json) terminal.giveJson(outputsJson(outputs), 2);
     else if (outputs.size > 0) terminal.say(renderOutputs(outputs));

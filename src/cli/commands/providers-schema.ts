@@ -3,21 +3,22 @@ import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail, warning } from '../../language/syntax/diagnostics';
 import { providerSchemaJson } from '../../render/json/schemas';
 import type { Document } from '../../render/json/values';
+import { check } from '../../roots/context';
+import { loadModules, loadProject } from '../../roots/project';
 import type { Run } from '../command';
-import { supplyProvider } from '../provider-supply';
-import { loadModules, openProject } from '../project';
 
 export const run: Run = async (invocation) => {
   const { terminal, flags } = invocation;
   if (!flags.json) fail('Missing -json', 'The schemas are printed only as JSON. Add -json.');
-  const project = openProject(invocation);
+  const project = loadProject(invocation.root);
   await loadModules(project);
-  terminal.check(project.diagnostics);
+  check(terminal, project.diagnostics);
   const sources = new Set(modulesUnder(project.root).flatMap((node) => [...providersNeededBy(node).keys()]));
   const schemas: Record<string, Document> = {};
   for (const source of [...sources].sort()) {
     // With the binary installed, all of its types and arguments can be used.
-    const provider = (await supplyProvider(source, true)) ?? (await supplyProvider(source));
+    const provider =
+      (await invocation.root.providers.supply(source, true)) ?? (await invocation.root.providers.supply(source));
     if (provider) schemas[source] = await providerSchemaJson(provider);
     else terminal.tell([warning('No schema', `tsiac does not have ${source}, so it is left out.`)]);
   }

@@ -5,9 +5,10 @@ import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail } from '../../language/syntax/diagnostics';
 import { isNative } from '../../providers/registry';
 import { harmless } from '../../render/look';
+import { check } from '../../roots/context';
+import { loadModules, loadProject } from '../../roots/project';
+import { readState } from '../../roots/state';
 import type { Run } from '../command';
-import { loadModules, openProject } from '../project';
-import { readState } from '../state-access';
 
 function providerLine(source: string, version?: string): string {
   const remark = isUserProvider(source) || isNative(source) ? '' : ' (a binary)';
@@ -28,9 +29,9 @@ export const run: Run = async (invocation) => {
   const { terminal, operands } = invocation;
   if (operands[0] !== undefined)
     fail('Unsupported command', `tsiac has no "providers ${operands[0]}". Its only subcommand is schema.`);
-  const project = openProject(invocation);
+  const project = loadProject(invocation.root);
   await loadModules(project);
-  terminal.check(project.diagnostics);
+  check(terminal, project.diagnostics);
   const { objects } = (await readState(project)).contents;
   const stored = [...new Set(Array.from(objects.values(), ({ provider }) => sourceIn(provider)))].sort();
   const lines = ['Providers required by configuration:', '.', ...treeOf(project.root)];

@@ -1,22 +1,9 @@
-import { moveUnanswered } from '../../engine/plan/moves';
-import { settle } from '../../engine/plan/recovery';
-import { copyContents } from '../../state/state';
+import { takeIn } from '../../roots/import';
 import type { Run } from '../command';
-import { prepare } from '../planning';
-import { withLockedState } from '../state-access';
-import { addressIn, run as runImport, unansweredAt } from './import';
 
-export const run: Run = async (invocation) => {
-  const [text, id] = invocation.operands;
-  if (id !== undefined) return runImport(invocation, true);
-  const address = addressIn(text!);
-  const { project, environment } = await prepare(invocation);
-  await withLockedState(project, 'settle', async (store) => {
-    const contents = copyContents(store.contents);
-    moveUnanswered(environment.graph, contents);
-    settle(contents, unansweredAt(contents, address, environment.secrets).text, undefined);
-    await store.replace(contents);
-  });
-  invocation.terminal.say(`The create of ${address.text} counts as having made nothing. An apply may send it again.\n`);
+export const run: Run = async ({ root, terminal, operands: [address, id] }) => {
+  await takeIn(root, 'settle', address!, id);
+  const nothing = `The create of ${address} counts as having made nothing. An apply may send it again.\n`;
+  terminal.say(id === undefined ? nothing : `The state now holds ${address}.\n`);
   return 0;
 };

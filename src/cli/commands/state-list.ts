@@ -1,18 +1,17 @@
 import { screenState } from '../../engine/secrets/screen';
+import { targetIn } from '../../roots/plan-options';
+import { loadProject } from '../../roots/project';
+import { readState } from '../../roots/state';
 import { contains } from '../../state/address';
 import { sortedObjects } from '../../state/format';
 import type { Run } from '../command';
-import { targetIn } from '../planning';
-import { openProject } from '../project';
-import { supplyForReading } from '../provider-supply';
-import { readState } from '../state-access';
 import { refuseMissing } from '../state-edit';
 
 export const run: Run = async (invocation) => {
   const { operands, terminal, flags } = invocation;
   const targets = operands.map(targetIn);
-  const { contents } = await readState(openProject(invocation));
-  await screenState(contents, supplyForReading, terminal.look.secrets);
+  const { contents } = await readState(loadProject(invocation.root));
+  await screenState(contents, invocation.root.providers.forReading, terminal.look.secrets);
   const all = sortedObjects(contents.objects.values());
   const unmatched = operands.find((_, index) => !all.some(({ address }) => contains(targets[index]!, address)));
   if (unmatched !== undefined) refuseMissing(unmatched, contents);

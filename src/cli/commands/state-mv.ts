@@ -1,12 +1,12 @@
 import { destinationOf } from '../../engine/plan/move-statements';
 import { renameDependencies } from '../../engine/plan/moves';
 import { fail } from '../../language/syntax/diagnostics';
+import { targetIn } from '../../roots/plan-options';
 import { formatTarget, type Target } from '../../state/address';
 import { sortedObjects } from '../../state/format';
 import { objectKey } from '../../state/state';
 import type { Run } from '../command';
-import { targetIn } from '../planning';
-import { editState, refuseMissing } from '../state-edit';
+import { refuseMissing, showEdit } from '../state-edit';
 
 const kindOf = ({ resource }: Target): string =>
   resource ? `a ${resource.mode === 'data' ? 'data source' : 'resource'} of type ${resource.type}` : 'a module';
@@ -18,7 +18,7 @@ export const run: Run = (invocation) => {
     fail('Invalid move', `${source} is ${kindOf(from)}, and ${destination} is ${kindOf(to)}. Both must be the same.`);
   }
   if (source === destination) fail('Invalid move', 'The two addresses are the same.');
-  return editState(invocation, 'state mv', (contents) => {
+  return showEdit(invocation, 'state mv', (contents) => {
     const { objects } = contents;
     const moves = sortedObjects(objects.values()).flatMap((object) => {
       const address = destinationOf(object.address, from, to);

@@ -1,8 +1,8 @@
+import { loadProject } from '../../roots/project';
+import { readState } from '../../roots/state';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { readState } from '../state-access';
 
 export const run: Run = async (invocation) => {
-  invocation.terminal.give((await readState(openProject(invocation))).text ?? '');
+  invocation.terminal.give((await readState(loadProject(invocation.root))).text ?? '');
   return 0;
 };

@@ -2,12 +2,12 @@ import { text as textOf } from 'node:stream/consumers';
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
+import { loadProject } from '../../roots/project';
+import { parseStateFile, slotOf, withLock } from '../../roots/state';
 import { parseState, statePrinter } from '../../state/format';
 import type { Contents, Identity } from '../../state/state';
 import { StateStore } from '../../state/store';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { parseStateFile, slotOf, withLock } from '../state-access';
 
 /** Why the file cannot be taken for a later version of the state. */
 function objection({ identity, contents }: StateStore, pushed: Identity, pushedContents: Contents): string | undefined {
@@ -24,9 +24,9 @@ export const run: Run = async (invocation) => {
   const path = operands[0]!;
   const [name, text] =
     path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(invocation.workdir, path)];
-  const { identity, contents } = await parseStateFile(invocation, name, text);
-  const slot = await slotOf(openProject(invocation));
-  await withLock(invocation, slot, 'state push', async () => {
+  const { identity, contents } = await parseStateFile(invocation.root, name, text);
+  const slot = await slotOf(loadProject(invocation.root));
+  await withLock(invocation.root, slot, 'state push', async () => {
     const store = await StateStore.load(slot, flags.force);
     terminal.tell(store.warnings);
     const reason = objection(store, identity, contents);

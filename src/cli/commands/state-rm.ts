@@ -1,12 +1,12 @@
 import { destinationOf } from '../../engine/plan/move-statements';
+import { targetIn } from '../../roots/plan-options';
 import { sortedObjects } from '../../state/format';
 import { objectKey } from '../../state/state';
 import type { Run } from '../command';
-import { targetIn } from '../planning';
-import { editState, refuseMissing } from '../state-edit';
+import { refuseMissing, showEdit } from '../state-edit';
 
 export const run: Run = (invocation) =>
-  editState(invocation, 'state rm', (contents) => {
+  showEdit(invocation, 'state rm', (contents) => {
     const all = sortedObjects(contents.objects.values());
     const removed = invocation.operands.flatMap((text) => {
       const target = targetIn(text);

@@ -1,18 +1,16 @@
+import { waitText } from '../../engine/plan/plan';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
-import { waitText } from '../../render/causes';
 import { renderWhy } from '../../render/why';
+import { planOptionsOf, targetIn } from '../../roots/plan-options';
 import { contains, formatTarget, withoutKeys } from '../../state/address';
 import type { Run } from '../command';
-import { planOptionsOf, planWith, prepare, targetIn } from '../planning';
-import { withLockedState } from '../state-access';
 
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
   const [text, options] = [operands[0]!, planOptionsOf(flags)];
   const target = targetIn(text);
-  const prepared = await prepare(invocation, true);
-  const plan = await withLockedState(prepared.project, 'plan', (store) => planWith(prepared, store, options));
+  const { plan } = await invocation.root.plan(options);
   const subjects = plan.changes.filter(({ address }) => contains(target, address));
   const id = formatTarget(withoutKeys(target));
   const waits = plan.waiting.filter((wait) => `${wait.id}.`.startsWith(`${id}.`) || id.startsWith(`${wait.id}.`));

@@ -1,20 +1,20 @@
 import { DEFAULT_WORKSPACE } from '../../backends/backend';
 import { checkWorkspaceName } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
+import { loadProject } from '../../roots/project';
+import type { Root } from '../../roots/root';
+import { backendOf, hasWorkspace, inspectState, withLock } from '../../roots/state';
 import type { Slot } from '../../state/slot';
 import { objectKey } from '../../state/state';
 import { StateStore } from '../../state/store';
 import type { Run } from '../command';
-import { openProject } from '../project';
-import { backendOf, hasWorkspace, inspectState, withLock } from '../state-access';
-import type { Terminal } from '../terminal';
 
 const MOST_LISTED = 10;
 
-async function checkEmpty(name: string, slot: Slot, terminal: Terminal): Promise<void> {
+async function checkEmpty(name: string, slot: Slot, root: Root): Promise<void> {
   const { contents, warnings } = await StateStore.load(slot);
-  await inspectState(contents, terminal);
-  terminal.tell(warnings);
+  await inspectState(contents, root);
+  root.user.tell(warnings);
   const managed = [...contents.objects.values()].filter(({ address }) => address.mode === 'managed');
   const held = [...managed.map(objectKey), ...Array.from(contents.unanswered.values(), ({ address }) => address)];
   if (held.length + warnings.length === 0) return;
@@ -28,15 +28,15 @@ async function checkEmpty(name: string, slot: Slot, terminal: Terminal): Promise
 export const run: Run = async (invocation) => {
   const { terminal, flags, operands } = invocation;
   const name = checkWorkspaceName(operands[0]!);
-  const project = openProject(invocation);
+  const project = loadProject(invocation.root);
   if (name === DEFAULT_WORKSPACE) fail('Cannot delete the workspace', 'The default workspace is always there.');
   if (name === project.surroundings.workspace)
     fail('Cannot delete the workspace', `"${name}" is selected. Select another first.`);
   const backend = await backendOf(project);
   if (!(await hasWorkspace(backend, name))) fail('No such workspace', `The backend has no workspace "${name}".`);
   const slot = backend.slot(name);
-  await withLock(invocation, slot, 'workspace delete', async () => {
-    if (!flags.force) await checkEmpty(name, slot, terminal);
+  await withLock(invocation.root, slot, 'workspace delete', async () => {
+    if (!flags.force) await checkEmpty(name, slot, invocation.root);
     await backend.deleteWorkspace(name);
   });
   terminal.say(`Deleted the workspace "${name}".\n`);

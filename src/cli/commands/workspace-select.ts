@@ -1,10 +1,10 @@
 import { checkWorkspaceName, selectWorkspace } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
+import { loadProject } from '../../roots/project';
+import { backendOf, hasWorkspace, withLock } from '../../roots/state';
 import { StateStore } from '../../state/store';
 import type { Invocation, Run } from '../command';
-import { openProject } from '../project';
-import { backendOf, hasWorkspace, withLock } from '../state-access';
 
 /** Selects the workspace that the operand names, which must be new, must exist, or may be either. */
 export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'existing' | 'either'): Promise<number> {
@@ -12,7 +12,7 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
   const { TF_WORKSPACE: forced } = invocation.workdir.env;
   if (forced && forced !== name)
     fail('TF_WORKSPACE is set', `It selects "${forced}". Unset it to select another workspace.`);
-  const backend = await backendOf(openProject(invocation));
+  const backend = await backendOf(loadProject(invocation.root));
   const exists = await hasWorkspace(backend, name);
   if (exists && wanted === 'new') fail('The workspace exists', `To use it, run: tsiac workspace select ${name}`);
   if (!exists && wanted === 'existing') {
@@ -21,7 +21,7 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
   }
   if (!exists) {
     const slot = backend.slot(name);
-    await withLock(invocation, slot, 'workspace new', async () => {
+    await withLock(invocation.root, slot, 'workspace new', async () => {
       const store = await StateStore.load(slot);
       await store.replace(store.contents);
     });

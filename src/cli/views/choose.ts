@@ -1,5 +1,5 @@
 import { fail } from '../../language/syntax/diagnostics';
-import { refuseTogether } from '../exclusive-flags';
+import { refuseTogether } from '../../roots/plan-options';
 import type { Flags } from '../flags';
 import { textView } from './text';
 import type { Streams, View } from './view';

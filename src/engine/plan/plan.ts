@@ -165,3 +165,9 @@ export interface PlanOptions {
 }
 
 export const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;
+
+export function waitText({ because, on }: Wait): string {
+  if (because === 'dependency') return `it depends on ${on}, which waits`;
+  if (because === 'provider') return `the settings of ${on} are known only after apply`;
+  return `its ${because} depends on ${on ?? 'a value'}, which is known only after apply`;
+}

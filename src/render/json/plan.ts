@@ -1,11 +1,11 @@
 // A plan in Terraform's JSON shape. What we add is under `tsiac` keys.
 import type { TypeLookup } from '../../engine/inspect';
-import { hasChanges, type Cause, type Change, type Plan } from '../../engine/plan/plan';
+import { type Cause, type Change, hasChanges, type Plan, waitText } from '../../engine/plan/plan';
 import { formatPath, type Path } from '../../language/values/path';
 import { entriesOf, holdsSensitive, isWhollyKnown, type Value } from '../../language/values/value';
 import { formatModule, type Address } from '../../state/address';
 import { LANGUAGE_VERSION, objectKey, type ObjectRecord } from '../../state/state';
-import { explainer, waitText } from '../causes';
+import { explainer } from '../causes';
 import { identityJson, resourceJson, valuesJson } from './state';
 import { knownJson, sensitiveFlags, unknownFlags, type Document } from './values';
 

@@ -1,7 +1,7 @@
 // The messages of Terraform's machine-readable UI.
 import type { Tally } from '../../engine/apply/applying';
 import type { Activity } from '../../engine/events';
-import { isListed, type Change, type Plan } from '../../engine/plan/plan';
+import { type Change, isListed, type Plan, waitText } from '../../engine/plan/plan';
 import { HIDDEN } from '../../engine/secrets/net';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { toJson } from '../../language/values/json';
@@ -9,7 +9,7 @@ import { typeToJson } from '../../language/values/json-type';
 import { holdsSensitive, typeOf, type Value } from '../../language/values/value';
 import { addressOf, formatKey, formatModule, formatName, parseAddress, type Address } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
-import { explainer, waitText } from '../causes';
+import { explainer } from '../causes';
 import type { Look } from '../look';
 import { countsOf, shownImportId, summaryLine } from '../plan-summary';
 import { addressOfSubject, eventText, shownId, tallyLine, type TimedEvent } from '../progress';

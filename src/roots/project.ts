@@ -21,11 +21,10 @@ import { collecting, type Diagnostic, DiagnosticError, fail, hasErrors, warning 
 import type { Value } from '../language/values/value';
 import { cached } from '../maps';
 import type { ProviderHost } from '../providers/provider';
-import type { Invocation } from './command';
-import { supplyProvider, supplyProvidersOf } from './provider-supply';
+import type { RootContext, RootOptions } from './context';
 
 export interface Project {
-  readonly invocation: Invocation;
+  readonly context: RootContext;
   /** Its children are there once `loadModules` has run. */
   readonly root: ModuleNode;
   readonly surroundings: Surroundings;
@@ -37,37 +36,27 @@ export interface Project {
 }
 
 /** Reads the root module, and what its variables are given. */
-export function openProject(invocation: Invocation, saved?: SavedPlan): Project {
-  const { workdir } = invocation;
+export function loadProject(context: RootContext, saved?: SavedPlan): Project {
+  const { workdir, options, secrets, providers } = context;
   const diagnostics: Diagnostic[] = [];
   const files =
-    saved?.sources.files.get('.') ?? readModuleFiles(workdir, '.', diagnostics).concat(invocation.extraFile ?? []);
+    saved?.sources.files.get('.') ?? readModuleFiles(workdir, '.', diagnostics).concat(options.extraFile ?? []);
   const module = readModule('.', files, diagnostics);
   module.hasSyntaxErrors ||= diagnostics.some(({ range }) => !range);
-  const inputs = gatherInputs(
-    workdir,
-    module,
-    invocation.flags.inputs ?? [],
-    module.hasSyntaxErrors ? [] : diagnostics,
-  );
+  const inputs = gatherInputs(workdir, module, options.inputs ?? [], module.hasSyntaxErrors ? [] : diagnostics);
   const surroundings = { workspace: saved?.workspace ?? selectedWorkspace(workdir), workdir };
-  const valueOf = (variable: Variable): Value => {
-    const value = saved?.plan.variables.get(variable.name) ?? inputValue(variable, inputs.get(variable.name));
-    invocation.terminal.look.secrets.notice(value);
-    return value;
-  };
+  const valueOf = (variable: Variable): Value =>
+    secrets.notice(saved?.plan.variables.get(variable.name) ?? inputValue(variable, inputs.get(variable.name)));
   const scopeOf = (node: ModuleNode): Scope => earlyScope(node, surroundings, valueOf);
   const root = rootNode(workdir, module);
-  supplyProvidersOf(root, () => {
-    invocation.terminal.divertStrayOutput();
-    // Their code knows no other working folder than that of the process.
-    process.chdir(workdir.folder);
-  });
-  return { invocation, root, surroundings, inputs, saved, diagnostics, scopeOf };
+  providers.configuration = root;
+  for (const value of saved?.plan.variables.values() ?? []) secrets.notice(value);
+  for (const key of saved?.plan.secretKeys ?? []) secrets.keys.add(key);
+  return { context, root, surroundings, inputs, saved, diagnostics, scopeOf };
 }
 
 export async function loadModules(
-  { root, saved, scopeOf, diagnostics, invocation: { workdir } }: Project,
+  { root, saved, scopeOf, diagnostics, context: { workdir } }: Project,
   locate: ModuleSupply['locate'] = async (module) =>
     (await import('../install/modules/installed')).locateInstalled(workdir, module),
 ): Promise<void> {
@@ -98,50 +87,50 @@ export function sourcesToSave({ root }: Project): SavedSources {
 }
 
 export function hostFor(project: Project): ProviderHost & StateHost {
-  const { terminal, workdir } = project.invocation;
+  const { context } = project;
+  const { user, workdir, secrets } = context;
   const isTracing = !/^(off)?$/i.test(workdir.env.TF_LOG ?? '');
   return {
     workdir,
-    parallelism: parallelismOf(project.invocation.flags.parallelism),
-    warn: (summary, detail) => terminal.tell([warning(summary, detail)]),
+    parallelism: parallelismOf(context.options),
+    warn: (summary, detail) => user.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
       renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined, workdir }),
     readOutputs: async (...source) =>
       (await import('./remote-state')).readRemoteOutputs(
         hostFor(project),
         await encryptionOf(project),
-        terminal.look.secrets,
+        context,
         ...source,
       ),
-    trace: (line) =>
-      void (isTracing && terminal.note(`${new Date().toISOString()} [TRACE] ${terminal.look.secrets.mask(line)}\n`)),
+    trace: (line) => void (isTracing && user.note(`${new Date().toISOString()} [TRACE] ${secrets.mask(line)}\n`)),
   };
 }
 
-function parallelismOf(text: string | undefined): number | undefined {
-  if (text === undefined) return undefined;
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
+function parallelismOf({ parallelism }: RootOptions): number | undefined {
+  if (parallelism === undefined) return undefined;
+  if (/^[1-9]\d*$/.test(String(parallelism))) return Number(parallelism);
   fail('Invalid -parallelism', 'It must be a whole number, 1 or more.');
 }
 
 /** Loads all modules and builds the graph. Faults are added to the project's diagnostics, except that bad syntax throws. */
 export async function loadEnvironment(project: Project, isQuiet = false): Promise<Environment> {
-  const { root, diagnostics, surroundings } = project;
-  const { terminal, flags } = project.invocation;
+  const { root, diagnostics, surroundings, context } = project;
+  const { user, options, secrets } = context;
   await loadModules(project);
   const isBroken = modulesUnder(root).some(({ module }) => module.hasSyntaxErrors);
   // Even a broken configuration is bound to its schemas, which tell what must be masked in the lines that are quoted.
-  const graph = await buildGraph(root, supplyProvider, isBroken ? [] : diagnostics);
+  const graph = await buildGraph(root, context.providers.supply, isBroken ? [] : diagnostics);
   if (isBroken) throw new DiagnosticError(diagnostics);
-  const emit = (event: Event): void => void (isQuiet || terminal.view.event(event));
+  const emit = (event: Event): void => void (isQuiet || user.event(event));
   return {
     graph,
     surroundings,
     emit,
-    secrets: terminal.look.secrets,
+    secrets,
     host: hostFor(project),
-    signal: terminal.signal,
-    parallelism: parallelismOf(flags.parallelism),
+    signal: user.signal,
+    parallelism: parallelismOf(options),
   };
 }
 
@@ -156,27 +145,22 @@ export async function validateProject(
   for (const each of await validate(environment, beforePlan)) if (!known.has(keyOf(each))) diagnostics.push(each);
 }
 
-/** The value of each root variable that `values` lacks. On a terminal, it asks for those that have none. */
+/** The value of each root variable that `values` lacks. It asks the user for those that have none. */
 export async function resolveVariables(
-  { invocation: { terminal }, root, inputs, diagnostics }: Project,
+  { context: { user, secrets }, root, inputs, diagnostics }: Project,
   mayAsk: boolean,
   values = new Map<string, Value>(),
 ): Promise<Map<string, Value>> {
   for (const variable of root.module.variables.values()) {
     if (values.has(variable.name)) continue;
-    const { name, description, sensitive, ephemeral } = variable;
-    if (!inputs.has(name) && !variable.default && mayAsk && terminal.takesInput && process.stdin.isTTY) {
-      const text = await terminal.ask(
-        `${terminal.look.paint('bold', `var.${name}`)}${description ? `\n  ${description}` : ''}`,
-        sensitive || ephemeral,
-      );
+    const { name } = variable;
+    if (!inputs.has(name) && !variable.default && mayAsk) {
+      const text = await user.askFor?.(variable);
       if (text === undefined) mayAsk = false;
       else inputs.set(name, { text, from: `the answer for var.${name}` });
     }
     const value = collecting(diagnostics, () => inputValue(variable, inputs.get(name)));
-    if (!value) continue;
-    values.set(name, value);
-    terminal.look.secrets.notice(value);
+    if (value) values.set(name, secrets.notice(value));
   }
   return values;
 }
@@ -194,7 +178,7 @@ const encryptions = new WeakMap<Project, Promise<Encryption>>();
 export async function encryptionOf(project: Project): Promise<Encryption> {
   const { root, scopeOf } = project;
   checkStateSettings(project);
-  if (!root.module.encryption && !project.invocation.workdir.env.TF_ENCRYPTION) return {};
+  if (!root.module.encryption && !project.context.workdir.env.TF_ENCRYPTION) return {};
   const { readEncryption } = await import('../backends/encryption');
   return cached(encryptions, project, () => readEncryption(root.module.encryption, scopeOf(root), hostFor(project)));
 }

@@ -3,17 +3,16 @@ import { connectBackend } from '../backends/choice';
 import type { Encryption } from '../backends/encryption';
 import { checkWorkspaceName } from '../backends/workspace';
 import { screenState } from '../engine/secrets/screen';
-import type { Secrets } from '../engine/secrets/secrets';
 import { isMapping, type Value } from '../language/values/value';
 import { outputsOf } from '../state/codec';
 import { StateStore } from '../state/store';
-import { supplyForReading } from './provider-supply';
+import type { RootContext } from './context';
 
 /** For terraform_remote_state. Gives nothing if there is no such state. */
 export async function readRemoteOutputs(
   host: StateHost,
   { remoteState: cipher }: Encryption,
-  secrets: Secrets,
+  context: RootContext,
   type: string,
   config: Value,
   workspace: string,
@@ -21,6 +20,6 @@ export async function readRemoteOutputs(
   const settings = new Map(Array.from(isMapping(config) ? config.entries : [], ([name, value]) => [name, { value }]));
   const backend = await connectBackend({ type, settings }, host);
   const { identity, contents } = await StateStore.load({ ...backend.slot(checkWorkspaceName(workspace)), cipher });
-  await screenState(contents, supplyForReading, secrets);
+  await screenState(contents, context.providers.forReading, context.secrets);
   return identity.lineage ? outputsOf(contents) : undefined;
 }

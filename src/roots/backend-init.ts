@@ -6,28 +6,32 @@ import { connectBackend, type BackendChoice } from '../backends/choice';
 import { fail } from '../language/syntax/diagnostics';
 import type { Slot } from '../state/slot';
 import { StateStore } from '../state/store';
-import type { Invocation } from './command';
-import { refuseTogether } from './exclusive-flags';
+import type { RootContext, User } from './context';
+import { refuseTogether } from './plan-options';
 import { encryptionOf, hostFor, type Project } from './project';
-import { withCipher, withLock } from './state-access';
+import { withCipher, withLock } from './state';
+
+export type BackendInit = Partial<
+  Record<'migrateState' | 'forceCopy' | 'reconfigure', boolean> & { backendConfig: readonly string[] }
+>;
 
 interface Copy {
   readonly source: StateStore;
   readonly target: StateStore;
 }
 
-function withLocks<T>(invocation: Invocation, [slot, ...rest]: readonly Slot[], work: () => Promise<T>): Promise<T> {
-  return slot ? withLock(invocation, slot, 'migration', () => withLocks(invocation, rest, work)) : work();
+function withLocks<T>(context: RootContext, [slot, ...rest]: readonly Slot[], work: () => Promise<T>): Promise<T> {
+  return slot ? withLock(context, slot, 'migration', () => withLocks(context, rest, work)) : work();
 }
 
 const overwrites = ({ source, target }: Copy): boolean =>
   target.contents.objects.size > 0 && target.text !== source.text;
 
-async function approve({ terminal, flags }: Invocation, copies: readonly Copy[]): Promise<void> {
+async function approve(user: User, copies: readonly Copy[]): Promise<void> {
   const line = (copy: Copy): string =>
     `  ${copy.source.slot.name} to ${copy.target.slot.name}${overwrites(copy) ? ', in place of a state that holds resources' : ''}\n`;
   const question = `Copy these states to the new backend?\n${copies.map(line).join('')}  Only "yes" copies them.`;
-  if (flags.forceCopy || copies.length === 0 || (await terminal.confirms(question))) return;
+  if (copies.length === 0 || (await user.confirms?.(question))) return;
   fail('Migration cancelled', 'Nothing was copied. Answer "yes", or add -force-copy.');
 }
 
@@ -40,47 +44,50 @@ async function retire(store: StateStore): Promise<void> {
 }
 
 /** All states are locked and read before any is written. `record` comes once all are in their new place. */
-async function migrate(project: Project, former: BackendChoice, backend: Backend, record: () => void): Promise<void> {
-  const { invocation } = project;
-  const { terminal } = invocation;
+async function migrate(
+  project: Project,
+  former: BackendChoice,
+  backend: Backend,
+  record: () => void,
+  asks: boolean,
+): Promise<void> {
+  const { context } = project;
+  const { user } = context;
   const { state: cipher } = await encryptionOf(project);
   const [from, to] = [withCipher(await connectBackend(former, hostFor(project)), cipher), withCipher(backend, cipher)];
   const pairs = (await from.workspaces())
     .map((workspace) => [from.slot(workspace), to.slot(workspace)] as const)
     // With a new path or prefix, some workspaces stay where they are.
     .filter(([source, target]) => source.name !== target.name);
-  await withLocks(invocation, pairs.flat(), async () => {
+  await withLocks(context, pairs.flat(), async () => {
     const copies: Copy[] = [];
     for (const [sourceSlot, targetSlot] of pairs) {
       const source = await StateStore.load(sourceSlot);
-      terminal.tell(source.warnings);
+      user.tell(source.warnings);
       if (source.text !== undefined) copies.push({ source, target: await StateStore.load(targetSlot) });
     }
-    await approve(invocation, copies);
+    if (asks) await approve(user, copies);
     for (const copy of copies) {
       const { source, target } = copy;
       const kept = overwrites(copy) && (await target.keepCopy());
       await target.adopt(source.identity, source.contents);
-      terminal.say(
-        `Copied ${source.slot.name} to ${target.slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`,
-      );
+      user.say(`Copied ${source.slot.name} to ${target.slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`);
     }
     record();
     for (const { source } of copies) if (!source.slot.isRemote) await retire(source);
   });
 }
 
-export async function initBackend(project: Project): Promise<void> {
-  const { root, scopeOf, invocation } = project;
-  const { flags } = invocation;
-  const migrates = flags.migrateState || flags.forceCopy;
-  if (migrates && flags.reconfigure) {
+export async function initBackend(project: Project, options: BackendInit): Promise<void> {
+  const { root, scopeOf } = project;
+  const migrates = options.migrateState || options.forceCopy;
+  if (migrates && options.reconfigure) {
     refuseTogether('-reconfigure', '-migrate-state or -force-copy');
   }
-  const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), flags);
+  const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), options);
   const { choice, backend, former, record } = setup;
   if (former && !migrates) return refuseChange(former, choice);
-  if (former) return migrate(project, former, backend, record);
+  if (former) return migrate(project, former, backend, record, !options.forceCopy);
   // A wrong bucket or missing right shows now, and before anything is recorded.
   await backend.slot(project.surroundings.workspace).read(true);
   record();

@@ -12,12 +12,10 @@ import { envelopeIn, unseal, type Cipher } from '../state/cipher';
 import { outputsOf } from '../state/codec';
 import { parseState } from '../state/format';
 import { acquireLock } from '../state/lock';
-import type { Contents, Identity } from '../state/state';
+import { type Contents, copyContents, type Identity } from '../state/state';
 import { StateStore } from '../state/store';
-import type { Invocation } from './command';
-import { encryptionOf, hostFor, openProject, type Project } from './project';
-import { supplyForReading } from './provider-supply';
-import type { Terminal } from './terminal';
+import type { RootContext } from './context';
+import { encryptionOf, hostFor, loadProject, type Project } from './project';
 
 export function withCipher(backend: Backend, cipher: Cipher | undefined): Backend {
   return { ...backend, slot: (workspace) => ({ ...backend.slot(workspace), cipher }) };
@@ -45,11 +43,11 @@ export async function slotOf(project: Project): Promise<Slot> {
 
 /** A state that the user names. It may be in plain text, whatever the configuration asks of the stored one. */
 export async function parseStateFile(
-  invocation: Invocation,
+  context: RootContext,
   name: string,
   text: string,
 ): Promise<{ identity: Identity; contents: Contents }> {
-  const cipher = envelopeIn(text) && (await encryptionOf(openProject(invocation))).state;
+  const cipher = envelopeIn(text) && (await encryptionOf(loadProject(context))).state;
   try {
     return (await unseal(text, name, cipher, parseState)).parsed;
   } catch (thrown) {
@@ -61,23 +59,22 @@ export async function parseStateFile(
 /** For commands that only look. The journal is folded in memory. */
 export async function readState(project: Project): Promise<StateStore> {
   const store = await StateStore.load(await slotOf(project));
-  project.invocation.terminal.tell(store.warnings);
+  project.context.user.tell(store.warnings);
   return store;
 }
 
 /** Holds the lock until the work has ended, however it ends. */
 export async function withLock<T>(
-  { terminal, flags }: Invocation,
+  { user, options }: RootContext,
   slot: Slot,
   operation: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  const timeoutMs = millisecondsIn(flags.lockTimeout ?? '0');
+  const timeoutMs = millisecondsIn(options.lockTimeout ?? '0');
   if (!(timeoutMs >= 0)) fail('Invalid -lock-timeout', 'Write a number and a unit, such as 30s or 5m.');
-  if (flags.lock === false) return work();
-  const onWait = ({ Who }: { Who: string }): void =>
-    terminal.note(`Waiting for the state lock, which ${Who} holds...\n`);
-  const id = await acquireLock(slot, { operation, timeoutMs, onWait, signal: terminal.signal });
+  if (options.lock === false) return work();
+  const onWait = ({ Who }: { Who: string }): void => user.note(`Waiting for the state lock, which ${Who} holds...\n`);
+  const id = await acquireLock(slot, { operation, timeoutMs, onWait, signal: user.signal });
   const [outcome] = await Promise.allSettled([work()]);
   try {
     await slot.unlock(id);
@@ -96,12 +93,12 @@ export async function withLockedState<T>(
   operation: string,
   work: (store: StateStore) => Promise<T>,
 ): Promise<T> {
-  const { invocation } = project;
+  const { context } = project;
   const slot = await slotOf(project);
-  return withLock(invocation, slot, operation, async () => {
+  return withLock(context, slot, operation, async () => {
     const store = await StateStore.load(slot);
-    await screenState(store.contents, supplyForReading, invocation.terminal.look.secrets);
-    invocation.terminal.tell(store.warnings);
+    await screenState(store.contents, context.providers.forReading, context.secrets);
+    context.user.tell(store.warnings);
     return work(store);
   });
 }
@@ -109,11 +106,26 @@ export async function withLockedState<T>(
 /** The state's values, with their marks. */
 export async function inspectState(
   contents: Contents,
-  { look }: Terminal,
+  context: RootContext,
 ): Promise<{ objects: InspectedObject[]; outputs: ReadonlyMap<string, Value> }> {
-  await screenState(contents, supplyForReading, look.secrets);
+  await screenState(contents, context.providers.forReading, context.secrets);
   return {
-    objects: await inspectObjects([...contents.objects.values()], supplyForReading),
+    objects: await inspectObjects([...contents.objects.values()], context.providers.forReading),
     outputs: outputsOf(contents),
   };
+}
+
+/** `edit` changes a copy, and gives a line for each change. With none, nothing is stored. */
+export function editState(
+  project: Project,
+  operation: string,
+  edit: (contents: Contents) => string[] | Promise<string[]>,
+  isDryRun = false,
+): Promise<string[]> {
+  return withLockedState(project, operation, async (store) => {
+    const contents = copyContents(store.contents);
+    const lines = await edit(contents);
+    if (lines.length > 0 && !isDryRun) await store.replace(contents);
+    return lines;
+  });
 }

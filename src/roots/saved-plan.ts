@@ -1,53 +1,47 @@
-// Getting ready to apply a saved plan.
+// Saving a plan, and getting ready to apply one.
 import { inputValue } from '../config/inputs';
 import { readModuleFiles } from '../config/module';
 import { selectedWorkspace } from '../backends/workspace';
-import { parsePlanFile, type SavedPlan } from '../engine/plan/plan-file';
+import { parsePlanFile, printPlanFile, type SavedPlan } from '../engine/plan/plan-file';
 import { collecting, fail } from '../language/syntax/diagnostics';
-import { readStoredText } from '../language/syntax/source';
+import { onDisk, readStoredText } from '../language/syntax/source';
 import { sameValue } from '../language/values/equal';
 import { envelopeIn, unseal } from '../state/cipher';
+import { writePrivateFile } from '../state/private-file';
 import type { StateStore } from '../state/store';
-import type { Invocation } from './command';
+import { check, type RootContext } from './context';
 import type { Prepared } from './planning';
-import { encryptionOf, loadEnvironment, openProject } from './project';
-import { checkPins } from './provider-supply';
+import { encryptionOf, loadEnvironment, loadProject } from './project';
 
-const FIXED_BY_THE_PLAN = {
-  destroy: '-destroy',
-  refreshOnly: '-refresh-only',
-  refresh: '-refresh',
-  replace: '-replace',
-  target: '-target',
-  exclude: '-exclude',
-};
+export async function writePlanFile(context: RootContext, path: string, saved: SavedPlan): Promise<void> {
+  const [text, seal] = [printPlanFile(saved), await (await encryptionOf(loadProject(context))).plan?.sealer()];
+  onDisk(context.workdir, path, 'written', (file) => writePrivateFile(file, seal?.(text) ?? text));
+}
 
 /** The keys, and whether a plan may do without, come from the working directory: the plan's own copy is inside it. */
-export async function openPlanFile(invocation: Invocation, path: string, text: string): Promise<SavedPlan> {
+export async function openPlanFile(
+  context: RootContext,
+  path: string,
+  text = readStoredText(context.workdir, path),
+): Promise<SavedPlan> {
   const mayHaveKeys =
     envelopeIn(text) ||
-    invocation.workdir.env.TF_ENCRYPTION ||
-    readModuleFiles(invocation.workdir, '.', []).some((file) => /\bkey_provider\b/.test(file.text));
-  const cipher = mayHaveKeys ? (await encryptionOf(openProject(invocation))).plan : undefined;
+    context.workdir.env.TF_ENCRYPTION ||
+    readModuleFiles(context.workdir, '.', []).some((file) => /\bkey_provider\b/.test(file.text));
+  const cipher = mayHaveKeys ? (await encryptionOf(loadProject(context))).plan : undefined;
   const { parsed: saved } = await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain));
-  const { secrets } = invocation.terminal.look;
-  for (const value of saved.plan.variables.values()) secrets.notice(value);
-  for (const key of saved.plan.secretKeys) secrets.keys.add(key);
   return saved;
 }
 
 /** The configuration and variables come from the plan. Ephemeral variables must be given again. */
-export async function prepareSaved(invocation: Invocation, path: string): Promise<Prepared> {
-  const { terminal, flags, workdir } = invocation;
-  const [, fixed] = Object.entries(FIXED_BY_THE_PLAN).find(([field]) => field in flags) ?? [];
-  if (fixed) fail('A saved plan cannot be changed', `Give ${fixed} to the plan command.`);
-  const saved = await openPlanFile(invocation, path, readStoredText(workdir, path));
+export async function prepareSaved(context: RootContext, saved: SavedPlan): Promise<Prepared> {
+  const { user, workdir, secrets, providers } = context;
   if (saved.workspace !== selectedWorkspace(workdir))
     fail('The plan is for another workspace', `Select "${saved.workspace}" to apply it.`);
-  const project = openProject(invocation, saved);
+  const project = loadProject(context, saved);
   const { root, inputs, diagnostics } = project;
   const environment = await loadEnvironment(project);
-  await checkPins(saved.providers);
+  await providers.checkPins(saved.providers);
   const variables = new Map(saved.plan.variables);
   for (const variable of root.module.variables.values()) {
     const { name, range } = variable;
@@ -70,9 +64,9 @@ export async function prepareSaved(invocation: Invocation, path: string): Promis
       }
     });
   }
-  for (const value of variables.values()) terminal.look.secrets.notice(value);
+  for (const value of variables.values()) secrets.notice(value);
 
-  terminal.check(diagnostics);
+  check(user, diagnostics);
   return { project, environment, variables };
 }
 

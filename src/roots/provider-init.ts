@@ -11,18 +11,24 @@ import { lookUpTypes } from '../engine/inspect';
 import { DiagnosticError, error, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';
 import { onDisk } from '../language/syntax/source';
 import type { StoredObject } from '../state/state';
+import { check } from './context';
 import type { Project } from './project';
-import { builtInProvider } from './provider-supply';
 
-const withoutBinaries: ProviderSupply = async (source, onlyBinary) =>
-  onlyBinary ? undefined : builtInProvider(source);
+export interface ProviderInit {
+  readonly upgrade?: boolean;
+  readonly pluginDir?: readonly string[];
+  readonly lockfile?: string;
+}
 
 /** Installs what the configuration needs, and what must delete the stored objects. Tells whether any binary is needed. */
 export async function initProviders(
-  { root, scopeOf, invocation }: Project,
+  { root, scopeOf, context }: Project,
   stored: readonly StoredObject[],
+  options: ProviderInit,
 ): Promise<boolean> {
-  const { terminal, flags, workdir } = invocation;
+  const { user, providers, workdir } = context;
+  const withoutBinaries: ProviderSupply = async (source, onlyBinary) =>
+    onlyBinary ? undefined : providers.builtIn(source);
   const needed = binariesNeeded(await buildGraph(root, withoutBinaries, []), scopeOf);
   const typeOf = await lookUpTypes(stored, withoutBinaries);
   for (const { address, provider } of stored) {
@@ -39,9 +45,9 @@ export async function initProviders(
   const installing = {
     cli: readCliConfiguration(workdir),
     locked,
-    upgrade: flags.upgrade ?? false,
-    pluginFolders: flags.pluginDir ?? [],
-    say: (line: string) => terminal.say(`${line}\n`),
+    upgrade: options.upgrade ?? false,
+    pluginFolders: options.pluginDir ?? [],
+    say: (line: string) => user.say(`${line}\n`),
   };
   const diagnostics: Diagnostic[] = [];
   for (const [source, isSure] of needed) {
@@ -55,9 +61,9 @@ export async function initProviders(
     });
   }
   const after = printLockFile(workdir, locked);
-  if (after !== before && flags.lockfile)
+  if (after !== before && options.lockfile)
     fail('The lock file would change', `${LOCK_FILE} lacks what was installed. Run init without -lockfile.`);
   if (after !== before) onDisk(workdir, LOCK_FILE, 'written', (path) => writeFileSync(path, after));
-  terminal.check(diagnostics);
+  check(user, diagnostics);
   return true;
 }

@@ -1,0 +1,109 @@
+import { applyPlan } from '../engine/apply/applier';
+import type { Tally } from '../engine/apply/applying';
+import type { Graph } from '../engine/graph/declarations';
+import { type Change, isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
+import type { SavedPlan } from '../engine/plan/plan-file';
+import { fail } from '../language/syntax/diagnostics';
+import type { Value } from '../language/values/value';
+import { outputsOf } from '../state/codec';
+import { StateStore } from '../state/store';
+import { check, type RootContext } from './context';
+import { planWith, prepare, type Prepared, type ShowPlan } from './planning';
+import { checkFresh, prepareSaved } from './saved-plan';
+import { withLockedState } from './state';
+
+const MOST_ROUNDS = 10;
+
+export interface ApplyRequest {
+  readonly options: PlanOptions;
+  readonly saved?: SavedPlan | undefined;
+  /** Plans again afterwards. */
+  readonly verify?: boolean | undefined;
+  readonly show: ShowPlan;
+  /** Throws if the plan is not to be applied. */
+  approve?(plan: Plan): Promise<void>;
+  applying?(plan: Plan, graph: Graph): void;
+  applied?(applied: Applied): void;
+}
+
+export interface Applied {
+  /** That of the last round. */
+  readonly plan: Plan;
+  readonly tally: Tally;
+  readonly outputs: ReadonlyMap<string, Value>;
+  /** With `verify`, the next plan. */
+  readonly next?: Plan;
+}
+
+async function carryOut(
+  { project, environment }: Prepared,
+  plan: Plan,
+  store: StateStore,
+  request: ApplyRequest,
+): Promise<Applied> {
+  request.applying?.(plan, environment.graph);
+  const { tally, diagnostics } = await applyPlan(environment, plan, store, request.saved !== undefined);
+  check(project.context.user, diagnostics);
+  return { plan, tally, outputs: outputsOf(store.contents) };
+}
+
+/** Applies, plans what waited, and goes on until nothing does. */
+async function applyInRounds(prepared: Prepared, store: StateStore, request: ApplyRequest): Promise<Applied> {
+  const earlier: Change[] = [];
+  let [options, total]: [PlanOptions, Tally | undefined] = [request.options, undefined];
+  for (let round = 1; ; round++) {
+    const plan = await planWith(prepared, store, options, request.show);
+    const [wait] = plan.waiting;
+    if (wait && (round > MOST_ROUNDS || (round > 1 && !plan.changes.some(isPending)))) {
+      fail(
+        'Some blocks still wait',
+        `After ${round - 1} of at most ${MOST_ROUNDS} rounds, ${wait.id} cannot be planned, because ${waitText(wait)}.`,
+      );
+    }
+    await request.approve?.(plan);
+    const applied = await carryOut(prepared, plan, store, request);
+    for (const key of total ? (Object.keys(total) as (keyof Tally)[]) : []) applied.tally[key] += total![key];
+    total = applied.tally;
+    if (!wait) return applied;
+    for (const change of plan.changes) earlier.push(change);
+    options = { ...request.options, only: new Set(plan.skipped), earlier };
+    prepared.project.context.user.say(`\nRound ${round + 1}: planning what waited.\n`);
+  }
+}
+
+async function applySaved(
+  prepared: Prepared,
+  store: StateStore,
+  request: ApplyRequest,
+  saved: SavedPlan,
+): Promise<Applied> {
+  checkFresh(saved, store);
+  const applied = await carryOut(prepared, { ...saved.plan, variables: prepared.variables }, store, request);
+  const { added, changed, destroyed } = applied.tally;
+  const left = saved.plan.waiting.map(({ id }) => `\n  ${id}`).join('');
+  if (!left) return applied;
+  const done = `${added} added, ${changed} changed, ${destroyed} destroyed`;
+  fail(
+    'The apply is not complete',
+    `All that the saved plan showed is done (${done}), and it does no more. Plan and apply again for:${left}`,
+  );
+}
+
+export async function applyRoot(context: RootContext, request: ApplyRequest): Promise<Applied> {
+  const { saved, options } = request;
+  const prepared = await (saved
+    ? prepareSaved(context, saved)
+    : prepare(context, { destroys: options.mode === 'destroy' }));
+  return withLockedState(prepared.project, 'apply', async (store) => {
+    const applied = await (saved
+      ? applySaved(prepared, store, request, saved)
+      : applyInRounds(prepared, store, request));
+    request.applied?.(applied);
+    if (!request.verify) return applied;
+    context.user.say('\nPlanning again, to verify.\n');
+    return {
+      ...applied,
+      next: await planWith(prepared, store, { ...options, mode: applied.plan.mode, refresh: true, replace: [] }),
+    };
+  });
+}

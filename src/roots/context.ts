@@ -1,0 +1,47 @@
+// What every operation on a root is given.
+import type { InputFlag } from '../config/inputs';
+import type { Variable } from '../config/model';
+import type { Event } from '../engine/events';
+import { Secrets } from '../engine/secrets/secrets';
+import { type Diagnostic, failOnErrors, type SourceFile } from '../language/syntax/diagnostics';
+import { Workdir } from '../workdir';
+import { Providers } from './providers';
+
+/** The other end of a run: a terminal, or a program. */
+export interface User {
+  /** Once it fires, nothing new is started. */
+  readonly signal: AbortSignal;
+  event(event: Event): void;
+  tell(diagnostics: readonly Diagnostic[]): void;
+  say(text: string): void;
+  /** Text that must stay out of what a program reads. */
+  note(text: string): void;
+  confirms?(question: string): Promise<boolean>;
+  /** Nothing if there is no answer. */
+  askFor?(variable: Variable): Promise<string | undefined>;
+  /** A provider that a user wrote is about to be loaded into this process. */
+  beforeUsersCode?(workdir: Workdir): void;
+}
+
+export interface RootOptions {
+  readonly inputs?: readonly InputFlag[];
+  readonly lock?: boolean | undefined;
+  readonly lockTimeout?: string | undefined;
+  readonly parallelism?: string | number | undefined;
+  /** Counts as a file of the root module. */
+  readonly extraFile?: SourceFile | undefined;
+}
+
+export interface RootContext {
+  readonly workdir: Workdir;
+  readonly options: RootOptions;
+  readonly user: User;
+  readonly secrets: Secrets;
+  readonly providers: Providers;
+}
+
+/** Tells the warnings, and throws if there is an error too. */
+export function check(user: User, diagnostics: readonly Diagnostic[]): void {
+  failOnErrors(diagnostics);
+  user.tell(diagnostics);
+}

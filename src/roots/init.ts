@@ -1,0 +1,47 @@
+import { recordPath } from '../backends/data-folder';
+import type { ModuleSupply } from '../config/tree';
+import { fail } from '../language/syntax/diagnostics';
+import type { BackendInit } from './backend-init';
+import { check, type RootContext } from './context';
+import { loadModules, loadProject, type Project } from './project';
+import { initProviders, type ProviderInit } from './provider-init';
+import { readState, slotOf } from './state';
+
+export interface InitOptions extends BackendInit, ProviderInit {
+  readonly backend?: boolean;
+  readonly get?: boolean;
+}
+
+/** Tells whether any module is not local. */
+export async function initModules(project: Project, options: InitOptions): Promise<boolean> {
+  const { upgrade = false } = options;
+  const { user, workdir } = project.context;
+  let installer: ModuleSupply['locate'] | undefined;
+  const download: ModuleSupply['locate'] = async (module) => {
+    const { moduleInstaller } = await import('../install/modules/install');
+    const { readCliConfiguration } = await import('../install/cli-configuration');
+    installer ??= moduleInstaller(readCliConfiguration(workdir), {
+      upgrade,
+      say: (line) => user.say(`${line}\n`),
+    });
+    return installer(module);
+  };
+  await loadModules(project, options.get === false ? undefined : download);
+  check(user, project.diagnostics);
+  if (options.get !== false && project.root.children.size > 0)
+    (await import('../install/modules/manifest')).completeManifest(workdir, project.root);
+  return installer !== undefined;
+}
+
+/** Tells whether anything comes from elsewhere. */
+export async function initRoot(context: RootContext, options: InitOptions): Promise<boolean> {
+  if ((options.lockfile ?? 'readonly') !== 'readonly') fail('Invalid -lockfile', 'Its only mode is readonly.');
+  const project = loadProject(context);
+  const hasModules = await initModules(project, options);
+  const hasBackend = project.root.module.backend ?? recordPath(context.workdir) ?? options.backendConfig;
+  if (options.backend !== false && hasBackend) await (await import('./backend-init')).initBackend(project, options);
+  else if (options.backend !== false) await slotOf(project);
+  // A state that cannot be read is for the plan to refuse.
+  const store = options.backend === false ? undefined : await readState(project).catch(() => undefined);
+  return (await initProviders(project, [...(store?.contents.objects.values() ?? [])], options)) || hasModules;
+}

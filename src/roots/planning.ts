@@ -1,0 +1,100 @@
+// Validating and planning.
+import { diagnose, distinctDiagnostics } from '../engine/failures';
+import { lookUpTypes, type TypeLookup } from '../engine/inspect';
+import type { Plan, PlanOptions } from '../engine/plan/plan';
+import type { SavedPlan } from '../engine/plan/plan-file';
+import { makePlan } from '../engine/plan/planner';
+import type { Environment } from '../engine/walk/walk';
+import { type Diagnostic, fail, hasErrors, warning } from '../language/syntax/diagnostics';
+import type { Value } from '../language/values/value';
+import type { StateStore } from '../state/store';
+import { check, type RootContext } from './context';
+import {
+  loadEnvironment,
+  loadProject,
+  type Project,
+  resolveVariables,
+  sourcesToSave,
+  validateProject,
+} from './project';
+import { withLockedState } from './state';
+
+export interface Prepared {
+  readonly project: Project;
+  readonly environment: Environment;
+  readonly variables: ReadonlyMap<string, Value>;
+}
+
+/** Loads and validates the configuration and its variables, and throws all their errors together. */
+export async function prepare(context: RootContext, { destroys = false, isQuiet = false } = {}): Promise<Prepared> {
+  const project = loadProject(context);
+  const { diagnostics, root } = project;
+  // An empty folder would otherwise mean "destroy everything".
+  if (root.module.files.length + diagnostics.length === 0 && !destroys) {
+    fail(
+      'No configuration files',
+      'This folder has no .tf file. To destroy all that the state holds, run tsiac destroy.',
+    );
+  }
+  const environment = await loadEnvironment(project, isQuiet);
+  await validateProject(project, environment, true);
+  const variables = await resolveVariables(project, !hasErrors(diagnostics));
+  check(context.user, diagnostics);
+  return { project, environment, variables };
+}
+
+export type ShowPlan = (plan: Plan, typeOf: TypeLookup) => void;
+
+/** Throws the errors, if there are any. `show` comes before the warnings, which belong under the plan. */
+export async function planWith(
+  { project, environment, variables }: Prepared,
+  store: StateStore,
+  options: PlanOptions,
+  show?: ShowPlan,
+): Promise<Plan> {
+  const { user, providers } = project.context;
+  const { plan, diagnostics } = await makePlan(environment, store, variables, options);
+  if (plan) show?.(plan, await lookUpTypes([...plan.changes, ...plan.drift], providers.supply));
+  if (plan?.isPartial)
+    diagnostics.push(warning('The plan is partial', 'With -target or -exclude, other changes may be left out.'));
+  check(user, diagnostics);
+  return plan!;
+}
+
+export interface Planned {
+  readonly plan: Plan;
+  /** With all else that an apply needs. */
+  toSave(): Promise<SavedPlan>;
+}
+
+/** A plan that is not shown makes no progress lines either. */
+export async function planRoot(context: RootContext, options: PlanOptions, show?: ShowPlan): Promise<Planned> {
+  const prepared = await prepare(context, { destroys: options.mode === 'destroy', isQuiet: !show });
+  const { project } = prepared;
+  const { root, inputs, surroundings } = project;
+  return withLockedState(project, 'plan', async (store) => {
+    const plan = await planWith(prepared, store, options, show);
+    const toSave = async (): Promise<SavedPlan> => ({
+      plan,
+      state: { name: store.slot.name, folded: store.folded },
+      ephemeral: [...inputs.keys()].filter((name) => root.module.variables.get(name)?.ephemeral),
+      sources: sourcesToSave(project),
+      providers: await context.providers.pins(),
+      workspace: surroundings.workspace,
+    });
+    return { plan, toSave };
+  });
+}
+
+async function faultsOf(project: Project): Promise<readonly Diagnostic[]> {
+  await validateProject(project, await loadEnvironment(project), false);
+  const { root, diagnostics } = project;
+  const { backend, encryption } = root.module;
+  const keep = (thrown: unknown): void => void diagnostics.push(...diagnose(thrown));
+  if (backend) await (await import('../backends/choice')).checkBackend(backend, diagnostics).catch(keep);
+  if (encryption) await (await import('../backends/encryption')).checkEncryption(encryption, diagnostics).catch(keep);
+  return diagnostics;
+}
+
+export const validateRoot = async (context: RootContext): Promise<Diagnostic[]> =>
+  distinctDiagnostics(await Promise.resolve(context).then(loadProject).then(faultsOf).catch(diagnose));

@@ -1,0 +1,105 @@
+import type { ModuleNode } from '../config/model';
+import { isUserProvider, namingOf } from '../config/user-providers';
+import type { ProviderSupply } from '../engine/graph/provider-wiring';
+import type { SavedPlan } from '../engine/plan/plan-file';
+import { fail } from '../language/syntax/diagnostics';
+import { cached } from '../maps';
+import type { Provider } from '../providers/provider';
+import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
+import { LANGUAGE_VERSION } from '../state/state';
+import { Workdir } from '../workdir';
+
+// The providers of one root: those that are built in, those that users wrote, and the binaries that are installed.
+
+const pinOf = (provider: Provider | undefined): string | undefined =>
+  provider?.version ?? provider?.codeDigest?.();
+
+export class Providers {
+  /** Its required_providers say where the code of users' providers is, and which versions are wanted. */
+  configuration: ModuleNode | undefined;
+  private readonly opened = new Map<string, Promise<Provider | undefined>>();
+  private readonly stops: (() => Promise<void>)[] = [];
+  private readonly pinsOtherAws = new WeakMap<ModuleNode, boolean>();
+
+  constructor(
+    private readonly workdir: Workdir,
+    private readonly beforeUsersCode: () => void,
+  ) {}
+
+  readonly supply: ProviderSupply = async (source, onlyBinary) => {
+    if (isUserProvider(source)) return onlyBinary ? undefined : this.openWritten(source);
+    return (
+      (onlyBinary ? undefined : await this.builtIn(source)) ??
+      cached(this.opened, source, () => this.openBinary(source))
+    );
+  };
+
+  /** A state can be read without its schemas, so a user's provider that does not load must not keep anyone from it. */
+  readonly forReading: ProviderSupply = (source, onlyBinary) => {
+    const supplied = this.supply(source, onlyBinary);
+    return isUserProvider(source) ? supplied.catch(() => undefined) : supplied;
+  };
+
+  /** Nothing where the binary takes every type: by a version pin, or by TSIAC_OFFICIAL, such as `aws,random` or `all`. */
+  async builtIn(source: string): Promise<Provider | undefined> {
+    const { configuration, workdir } = this;
+    const names = (workdir.env.TSIAC_OFFICIAL ?? '').split(/\s*,\s*/);
+    if (source !== BUILTIN_SOURCE && (names.includes('all') || names.includes(source.split('/').at(-1)!)))
+      return undefined;
+    if (configuration && source === 'registry.terraform.io/hashicorp/aws') {
+      const { pinsAnotherVersion } = await import('../engine/graph/aws-version');
+      if (cached(this.pinsOtherAws, configuration, () => pinsAnotherVersion(configuration, source))) return undefined;
+    }
+    return nativeProvider(source, workdir);
+  }
+
+  private async openBinary(source: string): Promise<Provider | undefined> {
+    const { workdir, stops } = this;
+    const found = await (await import('../install/plugins/installed')).findPlugin(workdir, source);
+    if (!found) return undefined;
+    if (!found.isIntact) {
+      const detail = `The package of ${found.binary} matches none of the checksums for ${source} ${found.version} in .terraform.lock.hcl, so it was not run. Run tsiac init to install it again.`;
+      fail('A provider does not match the lock file', detail);
+    }
+    const { pluginProvider } = await import('../providers/plugin');
+    return pluginProvider({
+      ...found,
+      source,
+      workdir,
+      languageVersion: LANGUAGE_VERSION,
+      onStop: (stop) => stops.push(stop),
+    });
+  }
+
+  private openWritten(source: string): Promise<Provider | undefined> | undefined {
+    const { configuration, workdir } = this;
+    const naming = this.opened.has(source) ? undefined : configuration && namingOf(configuration, source);
+    if (naming) {
+      this.beforeUsersCode();
+      this.opened.set(
+        source,
+        import('./user-provider').then(({ loadUserProvider }) => loadUserProvider(workdir, naming, configuration!)),
+      );
+    }
+    return this.opened.get(source);
+  }
+
+  /** By source, the version of each binary that has been opened, and a digest of each user's provider. */
+  async pins(): Promise<SavedPlan['providers']> {
+    return Object.fromEntries(
+      await Promise.all(Array.from(this.opened, async ([source, provider]) => [source, pinOf(await provider)])),
+    );
+  }
+
+  async checkPins(pins: SavedPlan['providers']): Promise<void> {
+    for (const [source, pin] of Object.entries(pins)) {
+      if (pin === pinOf(await this.supply(source, !isUserProvider(source)))) continue;
+      const was = isUserProvider(source) ? 'other code' : `version ${pin}`;
+      fail('A provider has changed', `The saved plan was made with ${was} of ${source}. Put that back, or plan again.`);
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.stops.splice(0).map((stop) => stop()));
+  }
+}
