@@ -60,7 +60,9 @@ async function decide(planning: Planning, stored: StoredObject): Promise<Decisio
     };
   }
   const prior = await planning.observed.priorOf(stored);
-  const toStore = (): StoredObject | undefined => refreshed(prior);
+  // As in Terraform, a refresh alone adds what the block depends on now.
+  const toStore: Decision['toStore'] = (standings) =>
+    refreshed(prior, options.mode === 'refresh-only' ? standings(id).dependencies : []);
   if (!prior.current) return { key, toStore };
   const common = {
     address,

@@ -88,11 +88,13 @@ export class Observations {
 }
 
 /** What the refresh found, with the standing that the object had. */
-export function refreshed({ stored, type, current }: Prior): StoredObject | undefined {
+export function refreshed({ stored, type, current }: Prior, added: readonly string[] = []): StoredObject | undefined {
+  const standing = standingOf(stored.record);
+  const dependencies = added[0] ? [...new Set([...standing.dependencies, ...added])].sort() : standing.dependencies;
   return (
     current && {
       ...stored,
-      record: recordOf({ ...current.object, value: current.marked }, type, standingOf(stored.record)),
+      record: recordOf({ ...current.object, value: current.marked }, type, { ...standing, dependencies }),
     }
   );
 }
