@@ -5,7 +5,7 @@ import { preProcessFile } from 'typescript';
 import { REPOSITORY } from './support/project';
 
 /** Expressions hold expressions, so the evaluator's files call each other. */
-const MAY_CIRCLE = ['language/evaluate/', 'engine/'];
+const MAY_CIRCLE = ['language/evaluate/'];
 
 const inSource = (file: string) => join(REPOSITORY, 'src', file);
 

@@ -7,7 +7,8 @@ import type { Address } from '../state/address';
 import { withStoredMarks } from '../state/codec';
 import { sortedObjects } from '../state/format';
 import type { StoredObject } from '../state/state';
-import { sourceIn, type ProviderSupply } from './graph/provider-wiring';
+import { sourceIn } from './graph/provider-sources';
+import type { ProviderSupply } from './graph/provider-wiring';
 
 interface TypeInfo {
   readonly schema: Schema;

@@ -1,11 +1,12 @@
 // The part of `init` that installs provider binaries.
 import { writeFileSync } from 'node:fs';
 import { modulesUnder } from '../config/model';
+import { sourceIn } from '../engine/graph/provider-sources';
 import { LOCK_FILE, printLockFile, readLockFile } from '../install/plugins/lock-file';
 import { isUserProvider } from '../config/user-providers';
 import { binariesNeeded } from '../engine/graph/binaries-needed';
 import { buildGraph } from '../engine/graph/build';
-import { sourceIn, type ProviderSupply } from '../engine/graph/provider-wiring';
+import type { ProviderSupply } from '../engine/graph/provider-wiring';
 import { providersNeededBy } from '../engine/graph/requirements';
 import { lookUpTypes } from '../engine/inspect';
 import { DiagnosticError, error, fail, warning, type Diagnostic } from '../language/syntax/diagnostics';

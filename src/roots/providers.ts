@@ -11,8 +11,7 @@ import { Workdir } from '../workdir';
 
 // The providers of one root: those that are built in, those that users wrote, and the binaries that are installed.
 
-const pinOf = (provider: Provider | undefined): string | undefined =>
-  provider?.version ?? provider?.codeDigest?.();
+const pinOf = (provider: Provider | undefined): string | undefined => provider?.version ?? provider?.codeDigest?.();
 
 export class Providers {
   /** Its required_providers say where the code of users' providers is, and which versions are wanted. */

@@ -1,6 +1,6 @@
 import type { ModuleNode } from '../../config/model';
 import { isUserProvider } from '../../config/user-providers';
-import { sourceIn } from '../../engine/graph/provider-wiring';
+import { sourceIn } from '../../engine/graph/provider-sources';
 import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail } from '../../language/syntax/diagnostics';
 import { isNative } from '../../providers/registry';

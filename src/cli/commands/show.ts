@@ -1,5 +1,5 @@
 import { isUserProvider } from '../../config/user-providers';
-import { sourceIn } from '../../engine/graph/provider-wiring';
+import { sourceIn } from '../../engine/graph/provider-sources';
 import { lookUpTypes } from '../../engine/inspect';
 import type { SavedPlan } from '../../engine/plan/plan-file';
 import { fail } from '../../language/syntax/diagnostics';

@@ -12,7 +12,6 @@ import type { InstanceKey } from '../../state/address';
 import { literalPath, referentOf, stepsIntoInstance } from '../graph/referents';
 import { keyAt, Ledger, referredBy } from '../plan/ledger';
 import type { Change } from '../plan/plan';
-import type { Planning } from '../plan/planning';
 import type { ModuleInstance } from '../walk/instances';
 import type { Site } from '../walk/sites';
 

@@ -3,7 +3,7 @@ import { modulesUnder, type ModuleNode } from '../../config/model';
 import { lockedVersion } from '../../install/plugins/installed';
 import { readLockFile } from '../../install/plugins/lock-file';
 import { parseConstraint } from '../../config/versions';
-import { sourceOf } from './provider-wiring';
+import { sourceOf } from './provider-sources';
 
 function allowsSix(constraint: string): boolean {
   const fits = parseConstraint(constraint)!;

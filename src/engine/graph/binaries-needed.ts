@@ -8,7 +8,7 @@ import { isEmpty } from '../../providers/native/equivalence';
 import { expand, isExpanded } from '../walk/expansion';
 import { binaryMayHelp, type Graph } from './declarations';
 import { providersCalledBy } from './provider-functions';
-import { sourceOf } from './provider-wiring';
+import { sourceOf } from './provider-sources';
 import { unimplementedIn } from './routing';
 
 const [NEVER, PERHAPS, SURELY] = [0, 1, 2];

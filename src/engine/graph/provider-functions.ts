@@ -5,7 +5,8 @@ import { fileSet, readText } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { FunctionParameter, ProviderFunction } from '../../providers/provider';
-import { sourceOf, type ProviderSupply } from './provider-wiring';
+import { sourceOf } from './provider-sources';
+import type { ProviderSupply } from './provider-wiring';
 
 function wrapped({ parameters, rest, returns, run }: ProviderFunction): BuiltIn {
   const parameterOf = ({ type, takesNull = false }: FunctionParameter): Parameter<Value> => ({

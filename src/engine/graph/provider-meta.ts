@@ -7,7 +7,7 @@ import { collecting, error, warning, type Diagnostic } from '../../language/synt
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { ProviderDeclaration } from './declarations';
-import { sourceOf } from './provider-wiring';
+import { sourceOf } from './provider-sources';
 import { providersNeededBy } from './requirements';
 
 /** Gives the value of the module's block for a provider. Each block is decoded once for each schema. */

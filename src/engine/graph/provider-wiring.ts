@@ -14,16 +14,6 @@ export type ProviderSupply = (source: string, onlyBinary?: boolean) => Promise<P
 /** Stands for the block of a provider that has none. */
 const NOWHERE: Range = { file: sourceFile('', '', false), start: 0, end: 0 };
 
-const ADDRESS = /^(.*)provider\["([^"]+)"\](\..+)?$/;
-
-/** OpenTofu writes its own registry's name for the same providers. */
-export const sameRegistry = (address: string): string =>
-  address.replace('registry.opentofu.org/', 'registry.terraform.io/');
-
-export const sourceIn = (address: string): string => ADDRESS.exec(sameRegistry(address))?.[2] ?? address;
-
-export const sourceOf = ({ module }: ModuleNode, name: string): string =>
-  sameRegistry(module.requiredProviders.get(name)?.source ?? impliedSource(name));
 
 /** An empty block in a child module is the old way to say that the caller passes this provider, if it does. */
 function configures(node: ModuleNode, block: ProviderBlock): boolean {
@@ -116,7 +106,7 @@ export class ProviderWiring {
   }
 
   async at(address: string): Promise<ProviderDeclaration | undefined> {
-    const [, prefix, source, alias] = ADDRESS.exec(sameRegistry(address)) ?? [];
+    const [, prefix, source, alias] = PROVIDER_ADDRESS.exec(sameRegistry(address)) ?? [];
     return (
       this.declarations.get(sameRegistry(address)) ??
       (source && !prefix && !alias ? this.rootDefault(source) : undefined)

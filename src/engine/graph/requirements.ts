@@ -1,6 +1,6 @@
 import type { ModuleNode } from '../../config/model';
 import { compareText } from '../../language/values/order';
-import { sourceOf } from './provider-wiring';
+import { sourceOf } from './provider-sources';
 
 /** The sources of the providers that one module names in any way, in order, each with its version constraint. */
 export function providersNeededBy(node: ModuleNode): Map<string, string | undefined> {

@@ -5,7 +5,7 @@ import { parseConstraint } from '../../config/versions';
 import { error, type Diagnostic } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import type { ProviderDeclaration } from './declarations';
-import { sourceOf } from './provider-wiring';
+import { sourceOf } from './provider-sources';
 
 export interface Unimplemented {
   readonly name: string;

@@ -3,7 +3,7 @@ import { type Diagnostic, hasErrors } from '../../language/syntax/diagnostics';
 import type { ResourceType } from '../../providers/provider';
 import type { StoredObject } from '../../state/state';
 import { dependenciesOf, dependentsOf, type ProviderDeclaration, removalOf, resourceAt } from '../graph/declarations';
-import { sameRegistry } from '../graph/provider-wiring';
+import { sameRegistry } from '../graph/provider-sources';
 import { mapConcurrently, reachable, schedule } from '../schedule';
 import { forgetDeclaration } from '../walk/values';
 import { canConnect } from '../walk/walk';

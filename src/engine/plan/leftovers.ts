@@ -6,7 +6,7 @@ import { withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
 import { diagnose } from '../failures';
 import { removalOf, resourceAt, type ResourceDeclaration } from '../graph/declarations';
-import { sameRegistry } from '../graph/provider-wiring';
+import { sameRegistry } from '../graph/provider-sources';
 import { mapConcurrently } from '../schedule';
 import { memberScope } from '../walk/expansion';
 import type { ModuleInstance } from '../walk/instances';

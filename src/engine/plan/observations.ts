@@ -8,7 +8,7 @@ import { recordOf, standingOf, withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
 import { type Activity, announced } from '../events';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
-import { sameRegistry } from '../graph/provider-wiring';
+import { sameRegistry } from '../graph/provider-sources';
 import { screen } from '../secrets/screen';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore, type Restored } from '../walk/stored';

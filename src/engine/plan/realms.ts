@@ -4,7 +4,7 @@ import type { RemoteObject } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
 import type { StoredObject } from '../../state/state';
 import { type ProviderDeclaration, resourceAt } from '../graph/declarations';
-import { sameRegistry } from '../graph/provider-wiring';
+import { sameRegistry } from '../graph/provider-sources';
 import { callTo, providerConfig, type Walk } from '../walk/walk';
 import type { Realms } from './plan';
 

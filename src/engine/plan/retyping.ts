@@ -9,7 +9,7 @@ import { declarationOf, type Address } from '../../state/address';
 import { recordOf, standingOf, storedObject, withStoredMarks } from '../../state/codec';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
 import { resourceAt } from '../graph/declarations';
-import { sameRegistry, sourceIn } from '../graph/provider-wiring';
+import { sameRegistry, sourceIn } from '../graph/provider-sources';
 import { mapConcurrently } from '../schedule';
 import { evaluateFromState } from '../walk/from-state';
 import { keeperOf, providerAddress } from '../walk/stored';

@@ -8,7 +8,7 @@ import { declarationOf } from '../../state/address';
 import { storedObject, withStoredMarks } from '../../state/codec';
 import type { StoredObject } from '../../state/state';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
-import { sameRegistry } from '../graph/provider-wiring';
+import { sameRegistry } from '../graph/provider-sources';
 import { callTo, type Walk } from './walk';
 
 export interface Restored {

@@ -1,4 +1,4 @@
-import { sourceIn } from '../../engine/graph/provider-wiring';
+import { sourceIn } from '../../engine/graph/provider-sources';
 import type { InspectedObject } from '../../engine/inspect';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';

@@ -1,0 +1,15 @@
+import type { ModuleNode } from '../../config/model';
+import { impliedSource } from '../../config/terraform-block';
+
+// The addresses of providers.
+
+export const PROVIDER_ADDRESS = /^(.*)provider\["([^"]+)"\](\..+)?$/;
+
+/** OpenTofu writes its own registry's name for the same providers. */
+export const sameRegistry = (address: string): string =>
+  address.replace('registry.opentofu.org/', 'registry.terraform.io/');
+
+export const sourceIn = (address: string): string => PROVIDER_ADDRESS.exec(sameRegistry(address))?.[2] ?? address;
+
+export const sourceOf = ({ module }: ModuleNode, name: string): string =>
+  sameRegistry(module.requiredProviders.get(name)?.source ?? impliedSource(name));
