@@ -1,11 +1,11 @@
 // Which provider configuration a name means in a module.
 import { bindBody } from '../../config/bind';
 import { formatProviderName, type ModuleNode, type ProviderBlock, type ProviderName } from '../../config/model';
-import { impliedSource } from '../../config/terraform-block';
 import { error, sourceFile, type Diagnostic, type Range } from '../../language/syntax/diagnostics';
 import { emptyBody } from '../../language/syntax/parse';
 import type { Provider } from '../../providers/provider';
 import type { ProviderDeclaration } from './declarations';
+import { PROVIDER_ADDRESS, sameRegistry, sourceOf } from './provider-sources';
 import { unimplementedIn } from './routing';
 
 /** Gives the built-in provider if there is one, and otherwise, or with `onlyBinary`, the installed binary. */
@@ -13,7 +13,6 @@ export type ProviderSupply = (source: string, onlyBinary?: boolean) => Promise<P
 
 /** Stands for the block of a provider that has none. */
 const NOWHERE: Range = { file: sourceFile('', '', false), start: 0, end: 0 };
-
 
 /** An empty block in a child module is the old way to say that the caller passes this provider, if it does. */
 function configures(node: ModuleNode, block: ProviderBlock): boolean {
