@@ -1,13 +1,25 @@
+import { sameValue } from '../language/values/equal';
+import { childAt } from '../language/values/path';
 import { cached } from '../maps';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { ResourceType } from '../providers/provider';
+import { LOCAL_FILE, type ResourceType } from '../providers/provider';
 import { declarationOf } from '../state/address';
 import { resourceAt, type Graph } from './graph/declarations';
 import type { Change, Realms } from './plan/plan';
 
 /** A name holds within one realm: two accounts may each have a role called "app". */
 export function qualified<Name extends string | undefined>(realms: Realms, provider: string, name: Name): Name {
+  if (name?.startsWith(`${LOCAL_FILE}(`)) return name;
   return (name && `${realms[provider] ?? provider} ${name}`) as Name;
+}
+
+/** Whether the change puts something else behind the name of an object that stays. */
+export function redirects(change: Change, { redirectedBy = [] }: ResourceType): boolean {
+  if (change.action !== 'update') return false;
+  const { before, after, renewed } = change;
+  return redirectedBy.some(
+    (name) => renewed.includes(name) || !sameValue(childAt(before, name)!, childAt(after, name)!),
+  );
 }
 
 /** The objects that an instance keeps up through its own arguments. One under `ignore_changes` keeps up nothing. */

@@ -74,12 +74,21 @@ export interface JudgedEquivalent {
   readonly rule: string;
 }
 
+/** An argument that is written again though its text is the same: its file has changed, or a result shows a write. */
+export interface Renewal {
+  readonly argument: string;
+  readonly because: 'file' | { readonly witness: string };
+}
+
 export interface PlanAnswer {
   /** Marks on the value are kept, and added to those of the configuration. */
   readonly planned: RemoteObject;
   /** What changed and cannot be changed in place. */
   readonly replaceBecause: readonly Path[];
   readonly equivalences: readonly JudgedEquivalent[];
+  readonly renewals?: readonly Renewal[];
+  /** By path, the digest of each local file that a write would take its contents from. */
+  readonly digests?: Readonly<Record<string, string>>;
 }
 
 /** What the journal holds of a call before it is sent. */
@@ -129,6 +138,34 @@ export interface IdentityType {
   import(identity: Value, call: Call): Promise<RemoteObject>;
 }
 
+/** The kind of a file on this machine, whose name holds in every realm. */
+export const LOCAL_FILE = 'local_file';
+
+/**
+ * Text to put for an unknown that is a reference. With a kind, it is the name of the object referred to, if that is of
+ * the kind. Without one, it begins with `LOOSE`: two such texts that differ may still turn out the same.
+ */
+export type StandIn = (unknown: Value, kind?: string) => string | undefined;
+
+export const LOOSE = '\0';
+
+/** A block's hold on a remote object, or on one of its settings. */
+export interface Claim {
+  /** It `writes` the thing, `lists` all the members that it may have, or `adds` one. */
+  readonly how: 'writes' | 'lists' | 'adds';
+  readonly name: string;
+  /** A setting, as a phrase for people. Absent for an object. */
+  readonly what: string | undefined;
+  /** Absent if the claim is that of the block as a whole. */
+  readonly argument?: string;
+  /** The remote names of the members, where they have any. */
+  readonly members?: readonly (string | undefined)[] | undefined;
+  /** For a block as a whole, the arguments that say how the thing should be. */
+  wishes?(): readonly string[];
+  /** For one of an argument's nested blocks, that block. */
+  readonly block?: Value;
+}
+
 interface TypeCommon {
   readonly schema: Schema;
   readonly version: number;
@@ -139,8 +176,10 @@ interface TypeCommon {
 export interface ResourceType extends TypeCommon {
   /** False where nothing exists outside the state: there is then nothing to refresh, and no intent to journal. */
   readonly livesOutside: boolean;
-  /** An update may point its name at something else, as with a key alias. */
-  readonly redirects: boolean;
+  /** The arguments whose update points its name at something else, as with a key alias. */
+  readonly redirectedBy?: readonly string[] | undefined;
+  /** The results that show what lives in it, and so change when that is written. */
+  readonly mirrors: readonly string[];
   /** Turns stored attributes into a value of today's schema, or refuses their version. */
   restore(
     attributes: JsonObject,
@@ -167,16 +206,31 @@ export interface ResourceType extends TypeCommon {
   /** Looks before a create, which must not take over what is someone else's. Nothing if it cannot tell. */
   readonly occupant?: ((planned: RemoteObject, call: Call) => Promise<Occupant | 'absent' | undefined>) | undefined;
   /** Equal for two instances that stand for one remote object. Nothing while that cannot be told. */
-  remoteName(value: Value): string | undefined;
+  remoteName(value: Value, standIn?: StandIn): string | undefined;
+  /** Equal for the types that stand for the same objects. */
+  readonly kind?: string | undefined;
   /** A create fails while an object of that remote name exists. */
   readonly refusesTakenName?: boolean | undefined;
   /** The remote names of the objects that take this one with them when they are deleted. */
   parents(value: Value): readonly string[];
-  /** By argument, the remote name of an object whose replacement or redirection undoes that argument alone. */
-  links?(value: Value): Readonly<Record<string, string | undefined>>;
+  /** By argument, the remote names of the objects whose replacement or redirection undoes that argument alone. */
+  links?(value: Value): Readonly<Record<string, readonly string[]>>;
+  /** The value without a linked object, if the argument is a list that holds it, and so keeps it from being deleted. */
+  withoutLink?(value: Value, argument: string, name: string): Value | undefined;
   /** By argument, the remote names of what it sets, where another type stands for that alone: a queue's policy. */
-  covers?(value: Value): Readonly<Record<string, readonly (string | undefined)[]>>;
+  readonly covers?: ((value: Value) => Readonly<Record<string, readonly (string | undefined)[]>>) | undefined;
+  /** `value` is the planned one. */
+  claims?(value: Value, config: Value, standIn: StandIn): readonly Claim[];
+  /** Whether a refresh shows that someone has written over contents which it does not read back. */
+  isOverwritten?(before: Value, after: Value): boolean;
 }
+
+/** What names an object, and what it lives in, is for rules/ to say. */
+export const WITHOUT_RULES: Pick<ResourceType, 'remoteName' | 'parents' | 'mirrors'> = {
+  remoteName: () => undefined,
+  parents: () => [],
+  mirrors: [],
+};
 
 /** `pure`: follows from its arguments. `stable`: any earlier answer is as good as a new one. `remote`: all others. */
 export type ReadKind = 'pure' | 'stable' | 'remote';

@@ -65,6 +65,8 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
         return `its ${part} changed (${cause.variables.join(', ') || cause.place})`;
       case 'drift':
         return `its ${part} was changed outside tsiac`;
+      case 'file':
+        return `the file that its ${part} names has new contents`;
       case 'sensitive':
         return `its ${part} is now sensitive, which only the state has to record`;
       case 'protected':

@@ -92,7 +92,7 @@ function relevantDrift({ mode, drift, changes }: Plan): readonly Drift[] {
       causes.map((cause) => (cause.kind === 'drift' || cause.kind === 'lost' ? address.text : addressIn(cause))),
     );
   const addresses = new Set(blamed);
-  return drift.filter(({ address }) => addresses.has(address.text));
+  return drift.filter(({ address, isOverwritten }) => isOverwritten || addresses.has(address.text));
 }
 
 export function renderOutputChanges({ outputs }: Plan, look: Look): string {
@@ -126,8 +126,14 @@ export function renderPlan(plan: Plan, typeOf: TypeLookup, look: Look, isConcise
 
 function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: boolean): string {
   const { paint } = look;
-  if (!hasChanges(plan)) return `\n${paint('green', 'No changes.')} ${NOTHING_TO_DO[plan.mode]}\n`;
   const page = { look, typeOf, explain: explainer(plan) };
+  if (!hasChanges(plan)) {
+    const drift = renderDrift(page, plan);
+    const verdict = drift
+      ? 'The configuration does not undo this. To write it again, use -replace.'
+      : NOTHING_TO_DO[plan.mode];
+    return `${drift}\n${paint('green', 'No changes.')} ${verdict}\n`;
+  }
   if (isConcise) {
     const names = plan.outputs.filter(isPending).map(({ name }) => name);
     const drifted = relevantDrift(plan).map(({ address }) => `  ${address.text}\n`);

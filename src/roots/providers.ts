@@ -6,6 +6,7 @@ import { fail } from '../language/syntax/diagnostics';
 import { cached } from '../maps';
 import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
+import { withRules } from '../providers/rules';
 import { LANGUAGE_VERSION } from '../state/state';
 import { Workdir } from '../workdir';
 
@@ -61,13 +62,14 @@ export class Providers {
       fail('A provider does not match the lock file', detail);
     }
     const { pluginProvider } = await import('../providers/plugin');
-    return pluginProvider({
+    const provider = await pluginProvider({
       ...found,
       source,
       workdir,
       languageVersion: LANGUAGE_VERSION,
       onStop: (stop) => stops.push(stop),
     });
+    return withRules(provider, source, workdir);
   }
 
   private openWritten(source: string): Promise<Provider | undefined> | undefined {

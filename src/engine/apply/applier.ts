@@ -9,6 +9,7 @@ import { startWalk, type Environment } from '../walk/walk';
 import type { Applying, Tally } from './applying';
 import { predecessorsOf, type Task } from './order';
 import { RemoteNames } from '../remote-names';
+import { refuseChangedFiles } from './planned-files';
 import { tasksFor } from './tasks';
 
 const DEFAULT_PARALLELISM = 10;
@@ -27,6 +28,7 @@ export async function applyPlan(
     plan.mode === 'refresh-only',
   );
   const { diagnostics, signal } = walk;
+  if (isSaved) await refuseChangedFiles(environment, plan);
   const imported = plan.changes.filter(({ importId }) => importId !== undefined).length;
   const tally = { added: 0, changed: 0, destroyed: 0, forgotten: 0, skipped: 0, imported };
   const applying: Applying = {

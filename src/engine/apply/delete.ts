@@ -14,6 +14,7 @@ import { idOf } from '../walk/sites';
 import { keeperOf, restore } from '../walk/stored';
 import { bareInstance, callerOf, callTo, type Walk } from '../walk/walk';
 import type { Applying } from './applying';
+import { unlink } from './unlink';
 
 /** A tainted object was never set up, so it is not torn down either. */
 async function provisionDestroy(walk: Walk, stored: StoredObject, self: Value): Promise<void> {
@@ -31,10 +32,8 @@ async function provisionDestroy(walk: Walk, stored: StoredObject, self: Value): 
   await runProvisioners(walk, provisioners, objectKey(stored), withSelf(memberScope(scope, stored.address), self));
 }
 
-export async function deleteObject(
-  { walk, plan, store, names, deposed, tally }: Applying,
-  change: Change,
-): Promise<void> {
+export async function deleteObject(applying: Applying, change: Change): Promise<void> {
+  const { walk, plan, store, names, deposed, tally } = applying;
   const subject = objectKey({ address: change.address, deposed: change.deposed ?? deposed.get(change.address.text) });
   const stored = store.contents.objects.get(subject)!;
   if (change.action === 'forget') {
@@ -52,6 +51,7 @@ export async function deleteObject(
     await provisionDestroy(walk, stored, change.before!);
     await names.inTurn(name, async () => {
       if (type.livesOutside && !names.isWanted(name)) {
+        if (name !== undefined) await unlink(applying, name);
         await store.intend({ ...intent, ...editFor(stored, undefined), action: 'delete' });
         await type.apply(
           { prior, planned: undefined, config: NULL, renewed: [], intent, save: async () => undefined },

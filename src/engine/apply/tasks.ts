@@ -226,7 +226,7 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
     if (action === 'replace' && change.createsFirst) deletion.needs.push(writes.get(change)!);
     if (action === 'replace' && !change.createsFirst) writes.get(change)!.needs.push(deletion);
   }
-  if (deletes.size > 0) {
+  if (deletes.size > 0 || plan.changes.some((change) => change.action === 'update' && change.renewed[0])) {
     orderBlocks(blocks, newTask);
     await orderByRemoteName(applying, writes, deletes);
     breakCycles(tasks);

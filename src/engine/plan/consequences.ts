@@ -4,7 +4,7 @@ import type { ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
 import { objectKey } from '../../state/state';
 import { resourceAt } from '../graph/declarations';
-import { qualified } from '../remote-names';
+import { qualified, redirects } from '../remote-names';
 import { restore } from '../walk/stored';
 import type { Change, Realms } from './plan';
 import type { Consequence, Planning } from './planning';
@@ -47,7 +47,7 @@ export async function findConsequences(planning: Planning, known: Map<string, Co
   );
   const [doomed, redirected] = [new Map<unknown, string>(), new Map<unknown, string>()];
   for (const { change, type, object } of kept) {
-    const names = change.action === 'replace' ? doomed : change.action === 'update' && type.redirects && redirected;
+    const names = change.action === 'replace' ? doomed : redirects(change, type) && redirected;
     const name = names && type.remoteName(object.value);
     if (names && name) names.set(qualified(realms, change.provider, name), change.address.text);
   }
@@ -58,11 +58,11 @@ export async function findConsequences(planning: Planning, known: Map<string, Co
     const earlier = known.get(address.text) ?? { parent: undefined, links: {}, handedOver: [] };
     const [links, handedOver] = [{ ...earlier.links }, [...earlier.handedOver]];
     const parents = doomed.size > 0 ? type.parents(object.value) : [];
-    for (const [argument, name] of Object.entries(
+    for (const [argument, names] of Object.entries(
       (doomed.size + redirected.size > 0 && type.links?.(object.value)) || {},
     )) {
-      const linked = doomed.get(inRealm(name)) ?? redirected.get(inRealm(name));
-      if (linked) links[argument] ??= linked;
+      const linked = names.map((name) => doomed.get(inRealm(name)) ?? redirected.get(inRealm(name))).find(Boolean);
+      if (linked && linked !== address.text) links[argument] ??= linked;
     }
     for (const [argument, names] of Object.entries((action === 'update' && type.covers?.(object.value)) || {})) {
       if (!object.configured?.includes(argument) || change.configured?.includes(argument)) continue;

@@ -34,6 +34,8 @@ export interface Decision {
   /** Absent if there is nothing to show. Its causes are only those that no comparison of values finds. */
   readonly change?: Change | undefined;
   readonly prior?: Prior | undefined;
+  /** The configuration as written, of an instance whose type makes claims. */
+  readonly config?: Value | undefined;
   /** What the plan's start state holds for it, if that changes. It is asked only if the plan is saved or applied. */
   readonly toStore?: ((standings: Standings) => StoredObject | undefined) | undefined;
   readonly grounds?: Grounds | undefined;

@@ -61,9 +61,14 @@ function shownValue(walk: Walk, site: Site, answer: PlanAnswer, config: Value, i
 }
 
 /** The value of a new object: planned from no prior value, and without `ignore_changes`. */
-async function planAfresh(walk: Walk, site: Site, config: Value, call: Call): Promise<Value> {
+async function planAfresh(
+  walk: Walk,
+  site: Site,
+  config: Value,
+  call: Call,
+): Promise<{ fresh: Value; digests: Change['digests'] }> {
   const answer = await typeAt<ResourceType>(site).plan({ prior: undefined, config, renewed: [] }, call);
-  return shownValue(walk, site, answer, config, true);
+  return { fresh: shownValue(walk, site, answer, config, true), digests: answer.digests };
 }
 
 function createsFirst(
@@ -98,17 +103,21 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const importId = prior && !stored ? ledger.imports.get(key)!.id : undefined;
   const [provider, recorded] = [declaration.provider.id, prior?.recorded];
   const toStore = prior && (() => refreshed(prior));
+  const claimed = type.claims && written;
   if (!prior?.current) {
     const cause: Cause = prior ? { kind: 'lost' } : { kind: 'added', place: placeOf(resource.range) };
-    const after = await planAfresh(walk, site, written, call);
-    return { key, toStore, change: { action: 'create', address, provider, recorded, after, causes: [cause] } };
+    const { fresh: after, digests } = await planAfresh(walk, site, written, call);
+    const change: Change = { action: 'create', address, provider, recorded, after, digests, causes: [cause] };
+    return { key, toStore, config: claimed, change };
   }
 
   const { object, marked } = prior.current;
   const config = ignoreChanges(written, marked, resource.ignoreChanges, type.schema);
+  const ignored = resource.ignoreChanges === 'all' ? 'all' : resource.ignoreChanges.map(({ path }) => String(path[0]));
   // An argument may keep its text while what it names is made anew, as a profile's role, or moved, as a key's alias.
-  const links = Object.entries(consequence?.links ?? {}).filter(([name]) =>
-    sameValue(childAt(marked, name)!, childAt(config, name)!),
+  const links = Object.entries(consequence?.links ?? {}).filter(
+    ([name]) =>
+      ignored !== 'all' && !ignored.includes(name) && sameValue(childAt(marked, name)!, childAt(config, name)!),
   );
   const renewed = links.map(([name]) => name);
   const causes = links.map(([name, address]): Cause => ({
@@ -117,8 +126,13 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     place: placeOf(rangeAt(body, [name])),
     address,
   }));
-  const ignored = resource.ignoreChanges === 'all' ? 'all' : resource.ignoreChanges.map(({ path }) => String(path[0]));
+
   const answer = await type.plan({ prior: object, config, renewed, ignored }, call);
+  for (const { argument, because } of answer.renewals ?? []) {
+    if (renewed.includes(argument)) continue;
+    renewed.push(argument);
+    causes.push(because === 'file' ? { kind: 'file', path: [argument] } : { kind: 'drift', path: [because.witness] });
+  }
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
   const before = markPaths(marked, markedPaths(after, SENSITIVE));
@@ -127,7 +141,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
 
-  if (staysInPlace && !links[0] && sameValue(before, after)) {
+  if (staysInPlace && !renewed[0] && sameValue(before, after)) {
     const isProtected = protectionToRecord(resource, scope);
     const news = newMarks(marked, config);
     if (isProtected && prior.stored.record.tsiac?.protected === false)
@@ -135,6 +149,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     return {
       key,
       prior,
+      config: claimed,
       news,
       change: {
         action: 'no-op',
@@ -162,6 +177,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
       key,
       prior,
       toStore,
+      config: claimed,
       grounds: { site, config },
       change: {
         action: 'update',
@@ -173,6 +189,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         after,
         equivalences,
         configured,
+        digests: answer.digests,
         causes,
         renewed,
       },
@@ -183,7 +200,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const forcing = [...new Set(answer.replaceBecause.map(([name]) => String(name)))].filter(
     (name) => !renewed.includes(name),
   );
-  const fresh = await planAfresh(walk, site, written, call);
+  const { fresh, digests } = await planAfresh(walk, site, written, call);
   const change: Change = {
     action: 'replace',
     address,
@@ -193,9 +210,10 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     before,
     equivalences,
     after: fresh,
+    digests,
     causes: forced ? [forced, ...causes] : causes,
     replacePaths: answer.replaceBecause,
     createsFirst: createsFirst(planning, site, prior, fresh),
   };
-  return { key, prior, toStore, change, grounds: { site, config, forcing, kept: after } };
+  return { key, prior, toStore, change, config: claimed, grounds: { site, config, forcing, kept: after } };
 }

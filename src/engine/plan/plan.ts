@@ -17,7 +17,7 @@ export type Cause =
       readonly place?: string | undefined;
       readonly variables: readonly string[];
     }
-  | { readonly kind: 'drift' | 'sensitive'; readonly path: Path }
+  | { readonly kind: 'drift' | 'sensitive' | 'file'; readonly path: Path }
   /** The provider changes an attribute that the block does not set, such as `tags_all`. */
   | { readonly kind: 'provider'; readonly path: Path }
   /** The argument depends on something that is known only at apply, such as `timestamp()`. */
@@ -56,6 +56,8 @@ interface Common {
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
   readonly equivalences?: readonly JudgedEquivalent[] | undefined;
+  /** By path, the digest of each local file that its write takes contents from. */
+  readonly digests?: Readonly<Record<string, string>> | undefined;
   /** For an object that stays: the `configured` paths that the provider planned. */
   readonly configured?: readonly string[] | undefined;
 }
@@ -90,6 +92,8 @@ export interface Drift {
   readonly before: Value;
   /** Absent if the object is gone. */
   readonly after: Value | undefined;
+  /** Someone has written over its contents, which matters even where it leads to no change. */
+  readonly isOverwritten?: boolean | undefined;
 }
 
 /** A block that cannot be planned until something has been applied. */

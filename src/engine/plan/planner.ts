@@ -28,6 +28,7 @@ import { realmsOf } from './realms';
 import { asUpdate } from './record-only';
 import { recoverCreates } from './recovery';
 import { retypeObjects } from './retyping';
+import { checkRivals } from './rivals';
 import { select, storedDependencies } from './selection';
 
 /** What a plan is made from. */
@@ -66,11 +67,13 @@ function changesIn(ledger: Ledger, movedFrom: ReadonlyMap<string, StoredObject>)
   return new Map(changes.map((change) => [objectKey(change), change]));
 }
 
-function driftIn(priors: readonly Prior[], changes: ReadonlyMap<string, Change>): Drift[] {
-  const drift = priors.flatMap(({ stored: { address, deposed }, provider, recorded, current }) => {
+function driftIn(graph: Graph, priors: readonly Prior[], changes: ReadonlyMap<string, Change>): Drift[] {
+  const drift = priors.flatMap(({ stored: { address, deposed }, provider, type, recorded, current }) => {
     const marks = markedPaths(changes.get(address.text)?.after ?? NULL, SENSITIVE);
     const [before, after] = [markPaths(recorded!, marks), current && markPaths(current.marked, marks)];
-    return deposed ? [] : { address, provider: provider.id, before, after };
+    const isKeptUp = resourceAt(graph, declarationOf(address))?.resource.ignoreChanges.length === 0;
+    const isOverwritten = isKeptUp && after && type.isOverwritten?.(before, after);
+    return deposed ? [] : { address, provider: provider.id, before, after, isOverwritten };
   });
   return drift.sort((a, b) => compareAddresses(a.address, b.address));
 }
@@ -136,6 +139,7 @@ export async function makePlan(
   if (options.mode === 'normal') checkVacated(graph, changes, walk.diagnostics);
   const heldBack = holdBackDeletes(planning, byKey);
   const realms = await realmsOf(walk, changes.some(isPending) ? changes.map(({ provider }) => provider) : []);
+  if (options.mode === 'normal' && changes.some(isPending)) await checkRivals(planning, byKey, realms);
   const diagnostics = [...recovery, ...inOrder(walk.diagnostics)];
   if (hasErrors(diagnostics)) return { diagnostics };
 
@@ -155,7 +159,7 @@ export async function makePlan(
     },
     changes,
     outputs: planOutputs(planning, changes),
-    drift: driftIn(drifted, byKey),
+    drift: driftIn(graph, drifted, byKey),
     waiting: [...new Set([...ids, ...stored.keys()])].flatMap((id) =>
       ledger.waits.get(id)?.id === id ? ledger.waits.get(id)! : [],
     ),

@@ -11,6 +11,7 @@ import { declarationOf } from '../../state/address';
 import { resourceAt } from '../graph/declarations';
 import { completionId } from '../graph/edges';
 import { idsBehind, referentOf } from '../graph/referents';
+import { redirects } from '../remote-names';
 import type { ModuleInstance } from '../walk/instances';
 import { read, storedRead } from '../walk/read';
 import { configAt, markAnswer, scopeAt, typeAt, type Site } from '../walk/sites';
@@ -72,10 +73,11 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
     question: string,
     passes: (change: Change) => boolean,
   ): Change | undefined => among.map((referred) => ledger.find(referred, question, passes)).find(Boolean);
-  const renews = ({ action, address }: Change): boolean =>
-    action === 'create' ||
-    action === 'replace' ||
-    (action === 'update' && (resourceAt(planning.walk.graph, declarationOf(address))!.type as ResourceType).redirects);
+  const renews = (change: Change): boolean =>
+    change.action === 'create' ||
+    change.action === 'replace' ||
+    (change.action === 'update' &&
+      redirects(change, resourceAt(walk.graph, declarationOf(change.address))!.type as ResourceType));
   const isMoreThanUpdate = (change: Change): boolean => isPending(change) && change.action !== 'update';
   return {
     renewing: first([...direct, ...awaited], 'renews', renews),

@@ -56,6 +56,8 @@ interface Extent {
 type NullValue = Common<'null'>;
 export type UnknownValue = Common<'unknown'> & {
   readonly origin: Origin | undefined;
+  /** The attribute that it is. What is only made from that attribute has the origin, and not this. */
+  readonly sameAs?: { readonly address: string; readonly attribute: string } | undefined;
   /** What the way that it is made rules out. Modules test for these two in `count`. */
   readonly cannotBe?: 'null' | 'null or empty';
 };

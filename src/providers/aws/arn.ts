@@ -24,8 +24,3 @@ export const arnFault = (text: string): string | undefined => (!text || parseArn
 export function partitionOf(region: string): { name: string; dnsSuffix: string; description?: string } {
   return partition(region);
 }
-
-/** A name for `remoteName` and `parents`, or nothing while a part of it is unknown. */
-export function remoteNameOf(kind: string, ...parts: (string | undefined)[]): string | undefined {
-  return parts.includes(undefined) ? undefined : `aws ${kind} ${parts.join(' ')}`;
-}

@@ -63,7 +63,6 @@ const operations = {
   delete: ({ filename }, { workdir }) => rm(workdir.path(filename), { force: true }).catch(workdir.rethrow),
   // Writing the file again does no harm.
   adopt: () => 'absent',
-  remoteName: ({ filename }) => filename,
 } satisfies Omit<ResourceDefinition<typeof schema, ProviderHost>, 'schema'>;
 
 const fileSchema = { ...schema, sensitive_content: argument.sensitive() };

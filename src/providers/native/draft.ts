@@ -42,16 +42,6 @@ export class Draft<F extends Fields> {
     return isWhollyKnown(this.entries.get(name)!) && isWhollyKnown(this.configValue(name));
   }
 
-  isIgnored(name: Name<F>): boolean {
-    const { ignored = [] } = this.request;
-    return ignored === 'all' || ignored.includes(name);
-  }
-
-  /** In the apply of an update, what the plan showed. What it showed as known must stay so. */
-  get shown(): Partial<Planned<F>> | undefined {
-    return this.request.shown && (toPlainObject(this.request.shown, this.schema) as Planned<F>);
-  }
-
   changed(...names: Name<F>[]): boolean {
     const { prior, renewed } = this.request;
     return names.some(

@@ -14,6 +14,7 @@ import {
 } from '../../language/values/value';
 import {
   ProviderError,
+  WITHOUT_RULES,
   type Adoption,
   type ApplyRequest,
   type Call,
@@ -28,7 +29,7 @@ import {
 } from '../provider';
 import type { PlainObject, Schema } from '../schema';
 import { Draft } from './draft';
-import { comparisonFor, isEmpty, keepEquivalentObject } from './equivalence';
+import { comparisonFor, keepEquivalentObject } from './equivalence';
 import { schemaFrom, type Fields, type Found, type Planned, type Stored } from './fields';
 import { forgetOutdated, mergeAttributes, replacementPaths } from './merge';
 import { absentValue, fromPlainObject, toPlain, toPlainObject } from './plain';
@@ -60,8 +61,7 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   /** The official provider's schema version. */
   readonly version?: number;
   readonly emptyIsAbsent?: boolean;
-  readonly redirects?: boolean;
-  readonly refusesTakenName?: boolean;
+
   /** For what `Rules` cannot say. Any value may be unknown here, which gives `undefined`. */
   validate?(config: Partial<Planned<F>>): readonly Problem[];
   /** Reads attributes stored under an older version. Gives nothing for a version that it does not know. */
@@ -81,16 +81,6 @@ export interface ResourceDefinition<F extends Fields, Context> extends Rules<key
   adopt?(planned: Planned<F>, context: Context, intent: Intent): Awaitable<Adoption<Found<F>>>;
   /** Looks for an object that has the planned name. Nothing if it cannot tell. */
   occupant?(planned: Planned<F>, context: Context): Promise<Occupant | 'absent' | undefined>;
-  /** Any value may be unknown here, which gives `undefined`. */
-  remoteName?(values: Partial<Planned<F>>): string | undefined;
-  parents?(values: Stored<F>): readonly (string | undefined)[];
-  /** When a linked object is replaced or redirected, the argument counts as changed though its text is the same. */
-  links?(values: Stored<F>): Readonly<Record<string, string | undefined>>;
-  /**
-   * While one of these arguments is configured and not empty, the delete of an object that it names is not sent.
-   * While an instance stands for such an object, taking the argument out does not clear it.
-   */
-  covers?(values: Partial<Planned<F>>): Readonly<Record<string, readonly (string | undefined)[]>>;
 }
 
 type AnyDefinition = ResourceDefinition<Fields, unknown>;
@@ -148,11 +138,9 @@ async function plan(definition: AnyDefinition, schema: Schema, request: PlanRequ
   const isChanged = prior && forgetOutdated(schema, prior.value, config, entries, renewed);
   const value = objectValue(entries);
   if (isChanged) replaceBecause.push(...replacementPaths(schema, prior.value, value, []));
-  const covering = Object.keys(definition.covers?.(toPlainObject(value, schema)) ?? {});
-  const isGiven = (name: string): boolean => !isEmpty(childAt(config, name)!, schema.attributes.get(name)!);
-  const configured = [...merge.configured.filter((name) => !covering.includes(name)), ...covering.filter(isGiven)];
+
   const { foreign, identity } = prior ?? {};
-  const planned = { value, foreign, memo: notes.memo, configured, private: prior?.private, identity };
+  const planned = { value, foreign, memo: notes.memo, configured: merge.configured, private: prior?.private, identity };
   return { planned, replaceBecause, equivalences: how.judged };
 }
 
@@ -212,8 +200,7 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
     schema,
     version: definition.version ?? 0,
     livesOutside,
-    redirects: definition.redirects ?? false,
-    refusesTakenName: definition.refusesTakenName,
+
     validate: (config) => validateConfig(schema, definition, config).concat(definition.validate?.(plain(config)) ?? []),
     restore: async (attributes, version) => restore(definition, schema, attributes, version),
     plan: (request, call) => plan(definition, schema, request, call),
@@ -241,9 +228,6 @@ export function resource<F extends Fields, Context = unknown>(typed: ResourceDef
     occupant:
       definition.occupant &&
       (({ value }, call) => definition.occupant!(plain(value), contextFor(call, 'read', plain(value)))),
-    remoteName: (value) => definition.remoteName?.(plain(value)),
-    parents: (value) => definition.parents?.(plain(value)).filter((name) => name !== undefined) ?? [],
-    links: definition.links && ((value) => definition.links!(plain(value))),
-    covers: definition.covers && ((value) => definition.covers!(plain(value))),
+    ...WITHOUT_RULES,
   };
 }

@@ -16,8 +16,7 @@ export interface Binary {
   readonly secretTags: readonly MarkedPath[];
   /** For the calls that need no configuration. */
   anyProcess(): Promise<PluginProcess>;
-  /** Its types make nothing outside this machine, so a create can always be sent again. */
-  readonly isSelfContained: boolean;
+
   /** The queue in which calls about a type wait for their turn. */
   queueOf(type: string): LimitFunction;
 }

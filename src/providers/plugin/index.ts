@@ -8,7 +8,7 @@ import { checked } from '../checked';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';
-import { isSelfContained, serviceOf } from './known';
+import { serviceOf } from './services';
 import { pack } from './packing';
 import { PluginProcess } from './process';
 import { pluginDataSource } from './reads';
@@ -57,7 +57,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   const queues = new Map<string, LimitFunction>();
   let callsAtOnce = DEFAULT_CALLS_AT_ONCE;
   const queueOf = (type: string): LimitFunction => cached(queues, serviceOf(source, type), () => pLimit(callsAtOnce));
-  const shared = { catalogue, secretTags, anyProcess, queueOf, isSelfContained: isSelfContained(source) };
+  const shared = { catalogue, secretTags, anyProcess, queueOf };
 
   const lookup =
     <T>(mode: Mode, make: (name: string, found: TypeSchema) => T) =>

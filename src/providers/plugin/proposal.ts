@@ -7,7 +7,9 @@ import {
   emptyCollection,
   isMapping,
   mapChildren,
+  mark,
   nullValue,
+  typeOf,
   type Value,
 } from '../../language/values/value';
 import type { Nested, Schema } from '../schema';
@@ -45,5 +47,17 @@ export function withEmptyBlocks(schema: Schema, value: Value): Value {
     if (part.kind !== 'null' || !isCollectionType(type))
       return mapChildren(part, (block) => withEmptyBlocks(nested.schema, block));
     return emptyCollection(type);
+  });
+}
+
+/** Those plugins also store null at a create, and give an empty text or collection for it at the next read. */
+export function keepingNulls(stored: Value | undefined, read: Value): Value {
+  if (!stored || sameValue(stored, read)) return read;
+  const isEmpty = read.kind === 'string' ? !read.value : isCollectionType(typeOf(read)) && ![...childrenOf(read)][0];
+  if (stored.kind === 'null') return isEmpty ? mark(stored, read.marks) : read;
+  return mapChildren(read, (part, key) => {
+    if (read.kind !== 'set') return keepingNulls(childAt(stored, key), part);
+    if (!isMapping(part)) return part;
+    return [...childrenOf(stored)].find((each) => sameValue(each, keepingNulls(each, part))) ?? part;
   });
 }

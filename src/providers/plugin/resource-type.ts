@@ -4,14 +4,20 @@ import { fromJson, toJson } from '../../language/values/json';
 import { printJson, type Json } from '../../language/values/json-text';
 import { markPaths, valueAt, type Path } from '../../language/values/path';
 import { NULL, isWhollyKnown, nullValue, unmarkDeep, type Value } from '../../language/values/value';
-import { partName } from '../aws/parts';
-import { ProviderError, type Call, type MoveRequest, type RemoteObject, type ResourceType } from '../provider';
+import {
+  ProviderError,
+  WITHOUT_RULES,
+  type Call,
+  type MoveRequest,
+  type RemoteObject,
+  type ResourceType,
+} from '../provider';
 import type { Schema } from '../schema';
 import { ABILITIES, ask, type Binary } from './binary';
 import { pathOf, problemsIn, refuseErrors } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
-import { propose, withEmptyBlocks } from './proposal';
+import { keepingNulls, propose, withEmptyBlocks } from './proposal';
 import type { Answer, Packed } from './protocol';
 import type { TypeSchema } from './schemas';
 
@@ -76,7 +82,9 @@ export function pluginResourceType(
   async function importBy(name: object, call: Call): Promise<RemoteObject> {
     const answer = await ask(binary, call, 'import', { type, abilities: ABILITIES, ...name });
     const { found = [] } = refuseErrors(answer, call.warn);
-    return requireObject(found.find((each) => each.type === type) ?? {}, 'the import of');
+    const object = requireObject(found.find((each) => each.type === type) ?? {}, 'the import of');
+    // Its nulls stand for what has not been read yet.
+    return { ...object, memo: { isImported: true } };
   }
 
   async function planDelete(prior: RemoteObject, call: Call): Promise<RemoteObject> {
@@ -102,7 +110,7 @@ export function pluginResourceType(
     schema,
     version,
     livesOutside: true,
-    redirects: false,
+
     async validate(config) {
       const request = { type, config: packed(config), abilities: ABILITIES };
       return problemsIn(await (await anyProcess()).call('validateManaged', request));
@@ -121,7 +129,9 @@ export function pluginResourceType(
       const current = objectIn(
         refuseErrors(await ask(binary, call, 'read', { ...luggage(prior), state: packed(prior.value) }), call.warn),
       );
-      return current && { current, equivalences: [] };
+      if (!current) return undefined;
+      const value = prior.memo?.isImported ? current.value : keepingNulls(prior.value, current.value);
+      return { current: { ...current, value }, equivalences: [] };
     },
     async plan({ prior, config }, call) {
       const proposed = propose(schema, prior?.value, unmarkDeep(config));
@@ -165,8 +175,7 @@ export function pluginResourceType(
     move: catalogue.capabilities?.moves ? move : undefined,
     import: (id, call) => importBy({ id }, call),
     identity: identity && { ...identity, import: (value, call) => importBy({ identity: packedIdentity(value) }, call) },
-    adopt: async () => (binary.isSelfContained ? 'absent' : undefined),
-    remoteName: (value) => partName(type, value),
-    parents: () => [],
+    adopt: async () => undefined,
+    ...WITHOUT_RULES,
   };
 }

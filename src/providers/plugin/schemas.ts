@@ -11,7 +11,6 @@ import { nestedType, schemaOf, type Attribute, type Documented, type Nested, typ
 import { refuseErrors } from './faults';
 import type { PluginProcess } from './process';
 import type { Answer } from './protocol';
-import { withMirroredTags } from './tags';
 
 /** It changes with what is kept, so that no run reads the files of an older tsiac. */
 const CACHE_FORMAT = 3;
@@ -161,7 +160,7 @@ export async function catalogueOf(
       if (at < 0) return undefined;
       const { version = 0, block, identity } = await read<RawSchema & { identity?: RawIdentity }>(`${mode}-${at}`);
       return {
-        schema: { ...withMirroredTags(schemaFor(block)), isOpaque: true },
+        schema: { ...schemaFor(block), isOpaque: true },
         version,
         identity: identity && {
           version: identity.version ?? 0,

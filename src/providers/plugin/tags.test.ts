@@ -3,7 +3,8 @@ import { STRING, mapOf } from '../../language/values/types';
 import { DECLARED, mapValue, mark, objectValue, stringValue, tupleValue } from '../../language/values/value';
 import { schemaOf } from '../schema';
 import { markBySchema } from '../sensitivity';
-import { secretDefaultTags, withMirroredTags } from './tags';
+import { withRules } from '../rules';
+import { secretDefaultTags } from './tags';
 
 const tags = (names: string[], secret = '') =>
   mapValue(
@@ -11,8 +12,10 @@ const tags = (names: string[], secret = '') =>
     names.map((name) => [name, mark(stringValue('x'), name === secret ? DECLARED : 0)]),
   );
 
-test("a secret among a resource's tags or its provider's defaults is hidden wherever it is copied, and no other tag is", () => {
-  const schema = withMirroredTags(schemaOf(['tags', 'tags_all'].map((name) => [name, { type: mapOf(STRING) }])));
+test("a secret among a resource's tags or its provider's defaults is hidden wherever it is copied, and no other tag is", async () => {
+  const plain = schemaOf(['tags', 'tags_all'].map((name) => [name, { type: mapOf(STRING) }]));
+  const binary: any = { resourceType: async () => ({ schema: plain }) };
+  const { schema } = (await withRules(binary, 'example.com/hashicorp/aws', undefined as any).resourceType('aws_any'))!;
   const defaults = objectValue([['tags', tags(['shared', 'team'], 'shared')]]);
   const value = objectValue([
     ['tags', tags(['own', 'plain', 'shared'], 'own')],

@@ -45,13 +45,27 @@ function plan(draft: Pick<Draft<typeof schema>, 'configValue' | 'setValue'>): vo
   if (given) for (const name of ['numeric', 'number'] as const) draft.setValue(name, given);
 }
 
-function generate(recipe: Recipe): string {
-  const classes = [
+function classesOf(recipe: Recipe): { characters: string[]; isAllowed: boolean; least: number }[] {
+  return [
     { characters: [...LETTERS], isAllowed: recipe.lower, least: recipe.min_lower },
     { characters: [...LETTERS.toUpperCase()], isAllowed: recipe.upper, least: recipe.min_upper },
     { characters: [...'0123456789'], isAllowed: recipe.numeric, least: recipe.min_numeric },
     { characters: [...(recipe.override_special || SPECIAL)], isAllowed: recipe.special, least: recipe.min_special },
   ];
+}
+
+function couldComeFrom(recipe: Recipe): boolean {
+  const [classes, given] = [classesOf(recipe), [...recipe.result!]];
+  const usable = classes.flatMap(({ characters, isAllowed, least }) => (isAllowed || least > 0 ? characters : []));
+  return (
+    given.length === recipe.length &&
+    given.every((each) => usable.includes(each)) &&
+    classes.every(({ characters, least }) => given.filter((each) => characters.includes(each)).length >= least)
+  );
+}
+
+function generate(recipe: Recipe): string {
+  const classes = classesOf(recipe);
   const allowed = classes.flatMap(({ characters, isAllowed }) => (isAllowed ? characters : []));
   if (allowed.length === 0) {
     throw new ProviderError('No characters to choose from', 'Set one of lower, upper, numeric and special to true.');
@@ -79,6 +93,7 @@ export const randomString = keptResource({
   version: 2,
   validate,
   plan,
+  couldComeFrom,
   upgrade: (stored, version) => (version < 2 ? withDefaults(stored) : undefined),
   create: (recipe) => asString(generate(recipe)),
   import: asString,
@@ -106,6 +121,7 @@ export const password = keptResource({
   version: 3,
   validate,
   plan,
+  couldComeFrom,
   upgrade(stored, version) {
     if (version > 3) return undefined;
     // The oldest version has no hash, and some releases stored that of another password.

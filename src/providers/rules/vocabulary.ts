@@ -1,4 +1,5 @@
 // The words in which a row states facts about a type. A row that names an attribute which the type lacks is void.
+import { LOCAL_FILE } from '../provider';
 import type { PlainObject } from '../schema';
 
 /**
@@ -12,6 +13,8 @@ export interface Reading {
   readonly places: readonly Place[];
   /** Nothing where these values name no such object. */
   readonly read: (...texts: string[]) => string | undefined;
+  /** What it gives is a path on this machine, from the root module's folder. */
+  readonly isPath?: boolean;
 }
 
 /** A remote object. Two names are equal if their kinds and their parts are. */
@@ -43,6 +46,8 @@ export const caseless = (place: Place): Reading => from(place, (text) => text.to
 
 /** What follows the last `/`: the name in a URL, or in many an ARN. */
 export const lastSegment = (place: Place): Reading => from(place, (text) => text.split('/').at(-1));
+
+export const localFile = (place: Place): Name => named(LOCAL_FILE, { ...from(place, (path) => path), isPath: true });
 
 /** Members of a setting that holds many, such as a role's attached policies. */
 export interface Members {
@@ -95,7 +100,7 @@ export interface Rule {
   readonly compare?: Readonly<Record<string, Meaning>>;
   /**
    * The arguments that name a local file, whose new contents are a change. Beside each are the arguments that hold a
-   * hash of the file, and decide in its place while one is set.
+   * hash of the file, and decide in its place while one is set. The last that holds a checksum tells what is there.
    */
   readonly files?: Readonly<Record<string, readonly string[]>>;
   /**

@@ -12,7 +12,7 @@ import {
 import { integer, map, set, string, type Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
 import { byAge } from '../adoption';
-import { arnFault, remoteNameOf } from '../arn';
+import { arnFault } from '../arn';
 import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
 import { policy } from '../policy/field';
@@ -218,6 +218,4 @@ export const stack = awsResource({
     if (typeof found === 'object') await finish('CREATE', found.id, intent, aws);
     return found;
   },
-  refusesTakenName: true,
-  remoteName: ({ region, name }) => remoteNameOf('stack', region, name),
 });

@@ -1,10 +1,9 @@
 import { millisecondsIn } from '../../../language/values/time';
 import type { Timeouts } from '../context';
 import { identifier } from '../fields';
-import { domainPolicyName } from '../parts';
 import { awsResource } from '../resource';
 import { accessPolicies } from './domain-schema';
-import { configure, describeDomain, domainName, elasticsearch, settle, startChange } from './service';
+import { configure, describeDomain, elasticsearch, settle, startChange } from './service';
 
 const TIMEOUTS = { update: '60m', delete: '90m' };
 
@@ -43,6 +42,4 @@ export const domainPolicy = awsResource({
     const meaning = (text: string): string => accessPolicies.attribute.equivalence!.canonical!(text, { arn: live.ARN });
     return meaning(access_policies) === meaning(live.AccessPolicies) ? { id: idFor(domain_name) } : 'absent';
   },
-  remoteName: ({ region, domain_name }) => domainPolicyName(region, domain_name),
-  parents: ({ region, domain_name }) => [domainName(region, domain_name)],
 });

@@ -12,13 +12,12 @@ import {
 import { ProviderError } from '../../provider';
 import { byAge } from '../adoption';
 import type { Aws } from '../context';
-import { domainPolicyName } from '../parts';
 import { awsResource } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { planDomain } from './domain-plan';
 import { SETTINGS, domainSchema } from './domain-schema';
 import { attributesFrom, settingsRequest } from './domain-settings';
-import { configure, describeDomain, domainName, elasticsearch, isSettled, settle } from './service';
+import { configure, describeDomain, elasticsearch, isSettled, settle } from './service';
 
 async function upgrade(DomainName: string, TargetVersion: string, aws: Aws): Promise<void> {
   await aws.send(new UpgradeElasticsearchDomainCommand({ DomainName, TargetVersion }));
@@ -93,7 +92,4 @@ export const domain = awsResource({
     const { DomainConfig } = await aws.send(new DescribeElasticsearchDomainConfigCommand({ DomainName }));
     return byAge(DomainConfig?.ElasticsearchVersion?.Status?.CreationDate, intent, { id: live.ARN });
   },
-  refusesTakenName: true,
-  remoteName: ({ region, domain_name }) => domainName(region, domain_name),
-  covers: ({ region, domain_name }) => ({ access_policies: [domainPolicyName(region, domain_name)] }),
 });

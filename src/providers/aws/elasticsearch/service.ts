@@ -4,7 +4,6 @@ import {
   UpdateElasticsearchDomainConfigCommand,
   type ElasticsearchDomainStatus,
 } from '@aws-sdk/client-elasticsearch-service';
-import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import type { Service } from '../session/service';
 
@@ -21,9 +20,6 @@ export const elasticsearch: Service = {
   },
   client: (settings) => new ElasticsearchServiceClient(settings),
 };
-
-export const domainName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('search domain', region, name);
 
 /** Nothing for a domain that is gone, or on its way out. */
 export async function describeDomain(DomainName: string, aws: Aws): Promise<ElasticsearchDomainStatus | undefined> {

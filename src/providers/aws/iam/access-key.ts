@@ -10,7 +10,7 @@ import { string } from '../../native/fields';
 import { mayBeFrom } from '../adoption';
 import { fixed, identifier } from '../fields';
 import { awsResource } from '../resource';
-import { NEW_ENTITY, iam, iamName } from './service';
+import { NEW_ENTITY, iam } from './service';
 import { accessKeysOf } from './user-belongings';
 
 /** The password for Amazon SES's SMTP interface that goes with a secret key, as the SES guide derives it. */
@@ -58,5 +58,4 @@ export const accessKey = awsResource({
   // A key that was made is of no use without its secret, so it is reported, never adopted.
   adopt: async ({ user }, aws, intent) =>
     (await accessKeysOf(user, aws)).some((key) => mayBeFrom(key.CreateDate, intent)) ? undefined : 'absent',
-  parents: ({ user }) => [iamName('user', user)],
 });

@@ -1,14 +1,14 @@
 // The resource types for one policy of a role or of a user.
 import { importParts } from '../../native/import-id';
 import type { ResourceType } from '../../provider';
-import { arnFault, parseArn } from '../arn';
+import { arnFault } from '../arn';
 import { identifier } from '../fields';
 import { nameFields } from '../naming';
 import { canonicalPolicy } from '../policy/canonical';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { holder, type HolderKind } from './holder';
-import { attachmentName, iam, iamName, nameFault } from './service';
+import { iam, nameFault } from './service';
 
 const holderField = identifier().check((name) => (name.startsWith('arn:') ? 'must be a name, not an ARN' : undefined));
 
@@ -42,8 +42,6 @@ export function inlinePolicyType(kind: HolderKind): ResourceType {
       );
       return { id: `${planned[owner]}:${planned.name}`, differs: live !== wanted };
     },
-    remoteName: (values) => iamName(`${kind} policy`, values[owner], values.name),
-    parents: (values) => [iamName(kind, values[owner])],
   });
 }
 
@@ -68,12 +66,6 @@ export function attachmentType(kind: HolderKind): ResourceType {
     async occupant(planned, aws) {
       const arns = await holder(kind, planned[owner], aws).attachedArns();
       return arns.includes(planned.policy_arn) ? { id: `${planned[owner]}/${planned.policy_arn}` } : undefined;
-    },
-    remoteName: (values) => attachmentName(kind, values[owner], values.policy_arn),
-    parents(values) {
-      // One of AWS's own policies may share its name with one of the account's.
-      const isOwn = parseArn(values.policy_arn)?.account !== 'aws';
-      return [iamName(kind, values[owner]), isOwn ? iamName('policy', values.policy_arn) : undefined];
     },
   });
 }

@@ -16,7 +16,7 @@ import { fixed } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource } from '../resource';
 import { fromTagList, toTagList } from '../tags';
-import { iam, iamName, nameFault, path } from './service';
+import { iam, nameFault, path } from './service';
 
 const getProfile = async (InstanceProfileName: string, aws: Aws): Promise<InstanceProfile> =>
   (await aws.send(new GetInstanceProfileCommand({ InstanceProfileName }))).InstanceProfile!;
@@ -79,8 +79,4 @@ export const instanceProfile = awsResource({
     await aws.send(new DeleteInstanceProfileCommand({ InstanceProfileName: id }));
   },
   adopt: async ({ name }, aws, intent) => byAge((await getProfile(name, aws)).CreateDate, intent, { id: name }),
-  refusesTakenName: true,
-  remoteName: ({ name }) => iamName('instance profile', name),
-  // A role leaves its profiles when it is deleted. The profile itself stays, since instances may be using it.
-  links: ({ role }) => ({ role: iamName('role', role) }),
 });

@@ -19,7 +19,7 @@ import { nameFields } from '../naming';
 import { compact, policy } from '../policy/field';
 import { awsResource, type WithCommon } from '../resource';
 import { fromTagList, toTagList } from '../tags';
-import { decodeDocument, iam, iamName, nameFault, path } from './service';
+import { decodeDocument, iam, nameFault, path } from './service';
 
 const MOST_VERSIONS = 5;
 
@@ -102,6 +102,4 @@ export const managedPolicy = awsResource({
     const { Policy } = await aws.send(new GetPolicyCommand({ PolicyArn: id }));
     return byAge(Policy!.CreateDate, intent, { id });
   },
-  refusesTakenName: true,
-  remoteName: ({ name }) => iamName('policy', name),
 });

@@ -24,7 +24,7 @@ import { compact, policy } from '../policy/field';
 import { awsResource, type WithCommon } from '../resource';
 import { fromTagList, toTagList } from '../tags';
 import { detachAll, holder, removeAllInline, type Holder } from './holder';
-import { attachmentName, decodeDocument, iam, iamName, nameFault, path } from './service';
+import { decodeDocument, iam, nameFault, path } from './service';
 
 const schema = {
   ...nameFields(64, nameFault),
@@ -163,10 +163,4 @@ export const role = awsResource({
     await aws.send(new DeleteRoleCommand({ RoleName }), { retry: { DeleteConflict: true } });
   },
   adopt: async ({ name }, aws, intent) => byAge((await getRole(name, aws)).CreateDate, intent, { id: name }),
-  refusesTakenName: true,
-  remoteName: ({ name }) => iamName('role', name),
-  covers: ({ name, inline_policy = [], managed_policy_arns = [] }) => ({
-    inline_policy: inline_policy.map((each) => iamName('role policy', name, each?.name)),
-    managed_policy_arns: managed_policy_arns.map((arn) => attachmentName('role', name, arn)),
-  }),
 });

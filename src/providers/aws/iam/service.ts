@@ -1,7 +1,6 @@
 import { IAMClient } from '@aws-sdk/client-iam';
 import { SECOND } from '../../../language/values/time';
 import { string, type Field } from '../../native/fields';
-import { remoteNameOf } from '../arn';
 import type { Service } from '../session/service';
 
 export const iam: Service = {
@@ -28,10 +27,3 @@ export const path = (): Field<string, 'always'> =>
   string()
     .default('/')
     .check((text) => (/^\/(.*\/)?$/.test(text) ? undefined : 'must begin and end with "/"'));
-
-/** IAM's names ignore case, and a path is no part of them, so an ARN's last part will do. */
-export const iamName = (kind: string, ...namesOrArns: (string | undefined)[]): string | undefined =>
-  remoteNameOf(kind, ...namesOrArns.map((each) => each?.split('/').at(-1)!.toLowerCase()));
-
-export const attachmentName = (kind: string, holder: string | undefined, arn: string | undefined): string | undefined =>
-  remoteNameOf(`${kind} attachment`, holder?.toLowerCase(), arn);

@@ -16,7 +16,7 @@ import { fixed, flag, text } from '../fields';
 import { awsResource } from '../resource';
 import { unless } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
-import { iam, iamName, nameFault, path } from './service';
+import { iam, nameFault, path } from './service';
 import { FORCED_SWEEPS, leaveGroups } from './user-belongings';
 
 const IN_USE = { DeleteConflict: true } as const;
@@ -76,6 +76,4 @@ export const user = awsResource({
     const { User } = await aws.send(new GetUserCommand({ UserName: name }));
     return byAge(User!.CreateDate, intent, { id: name });
   },
-  refusesTakenName: true,
-  remoteName: ({ name }) => iamName('user', name),
 });

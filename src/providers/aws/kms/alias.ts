@@ -12,7 +12,7 @@ import type { Aws } from '../context';
 import { fixed } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource } from '../resource';
-import { aliasName, keyIdOf, kms, sameKey } from './service';
+import { keyIdOf, kms, sameKey } from './service';
 
 const NEW_KEY = { retry: { NotFound: true }, retryFor: 3 * MINUTE } as const;
 
@@ -38,7 +38,6 @@ export const alias = awsResource({
     target_key_arn: string().computed(['target_key_id']),
   },
   naming: { defaultPrefix: 'alias/' },
-  redirects: true,
   async create({ name, target_key_id }, aws) {
     await aws.send(new CreateAliasCommand({ AliasName: name, TargetKeyId: target_key_id }), NEW_KEY);
     return { id: name };
@@ -65,6 +64,4 @@ export const alias = awsResource({
     const isOurs = found && keyIdOf(found.TargetKeyId ?? '') === keyIdOf(target_key_id);
     return isOurs && mayBeFrom(found.CreationDate, intent) ? { id: name } : 'absent';
   },
-  refusesTakenName: true,
-  remoteName: ({ region, name }) => aliasName(region, name),
 });

@@ -7,7 +7,7 @@ import { awsResource } from '../resource';
 import { AwsError } from '../session/errors';
 import { digestOf, isDigestOf } from './digest';
 import { decrypt, encrypt, encryptionContext, plaintext } from './encryption';
-import { aliasName, isAlias, kms, sameKey } from './service';
+import { isAlias, kms, sameKey } from './service';
 
 const schema = {
   key_id: identifier().equivalentWhen('same key, by ID and by ARN', sameKey),
@@ -75,5 +75,4 @@ export const ciphertext = awsResource({
     if (secret !== undefined && version === undefined) memo.digest = await digestOf(secret);
     return { id: new Date(time).toISOString().replace('T', ' ').replace('Z', ' +0000 UTC'), ciphertext_blob };
   },
-  links: ({ region, key_id }) => ({ key_id: aliasName(region, key_id) }),
 });

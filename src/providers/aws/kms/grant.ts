@@ -14,11 +14,11 @@ import { blocks, map, set, string, type Planned } from '../../native/fields';
 import { importParts } from '../../native/import-id';
 import { invalid } from '../../native/validate';
 import { byAge, mayBeFrom } from '../adoption';
-import { parseArn, remoteNameOf } from '../arn';
+import { parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier } from '../fields';
 import { awsResource } from '../resource';
-import { keyName, kms, sameKey } from './service';
+import { kms, sameKey } from './service';
 
 const filled = (context: Record<string, string> | undefined): Record<string, string> | undefined =>
   Object.keys(context ?? {}).length > 0 ? context : undefined;
@@ -129,6 +129,4 @@ export const grant = awsResource({
     const wasFree = intent.wasFree && Boolean(planned.name);
     return second ? undefined : byAge(first.CreationDate, { ...intent, wasFree }, idsOf(planned.key_id, first.GrantId));
   },
-  remoteName: ({ region, grant_id }) => remoteNameOf('grant', region, grant_id),
-  parents: ({ region, key_id }) => [keyName(region, key_id)],
 });

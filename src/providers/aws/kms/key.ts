@@ -23,7 +23,6 @@ import { refuseArgument } from '../../native/validate';
 import { mayBeFrom } from '../adoption';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
-import { keyPolicyName } from '../parts';
 import { canonicalPolicy } from '../policy/canonical';
 import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
@@ -31,7 +30,7 @@ import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import type { Tags } from '../tags';
 import { namesOf } from '../wire';
-import { keyIdOf, keyName, kms } from './service';
+import { keyIdOf, kms } from './service';
 
 const schema = {
   arn: fixed(),
@@ -235,6 +234,4 @@ export const key = awsResource({
       mayBeFrom(live.CreationDate, intent);
     return keys.some(isLike) ? undefined : 'absent';
   },
-  remoteName: ({ region, id }) => keyName(region, id),
-  covers: ({ region, id }) => ({ policy: [keyPolicyName(region, id)] }),
 });

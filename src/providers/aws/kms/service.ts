@@ -1,5 +1,5 @@
 import { KMSClient } from '@aws-sdk/client-kms';
-import { parseArn, remoteNameOf } from '../arn';
+import { parseArn } from '../arn';
 import type { Service } from '../session/service';
 
 export const kms: Service = {
@@ -11,13 +11,7 @@ export const kms: Service = {
 /** A key's ID, from its ID or its ARN. */
 export const keyIdOf = (idOrArn: string): string => parseArn(idOrArn)?.resource.replace(/^key\//, '') ?? idOrArn;
 
-export const keyName = (region: string | undefined, idOrArn: string | undefined): string | undefined =>
-  remoteNameOf('key', region, idOrArn && keyIdOf(idOrArn));
-
 export const isAlias = (keyId: string): boolean => keyIdOf(keyId).startsWith('alias/');
-
-export const aliasName = (region: string | undefined, nameOrArn: string | undefined): string | undefined =>
-  remoteNameOf('key alias', region, nameOrArn && keyIdOf(nameOrArn));
 
 export const sameKey = (a: string, b: string): boolean =>
   // The replicas of a multi-region key share an ID, so two ARNs are compared in full.

@@ -5,7 +5,7 @@ import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
 import { fixed, identifier, text } from '../fields';
 import { awsResource } from '../resource';
-import { BUSY, functionField, nameWithin, parentsOf } from './belonging';
+import { BUSY, functionField } from './belonging';
 import { invokeArn, lambda } from './service';
 
 const schema = {
@@ -34,7 +34,6 @@ async function describe(FunctionName: string, Name: string, aws: Aws): Promise<F
 export const alias = awsResource({
   service: lambda,
   schema,
-  redirects: true,
   async create(planned, aws) {
     const weights = planned.routing_config?.additional_version_weights;
     const command = new CreateAliasCommand({
@@ -68,9 +67,6 @@ export const alias = awsResource({
     const live = await describe(function_name, name, aws);
     return { id: live.id, importId: `${function_name}/${name}`, differs: live.function_version !== function_version };
   },
-  refusesTakenName: true,
-  remoteName: (values) => nameWithin('alias', { ...values, qualifier: values.name }),
-  parents: parentsOf,
 });
 
 export const aliasData = awsDataSource({

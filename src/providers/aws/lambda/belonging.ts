@@ -1,9 +1,9 @@
 // What the types that live in a function share.
 import { importParts } from '../../native/import-id';
-import { parseArn, remoteNameOf } from '../arn';
+import { parseArn } from '../arn';
 import { identifier, text } from '../fields';
 import type { ErrorPatterns } from '../session/errors';
-import { functionNameOf, functionRemoteName, withoutAccount } from './service';
+import { withoutAccount } from './service';
 
 /** A function, or one of its versions or aliases. */
 export interface Target {
@@ -32,16 +32,3 @@ export function importTarget(id: string): { function_name: string; qualifier: st
   const [name, qualifier = ''] = importParts(id, pattern, "a function's name, with or without a qualifier");
   return { function_name: name!, qualifier };
 }
-
-/** The remote name of something that belongs to the target. */
-export function nameWithin(kind: string, target: Target, ...parts: (string | undefined)[]): string | undefined {
-  const { region, function_name: name, qualifier } = target;
-  const version = qualifier || (name && withoutAccount(name).split(':')[1]) || qualifier;
-  return remoteNameOf(`function ${kind}`, region, name && functionNameOf(name), version, ...parts);
-}
-
-/** The function, and the alias if the qualifier names one. */
-export const parentsOf = (target: Target): (string | undefined)[] => [
-  functionRemoteName(target.region, target.function_name),
-  nameWithin('alias', target),
-];

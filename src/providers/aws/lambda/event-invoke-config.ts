@@ -8,7 +8,7 @@ import { arnFault } from '../arn';
 import type { Aws } from '../context';
 import { awsResource } from '../resource';
 import { wire } from '../wire';
-import { BUSY, importTarget, nameWithin, parentsOf, targetFields, targetRequest, type Target } from './belonging';
+import { BUSY, importTarget, targetFields, targetRequest, type Target } from './belonging';
 import { lambda } from './service';
 
 const destination = block({ destination: string().required().check(arnFault) });
@@ -47,6 +47,4 @@ export const eventInvokeConfig = awsResource({
   import: importTarget,
   occupant: (planned, aws) =>
     aws.send(new GetFunctionEventInvokeConfigCommand(targetRequest(planned))).then(() => ({ id: idOf(planned) })),
-  remoteName: (values) => nameWithin('invoke settings', values),
-  parents: parentsOf,
 });

@@ -1,11 +1,8 @@
 import { isWhollyKnown } from '../../../language/values/value';
 import type { Draft } from '../../native/draft';
-import type { Notes } from '../../native/resource';
 import { ProviderError } from '../../provider';
-import type { Aws } from '../context';
 import { CODE, SETTINGS, type FunctionFields } from './function-schema';
 import { defaultLogging } from './function-settings';
-import { hasNewPackage } from './package';
 
 type FunctionDraft = Draft<FunctionFields>;
 type Name = keyof FunctionFields;
@@ -52,7 +49,7 @@ function requireCompleteness(draft: FunctionDraft): void {
 /** With `publish`, a change of any of these publishes a version. */
 export const PUBLISHED_ON = ['publish', 'publish_to', ...CODE, ...SETTINGS] as const;
 
-export async function planFunction(draft: FunctionDraft, aws: Aws, notes: Notes): Promise<void> {
+export function planFunction(draft: FunctionDraft): void {
   requireCompleteness(draft);
   planDefaults(draft);
   const { prior, planned } = draft;
@@ -65,7 +62,7 @@ export async function planFunction(draft: FunctionDraft, aws: Aws, notes: Notes)
   const others = CODE.filter((name) => name !== 'source_code_hash');
   if (namesLiveCode && draft.isKnown('source_code_hash') && !draft.changed(...others))
     draft.set({ source_code_hash: prior.source_code_hash });
-  if (await hasNewPackage(draft, aws, notes)) draft.setUnknown('code_sha256');
+
   const isOff = draft.isKnown('publish') && !planned.publish;
   if (!isOff && draft.changed(...PUBLISHED_ON)) draft.setUnknown('version', 'qualified_arn', 'qualified_invoke_arn');
   // A function is durable, or runs on managed instances, from its creation or never.

@@ -27,8 +27,7 @@ import { AwsError, unless } from '../session/errors';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
 import { attributesFrom, codeRequest, creationRequest, settingsRequest } from './function-settings';
-import { noteUpload } from './package';
-import { functionNameOf, functionRemoteName, lambda } from './service';
+import { functionNameOf, lambda } from './service';
 
 const PATIENT: CallOptions = {
   retry: {
@@ -107,7 +106,7 @@ export const lambdaFunction = awsResource({
   plan: planFunction,
   async create(planned, aws, operation) {
     const Code = await codeRequest(planned, aws);
-    noteUpload(operation, Code.ZipFile);
+
     const tenancy = planned.tenancy_config;
     const command = new CreateFunctionCommand({
       ...creationRequest(planned),
@@ -188,7 +187,6 @@ export const lambdaFunction = awsResource({
       const Architectures = changed('architectures') ? (planned.architectures as Architecture[]) : undefined;
       await aws.send(new UpdateFunctionCodeCommand({ FunctionName, ...code, Architectures }), PATIENT);
       await settle(FunctionName, aws);
-      noteUpload(operation, code?.ZipFile);
     });
     await step(['reserved_concurrent_executions'], () =>
       setConcurrency(FunctionName, planned.reserved_concurrent_executions, aws),
@@ -225,6 +223,4 @@ export const lambdaFunction = awsResource({
     const live = (await aws.send(new GetFunctionCommand({ FunctionName }))).Configuration!;
     return { id: functionNameOf(FunctionName), differs: live.Role !== role };
   },
-  refusesTakenName: true,
-  remoteName: ({ region, function_name }) => functionRemoteName(region, function_name),
 });

@@ -11,7 +11,8 @@ import { importParts } from '../../native/import-id';
 import { createdSince, mayBeFrom } from '../adoption';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
-import { digestOf, hasNewPackage, noteUpload, readPackage } from './package';
+import { digestOf } from '../../rules/contents';
+import { readPackage } from './package';
 import { lambda } from './service';
 
 const source = string().optional().forcesReplacement();
@@ -51,13 +52,11 @@ export const layerVersion = awsResource({
     ['s3_key', 's3_bucket'],
     ['s3_object_version', 's3_bucket'],
   ],
-  async plan(draft, aws, notes) {
-    if (await hasNewPackage(draft, aws, notes)) draft.replaceBecause('filename');
-  },
-  async create(planned, aws, operation) {
+
+  async create(planned, aws) {
     const { filename, s3_bucket: S3Bucket, s3_key: S3Key, s3_object_version } = planned;
     const ZipFile = filename ? await readPackage(filename, aws) : undefined;
-    noteUpload(operation, ZipFile);
+
     const command = new PublishLayerVersionCommand({
       LayerName: planned.layer_name,
       Content: ZipFile ? { ZipFile } : { S3Bucket, S3Key, S3ObjectVersion: s3_object_version || undefined },
@@ -101,7 +100,7 @@ export const layerVersion = awsResource({
     if (second || !createdSince(new Date(first.CreatedDate!), intent)) return undefined;
     // Anyone may publish to a layer, so it takes the same contents too.
     const { Content } = await aws.send(new GetLayerVersionCommand({ LayerName, VersionNumber: first.Version }));
-    const digest = filename ? await digestOf(filename, aws) : source_code_hash;
+    const digest = filename ? await digestOf(aws.workdir.path(filename)) : source_code_hash;
     return digest && digest === Content?.CodeSha256 ? { id: first.LayerVersionArn } : undefined;
   },
 });

@@ -4,7 +4,7 @@ import { arnFault } from '../arn';
 import { identifier } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource } from '../resource';
-import { importTarget, nameWithin, parentsOf, targetFields } from './belonging';
+import { importTarget, targetFields } from './belonging';
 import { lambda } from './service';
 import { addStatement, findStatement, removeStatement } from './statements';
 
@@ -75,7 +75,4 @@ export const permission = awsResource({
     const importId = `${[function_name, qualifier].filter(Boolean).join(':')}/${id}`;
     return live && { id, importId, differs: live.Action !== planned.action };
   },
-  refusesTakenName: true,
-  remoteName: (values) => nameWithin('permission', values, values.statement_id),
-  parents: parentsOf,
 });

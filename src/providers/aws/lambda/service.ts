@@ -1,5 +1,5 @@
 import { LambdaClient } from '@aws-sdk/client-lambda';
-import { parseArn, partitionOf, remoteNameOf } from '../arn';
+import { parseArn, partitionOf } from '../arn';
 import type { Service } from '../session/service';
 
 export const lambda: Service = {
@@ -12,10 +12,6 @@ export const withoutAccount = (name: string): string => name.replace(/^.*:functi
 
 /** A function's bare name, from its name, its ARN or its partial ARN, with or without a qualifier. */
 export const functionNameOf = (nameOrArn: string): string => withoutAccount(nameOrArn).split(':')[0]!;
-
-/** For the `remoteName` of a function, and the `parents` of what lives in one. */
-export const functionRemoteName = (region: string | undefined, nameOrArn: string | undefined): string | undefined =>
-  remoteNameOf('function', region, nameOrArn && functionNameOf(nameOrArn));
 
 /** The ARN by which API Gateway calls a function, a version or an alias. */
 export function invokeArn(arn: string, path = '2015-03-31/functions/%/invocations'): string {

@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-lambda';
 import type { Aws } from '../context';
 import { BUSY, targetRequest, type Target } from './belonging';
-import { functionRemoteName } from './service';
+import { functionNameOf } from './service';
 
 export interface Statement {
   readonly Sid: string;
@@ -20,7 +20,7 @@ const lastWrites = new Map<string | undefined, Promise<unknown>>();
 
 /** Lambda can lose one of two writes that reach a function's policy together. */
 function inTurn(target: Target, aws: Aws, write: () => Promise<unknown>): Promise<unknown> {
-  const name = functionRemoteName(aws.region, target.function_name);
+  const name = `${aws.region} ${functionNameOf(target.function_name!)}`;
   const turn = (lastWrites.get(name) ?? Promise.resolve()).then(write, write);
   lastWrites.set(name, turn);
   return turn;

@@ -11,7 +11,7 @@ import { awsResource } from '../resource';
 import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { wire } from '../wire';
-import { BUSY, importTarget, nameWithin, parentsOf, targetFields, targetRequest, type Target } from './belonging';
+import { BUSY, importTarget, targetFields, targetRequest, type Target } from './belonging';
 import { lambda } from './service';
 import { addStatement } from './statements';
 
@@ -92,7 +92,4 @@ export const functionUrl = awsResource({
     const { AuthType } = await aws.send(new GetFunctionUrlConfigCommand(targetRequest(planned)));
     return { id: idOf(planned), differs: AuthType !== planned.authorization_type };
   },
-  refusesTakenName: true,
-  remoteName: (values) => nameWithin('URL', values),
-  parents: parentsOf,
 });

@@ -22,7 +22,7 @@ import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource } from '../resource';
 import type { Tags } from '../tags';
-import { groupName, logs } from './service';
+import { logs } from './service';
 
 const DAYS = [
   0, 1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653,
@@ -121,8 +121,6 @@ export const group = awsResource({
     if (!live) return 'absent';
     return byAge(new Date(live.creationTime!), intent, { id: name });
   },
-  refusesTakenName: true,
-  remoteName: ({ region, name }) => groupName(region, name),
 });
 
 export const groupData = awsDataSource({

@@ -1,5 +1,4 @@
 import { CloudWatchLogsClient } from '@aws-sdk/client-cloudwatch-logs';
-import { remoteNameOf } from '../arn';
 import type { Service } from '../session/service';
 
 export const logs: Service = {
@@ -10,6 +9,3 @@ export const logs: Service = {
   retry: { OperationAborted: true },
   client: (settings) => new CloudWatchLogsClient(settings),
 };
-
-export const groupName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('log group', region, name);

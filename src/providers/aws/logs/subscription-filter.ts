@@ -8,11 +8,11 @@ import {
 import { MINUTE } from '../../../language/values/time';
 import { set, string, type Planned } from '../../native/fields';
 import { importParts } from '../../native/import-id';
-import { arnFault, remoteNameOf } from '../arn';
+import { arnFault } from '../arn';
 import type { Aws } from '../context';
 import { flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
-import { groupName, logs } from './service';
+import { logs } from './service';
 
 const schema = {
   log_group_name: identifier(),
@@ -88,6 +88,4 @@ export const subscriptionFilter = awsResource({
     const live = await findFilter(planned, aws);
     return live && { id: idFor(group), importId: `${group}|${name}`, differs: live.destinationArn !== destination_arn };
   },
-  remoteName: ({ region, log_group_name, name }) => remoteNameOf('subscription filter', region, log_group_name, name),
-  parents: ({ region, log_group_name }) => [groupName(region, log_group_name)],
 });

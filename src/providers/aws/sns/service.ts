@@ -1,5 +1,4 @@
 import { SNSClient } from '@aws-sdk/client-sns';
-import { remoteNameOf } from '../arn';
 import type { CallOptions } from '../context';
 import type { Service } from '../session/service';
 import { json } from '../text-fields';
@@ -15,9 +14,6 @@ export const sns: Service = {
 export const NEW_PRINCIPAL: CallOptions = {
   retry: { InvalidParameter: /^(?!.*(Filter|Delivery|Archive|Replay)Policy)/s },
 };
-
-export const topicName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('topic', region, name);
 
 /** SNS spells out the members that were left out, as null or false. */
 export const deliveryPolicy = json((member) =>

@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/client-sns';
 import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string } from '../../native/fields';
-import { arnFault, parseArn, remoteNameOf } from '../arn';
+import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
@@ -16,7 +16,7 @@ import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
-import { NEW_PRINCIPAL, deliveryPolicy, sns, topicName } from './service';
+import { NEW_PRINCIPAL, deliveryPolicy, sns } from './service';
 
 const settings = {
   raw_message_delivery: flag(),
@@ -146,11 +146,5 @@ export const subscription = awsResource({
         each.Protocol === protocol && masked(each.Endpoint) === masked(endpoint) && parseArn(each.SubscriptionArn),
     );
     return found && { id: found.SubscriptionArn };
-  },
-  remoteName: ({ topic_arn, protocol, endpoint }) => remoteNameOf('subscription', topic_arn, protocol, endpoint),
-  parents({ topic_arn, owner_id }) {
-    const arn = parseArn(topic_arn);
-    // Another account's topic may share its name with one of ours.
-    return arn && arn.account === owner_id ? [topicName(arn.region, arn.resource)!] : [];
   },
 });

@@ -15,14 +15,13 @@ import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
 import { nameFields } from '../naming';
-import { topicPolicyName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { AwsError } from '../session/errors';
 import { fromTagList, toTagList } from '../tags';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
-import { NEW_PRINCIPAL, deliveryPolicy, sns, topicName } from './service';
+import { NEW_PRINCIPAL, deliveryPolicy, sns } from './service';
 
 const role = text().check(arnFault);
 const rate = integer().default(0).between(0, 100);
@@ -155,6 +154,4 @@ export const topic = awsResource({
   },
   delete: ({ id }, aws) => aws.send(new DeleteTopicCommand({ TopicArn: id })),
   import: (id) => ({ name: importParts(id, /^arn:[^:]+:sns:[^:]+:\d+:([^:]+)$/, "the topic's ARN")[0] }),
-  remoteName: ({ region, name }) => topicName(region, name),
-  covers: ({ arn }) => ({ policy: [topicPolicyName(arn)] }),
 });

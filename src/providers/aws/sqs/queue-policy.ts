@@ -1,9 +1,8 @@
 import { SetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import { identifier } from '../fields';
-import { queuePartName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
-import { attributesOf, awaitAttributes, nameInUrl, queueName, setAttributes, notShown, sqs } from './service';
+import { attributesOf, awaitAttributes, setAttributes, notShown, sqs } from './service';
 
 export const queuePolicy = awsResource({
   service: sqs,
@@ -27,6 +26,4 @@ export const queuePolicy = awsResource({
     const live = await attributesOf(id, aws);
     return live.Policy && notShown(live, { Policy }, aws).length === 0 ? { id } : 'absent';
   },
-  remoteName: ({ queue_url }) => queuePartName('policy', queue_url),
-  parents: ({ region, queue_url }) => [queueName(region, nameInUrl(queue_url))],
 });

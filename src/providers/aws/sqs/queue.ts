@@ -15,14 +15,13 @@ import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { fifoNameFault, requireFifoRules } from '../fifo';
 import { nameFields } from '../naming';
-import { queuePartName } from '../parts';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
 import { DENIED } from '../rights';
 import { unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
-import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, queueName, setAttributes, sqs } from './service';
+import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, setAttributes, sqs } from './service';
 
 const attributes = {
   fifo_queue: flag().forcesReplacement(),
@@ -126,6 +125,4 @@ export const queue = awsResource({
     const { CreatedTimestamp } = await attributesOf(id, aws);
     return intent.wasFree ? byAge(new Date(Number(CreatedTimestamp) * SECOND), intent, { id }) : 'absent';
   },
-  remoteName: ({ region, name }) => queueName(region, name),
-  covers: ({ id }) => Object.fromEntries(PARTS.map((name) => [name, [queuePartName(name, id)]])),
 });

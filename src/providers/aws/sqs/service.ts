@@ -1,5 +1,4 @@
 import { GetQueueAttributesCommand, SQSClient, SetQueueAttributesCommand } from '@aws-sdk/client-sqs';
-import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { canonicalPolicy } from '../policy/canonical';
 import type { Node } from '../policy/document';
@@ -16,9 +15,6 @@ export const sqs: Service = {
 };
 
 export const nameInUrl = (url: string): string => url.split('/').pop()!;
-
-export const queueName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('queue', region, name);
 
 /** SQS takes the count as a text or a number, and gives a number. */
 export const countAsNumber = (member: Node, key: string): Node =>

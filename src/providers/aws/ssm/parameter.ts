@@ -13,7 +13,6 @@ import { SECOND } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
 import type { Notes } from '../../native/resource';
 import { byAge } from '../adoption';
-import { remoteNameOf } from '../arn';
 import type { Aws } from '../context';
 import { awsResource } from '../resource';
 import { fromTagList, toTagList, type Tags } from '../tags';
@@ -22,11 +21,8 @@ import { getParameter, ssm } from './service';
 
 /** For how long a deleted parameter may still hold its name. */
 const REST = 30 * SECOND;
-/** Remote names, for the create that follows in a replacement. */
-const deleted = new Set<string | undefined>();
-
-const parameterName = (region: string | undefined, name: string | undefined): string | undefined =>
-  remoteNameOf('parameter', region, name);
+/** Regions and names, for the create that follows in a replacement. */
+const deleted = new Set<string>();
 
 const tagged = (ResourceId: string): { ResourceType: 'Parameter'; ResourceId: string } => ({
   ResourceType: 'Parameter',
@@ -78,7 +74,7 @@ export const parameter = awsResource({
       ...contents(planned, operation),
       ...(overwrite ? { Overwrite: true } : { Tags }),
     });
-    const isResting = deleted.has(parameterName(aws.region, id));
+    const isResting = deleted.has(`${aws.region} ${id}`);
     await aws.send(command, isResting ? { retry: { ParameterAlreadyExists: true }, retryFor: REST } : {});
     if (overwrite && Tags) {
       await operation.save({ id });
@@ -126,7 +122,7 @@ export const parameter = awsResource({
   },
   async delete({ name }, aws) {
     await aws.send(new DeleteParameterCommand({ Name: name }));
-    deleted.add(parameterName(aws.region, name));
+    deleted.add(`${aws.region} ${name}`);
   },
   import: () => ({ key_id: '' }),
   async adopt({ name, overwrite }, aws, intent) {
@@ -136,6 +132,4 @@ export const parameter = awsResource({
     const found = byAge(LastModifiedDate, intent, { id: name });
     return Version === 1 || LastModifiedDate!.getTime() < intent.time ? found : undefined;
   },
-  refusesTakenName: true,
-  remoteName: ({ region, name }) => parameterName(region, name),
 });

@@ -1,6 +1,5 @@
-import { resolve } from 'node:path';
-import { from, named, type Book, type Rule } from '../vocabulary';
+import { localFile, type Book, type Rule } from '../vocabulary';
 
-const file: Rule = { name: named('local_file', from('filename', resolve)), files: { source: [] } };
+const file: Rule = { name: localFile('filename'), files: { source: ['content_base64sha256'] } };
 
 export const local: Book = { isSelfContained: true, resources: { local_file: file, local_sensitive_file: file } };

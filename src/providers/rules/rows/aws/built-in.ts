@@ -59,7 +59,10 @@ export const builtIn: Rows = {
   },
   aws_lambda_function_event_invoke_config: { name: [ownFunction, qualifier], livesIn: inFunction },
   aws_lambda_function_url: { name: [ownFunction, qualifier], refusesTakenName: true, livesIn: inFunction },
-  aws_lambda_layer_version: { links: { s3_key: packageObject }, files: { filename: ['source_code_hash'] } },
+  aws_lambda_layer_version: {
+    links: { s3_key: packageObject },
+    files: { filename: ['source_code_hash', 'code_sha256'] },
+  },
   aws_lambda_permission: {
     name: [ownFunction, qualifier, 'statement_id'],
     refusesTakenName: true,

@@ -1,8 +1,4 @@
-// What tsiac knows about particular binaries, which the protocol does not tell.
-
-const SELF_CONTAINED = /\/(hashicorp|opentofu)\/(archive|cloudinit|local|null|random|time|tls)$/;
-
-export const isSelfContained = (source: string): boolean => SELF_CONTAINED.test(source);
+// Which of a binary's types share a limit on calls.
 
 /** The AWS services whose types do not all start with the service's name. */
 const AWS_SERVICES = Object.entries({

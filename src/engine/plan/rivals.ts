@@ -1,0 +1,177 @@
+// Refuses two blocks that would undo each other's work, before either has done any.
+import { error, type Diagnostic } from '../../language/syntax/diagnostics';
+import { sameValue } from '../../language/values/equal';
+import { childAt } from '../../language/values/path';
+import { isMapping, isWhollyKnown, mapChildren, type Value } from '../../language/values/value';
+import { appendAt } from '../../maps';
+import { LOOSE, type Claim, type ResourceType, type StandIn } from '../../providers/provider';
+import { isUnset, type Attribute } from '../../providers/schema';
+import { compareAddresses, declarationOf } from '../../state/address';
+import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
+import { qualified } from '../remote-names';
+import { isPending, type Change, type Realms } from './plan';
+import type { Planning } from './planning';
+import { rehearse } from './rehearsal';
+import { differ, wishIn } from './wishes';
+
+interface Owner {
+  readonly change: Change;
+  readonly declaration: ResourceDeclaration;
+  readonly type: ResourceType;
+  readonly config: Value;
+  /** As planned, but as configured where the plan knows less. */
+  readonly value: Value;
+}
+
+interface Held extends Claim {
+  readonly owner: Owner;
+}
+
+type Pair = readonly [Held, Held];
+
+function ownersIn({ walk, ledger }: Pick<Planning, 'walk' | 'ledger'>): Map<string, Owner> {
+  const owners = ledger.decisions.flatMap(({ change, config }): Owner[] => {
+    if (!config || !change?.after) return [];
+    const declaration = resourceAt(walk.graph, declarationOf(change.address))!;
+    const type = declaration.type as ResourceType;
+    const value = mapChildren(change.after, (part, name) => {
+      const given = childAt(config, name);
+      return isWhollyKnown(part) || !given || given.kind === 'null' ? part : given;
+    });
+    return [{ change, declaration, type, config, value }];
+  });
+  owners.sort((a, b) => compareAddresses(a.change.address, b.change.address));
+  return new Map(owners.map((owner) => [owner.change.address.text, owner]));
+}
+
+/** An object whose name is not known yet goes by its address. */
+function standInAmong(owners: ReadonlyMap<string, Owner>, nameOf: (address: string) => string | undefined): StandIn {
+  return (unknown, kind) => {
+    const { address, attribute } = (unknown.kind === 'unknown' && unknown.sameAs) || {};
+    if (address === undefined) return undefined;
+    if (kind === undefined) return LOOSE + JSON.stringify([address, attribute]);
+    return owners.get(address)?.type.kind === kind ? (nameOf(address) ?? `<${address}>`) : undefined;
+  };
+}
+
+function isIgnored({ declaration }: Owner, argument: string | undefined): boolean {
+  const { ignoreChanges } = declaration.resource;
+  return ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
+}
+
+/** What is in place, and stays so, has converged, whatever the rules say. */
+function isAtWork({ owner: { change }, argument, wishes }: Held): boolean {
+  if (change.action !== 'update') return isPending(change);
+  const names = argument ? [argument] : wishes?.();
+  const isChanged = (name: string): boolean =>
+    change.renewed.includes(name) || !sameValue(childAt(change.before, name)!, childAt(change.after, name)!);
+  return names?.some(isChanged) ?? false;
+}
+
+const isFirm = (names: Claim['members']): boolean => Boolean(names?.every((name) => name && !name.includes(LOOSE)));
+
+function leavesOut({ members: listed }: Held, { members, how }: Held): boolean {
+  if (!listed || !members) return how === 'adds';
+  if (listed.length === 0) return members.length > 0;
+  return isFirm(listed) && isFirm(members) && members.some((name) => !listed.includes(name));
+}
+
+type Wishes = Map<string, { readonly attribute: Attribute; readonly given: Value; readonly planned: Value }>;
+
+function wishesOf({ owner, argument, block, wishes }: Held, rehearsed: ReadonlyMap<string, Value>): Wishes {
+  const { type, change } = owner;
+  if (block && isMapping(block)) {
+    const { attributes } = type.schema.attributes.get(argument!)!.nested!.schema;
+    return new Map(
+      [...block.entries].map(([name, given]) => [name, { attribute: attributes.get(name)!, given, planned: given }]),
+    );
+  }
+  const config = rehearsed.get(change.address.text) ?? owner.config;
+  const names = argument ? [argument] : wishes!().filter((name) => !isIgnored(owner, name));
+  return new Map(
+    names.map((name) => [
+      name,
+      {
+        attribute: type.schema.attributes.get(name)!,
+        given: childAt(config, name)!,
+        planned: childAt(change.after!, name)!,
+      },
+    ]),
+  );
+}
+
+function contradict(pair: Pair, rehearsed: ReadonlyMap<string, Value>): boolean {
+  const [ours, theirs] = pair.map((each) => wishesOf(each, rehearsed)) as [Wishes, Wishes];
+  const isSameShape = pair.every(({ argument }) => !argument);
+  // An argument and a type of its own may call one text by two names, and give a block another shape.
+  const isOneText = !isSameShape && ours.size === 1 && theirs.size === 1;
+  return [...ours].some(([name, a]) => {
+    const b = isOneText ? [...theirs.values()][0] : theirs.get(name);
+    if (!b || (!isSameShape && [a, b].some(({ attribute }) => attribute.type.kind !== 'string'))) return false;
+    // A setting is written whole. Of an object, a block may leave some to another.
+    const isLeftOpen = ({ given, attribute }: typeof a): unknown =>
+      isUnset(given, attribute) && (attribute.computed || !pair[0].what);
+    if (isLeftOpen(a) || isLeftOpen(b)) return false;
+    const side = isWhollyKnown(a.planned) && isWhollyKnown(b.planned) ? 'planned' : 'given';
+    const attribute = a.attribute.equivalence ? a.attribute : b.attribute;
+    return differ(wishIn(a[side], attribute), wishIn(b[side], attribute), side === 'planned');
+  });
+}
+
+function refusal([first, second]: Pair): Diagnostic {
+  const words = ({ owner, argument }: Held): string =>
+    (argument ? `the ${argument} of ` : '') + owner.change.address.text;
+  const [a, b, inline] = [words(first), words(second), first.argument ?? second.argument];
+  const remedy = inline ? `Take ${inline} out, or the other block.` : 'Merge them into one block.';
+  const detail =
+    first.how === 'lists'
+      ? `${a} is all of ${first.what}, so it would take away what ${b} adds. Put that into ${first.argument} too, in place of its block, or take ${first.argument} out and give each a block of its own.`
+      : first.what
+        ? `${a} and ${b} each set ${first.what}, and differently, so each would undo the other. ${remedy}`
+        : `${a} and ${b} name one remote object, and want it different, so each would undo the other. Give one of them another name, or merge them.`;
+  const summary = `Two blocks own one ${first.what ? 'setting' : 'object'}`;
+  return error(summary, detail.replace(/^the /, 'The '), second.owner.declaration.range);
+}
+
+export async function checkRivals(
+  planning: Pick<Planning, 'walk' | 'ledger'>,
+  changes: ReadonlyMap<string, Change>,
+  realms: Realms,
+): Promise<void> {
+  const { walk } = planning;
+  const owners = ownersIn(planning);
+  const names = new Map<string, string | undefined>();
+  const standIn = standInAmong(owners, (address) => {
+    const { type, value } = owners.get(address)!;
+    // The first entry ends the recursion, where an object's name is its own unknown ID.
+    if (!names.has(address)) names.set(address, undefined).set(address, type.remoteName(value, standIn));
+    return names.get(address);
+  });
+  const claims = new Map<string, Held[]>();
+  for (const owner of owners.values()) {
+    for (const claim of owner.type.claims!(owner.value, owner.config, standIn)) {
+      if (claim.how !== 'adds' && isIgnored(owner, claim.argument)) continue;
+      appendAt(claims, qualified(realms, owner.change.provider, claim.name), { ...claim, owner });
+    }
+  }
+
+  const isLive = ([a, b]: Pair): boolean => a.owner !== b.owner && (isAtWork(a) || isAtWork(b));
+  const writers: Pair[][] = [];
+  for (const held of claims.values()) {
+    if (held.length < 2) continue;
+    const [first, ...others] = held.filter(({ how }) => how === 'writes');
+    writers.push(others.map((other): Pair => [first!, other]).filter(isLive));
+    const lists = held.filter(({ how }) => how === 'lists').slice(0, 2);
+    const pairs = lists.flatMap((list) =>
+      held.filter(({ how }) => how !== 'writes').map((other): Pair => [list, other]),
+    );
+    const clash = pairs.find((pair) => isLive(pair) && leavesOut(...pair));
+    if (clash) walk.diagnostics.push(refusal(clash));
+  }
+  const unsure = writers.flat(2).filter(({ owner }) => !isWhollyKnown(owner.config));
+  const rehearsed = await rehearse(walk, changes, new Set(unsure.map(({ owner }) => owner.declaration.id)));
+  for (const pairs of writers) {
+    const clash = pairs.find((pair) => contradict(pair, rehearsed));
+    if (clash) walk.diagnostics.push(refusal(clash));
+  }
+}
