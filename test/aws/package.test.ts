@@ -37,13 +37,13 @@ test("leaves a pipeline's code alone, and is no change when it is that code, is 
   await p.expectQuiet();
 });
 
-test('waits for the next plan if it changes after this one, and stays pending if its upload fails', async () => {
+test('is refused if it changes after a plan is saved, and stays pending if its upload fails', async () => {
   const p = configured(unhashed('timeout = var.step'));
   await p.apply();
   await p.ok('plan', '-var=step=2', '-out=plan');
   p.write('app.zip', lambdaPackage('next'));
   await aws.set({ faults: [{ call: 'lambda:PUT /2015-03-31/functions/app/code', times: 1, status: 400, code: 'No' }] });
-  await p.ok('apply', 'plan');
+  expect(await p.refuses('apply', 'plan')).toContain('has changed since the plan was made');
   await p.refuses('apply', '-auto-approve', '-var=step=3');
   expect(await p.changes('-var=step=3')).toEqual(['aws_lambda_function.app:update']);
 });
@@ -57,7 +57,7 @@ test('is watched from the first apply on, in a state that does not say what was 
     JSON.stringify(p.state(), (key, value) => (key === 'tsiac' ? undefined : value)),
   );
   expect((await p.apply()).output).toMatch(
-    /No changes[^]*Cannot tell whether the package|Cannot tell whether the package[^]*No changes/,
+    /No changes[^]*Cannot tell whether the file|Cannot tell whether the file[^]*No changes/,
   );
   p.write('app.zip', lambdaPackage('next'));
   expect(await p.changes()).toEqual(['aws_lambda_function.app:update']);

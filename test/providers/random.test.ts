@@ -72,3 +72,18 @@ test('an imported value, and one of an old schema version, are kept', async () =
   p.write('terraform.tfstate', JSON.stringify(state));
   await p.expectQuiet();
 });
+
+test.each([
+  ['special = false', 'update'],
+  ['override_special = "-"\n min_upper = 1\n keepers = { a = 1 }', 'update'],
+  ['numeric = false', 'delete-create'],
+  ['min_special = 1', 'delete-create'],
+])('an imported password is kept only if it fits its block: %s', async (body, action) => {
+  const block = (more: string) => `resource "random_password" "a" {\n length = 4\n ${more}\n}\n`;
+  const p = project({ 'main.tf': block(body) });
+  await p.ok('import', 'random_password.a', 'Ab3d');
+  expect(await p.changes()).toEqual([`random_password.a:${action}`]);
+  await p.apply();
+  p.write('main.tf', block(`${body}\n min_lower = 1`));
+  expect(await p.changes()).toEqual(['random_password.a:delete-create']);
+});

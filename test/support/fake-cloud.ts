@@ -3,6 +3,9 @@ import { dataSource } from '../../src/providers/native/data-source';
 import { list, string } from '../../src/providers/native/fields';
 import { provider } from '../../src/providers/native/provider';
 import { resource } from '../../src/providers/native/resource';
+import { withBook } from '../../src/providers/rules';
+import { named } from '../../src/providers/rules/vocabulary';
+import { Workdir } from '../../src/workdir';
 
 export interface FakeCall {
   action: 'create' | 'update' | 'delete' | 'read' | 'look';
@@ -68,8 +71,6 @@ export function fakeCloud() {
         id,
       ),
     import: (id) => ({ id }),
-    remoteName: ({ name }) => name,
-    parents: ({ parent }) => (parent ? [parent] : []),
   });
 
   const look = (kind: 'pure' | 'stable' | 'remote') =>
@@ -85,12 +86,14 @@ export function fakeCloud() {
 
   const fake = provider({
     schema: { endpoint: string().optional() },
-    resources: { fake_thing: () => thing, fake_unique: () => ({ ...thing, refusesTakenName: true }) },
+    resources: { fake_thing: () => thing, fake_unique: () => thing },
     dataSources: {
       fake_pure: () => look('pure'),
       fake_stable: () => look('stable'),
       fake_remote: () => look('remote'),
     },
   });
-  return Object.assign(cloud, { providers: { fake } });
+  const rule = { name: named('fake_thing', 'name'), livesIn: named('fake_thing', 'parent') };
+  const book = { resources: { fake_thing: rule, fake_unique: { ...rule, refusesTakenName: true } } };
+  return Object.assign(cloud, { providers: { fake: withBook(fake, async () => book, new Workdir(__dirname, {})) } });
 }

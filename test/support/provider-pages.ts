@@ -7,6 +7,7 @@ import type { Provider } from '../../src/providers/provider';
 import { BUILTIN_SOURCE, nativeProvider, nativeProviderNames } from '../../src/providers/registry';
 import { isArgument, type Attribute, type Schema } from '../../src/providers/schema';
 import { Workdir } from '../../src/workdir';
+import { rulesPage } from './rule-pages';
 
 const REPLACES = '**forces replacement**';
 const NOTICE = '<!-- `npm run docs` writes this page, from the schemas under src/providers. -->';
@@ -105,7 +106,7 @@ async function page(name: string, provider: Provider) {
 
 /** By file name. */
 export async function providerPages() {
-  const pages = new Map<string, string>();
+  const pages = new Map([['rules.md', await rulesPage()]]);
   for (const name of [...nativeProviderNames(), 'terraform']) {
     const source = name === 'terraform' ? BUILTIN_SOURCE : `registry.terraform.io/hashicorp/${name}`;
     pages.set(`${name}.md`, await page(name, (await nativeProvider(source, new Workdir(__dirname, {})))!));

@@ -63,7 +63,7 @@ export function withBook(provider: Provider, load: () => Promise<Book | undefine
     return (name) =>
       cached(made, name, async () => {
         const [type, book] = await Promise.all([find(name), load()]);
-        return type && book ? apply(name, type, { book, workdir, isBinary: Boolean(provider.binaryVersion) }) : type;
+        return type && book ? apply(name, type, { book, workdir, isBinary: Boolean(provider.version) }) : type;
       });
   }
   return {
