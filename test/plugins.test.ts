@@ -1,4 +1,5 @@
-import { chmodSync } from 'node:fs';
+import fc from 'fast-check';
+import { chmodSync, mkdirSync, readdirSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
@@ -7,6 +8,7 @@ import { call, requiring, terraformData } from './support/blocks';
 import { installed } from './support/installed';
 import { project } from './support/project';
 import { listen } from './support/servers';
+import { TREE_STEPS, treeConfiguration } from './support/tree-model';
 import { until } from './support/waiting';
 
 const DEMO_BINARY = `#!/bin/sh\nexec "${process.execPath}" "${join(__dirname, 'support/plugin-v6.js')}"\n`;
@@ -166,6 +168,25 @@ describe('a plugin on protocol 6', () => {
     await p.ok('init', '-plugin-dir=terraform.d/plugins', `-plugin-dir=${mirror}`);
     return p;
   }
+
+  test.each(fc.sample(TREE_STEPS, { seed: Number(process.env.SEED ?? 20261229), numRuns: 4 }).map((steps) => [steps]))(
+    'whose objects hold children leaves all that is configured, and an empty plan: random life %#',
+    async (steps) => {
+      const p = await withDemo('', { DEMO_TREE: 'tree' });
+      mkdirSync(p.path('tree'));
+      let succeeded = 0;
+      for (const step of steps) {
+        const { text, names, replaced } = treeConfiguration(step);
+        p.write('main.tf', REQUIRED + text);
+        const replacing = replaced.map((label) => `-replace=demo_thing.${label}`);
+        const { code, output } = await p.run('apply', '-auto-approve', '-verify', ...replacing);
+        if (code === 1 && output.includes('no home')) continue;
+        succeeded++;
+        expect([code, readdirSync(p.path('tree'), { recursive: true }).sort()]).toEqual([0, names]);
+      }
+      expect(succeeded).toBeGreaterThan(1);
+    },
+  );
 
   async function expectGone(pid: number) {
     const isAlive = () => {

@@ -118,6 +118,14 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: () => import('./commands/import'),
   },
   {
+    name: 'accept',
+    operands: '<ADDRESS>',
+    summary: 'Quiet a difference that comes back after each apply, for that pair of values',
+    example: 'accept aws_iam_role.app',
+    flags: [flag('-undo', 'Take back what was accepted.'), ...RUNNING],
+    load: () => import('./commands/accept'),
+  },
+  {
     name: 'settle',
     operands: '<ADDRESS> [ID]',
     summary: 'Say what an unanswered create made: the object with this ID, or nothing',

@@ -54,6 +54,7 @@ export interface Flags {
   readonly allowMissing?: boolean;
   readonly orCreate?: boolean;
   readonly id?: string;
+  readonly undo?: boolean;
 }
 
 export const flag = (usage: string, help: string): Flag => ({ usage, help });

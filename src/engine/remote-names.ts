@@ -1,10 +1,13 @@
 import { sameValue } from '../language/values/equal';
 import { childAt } from '../language/values/path';
+import { printJson } from '../language/values/json-text';
 import { cached } from '../maps';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { LOCAL_FILE, type ResourceType } from '../providers/provider';
 import { declarationOf } from '../state/address';
+import type { StoredObject } from '../state/state';
 import { resourceAt, type Graph } from './graph/declarations';
+import { sameRegistry } from './graph/provider-sources';
 import type { Change, Realms } from './plan/plan';
 
 /** A name holds within one realm: two accounts may each have a role called "app". */
@@ -20,6 +23,14 @@ export function redirects(change: Change, { redirectedBy = [] }: ResourceType): 
   return redirectedBy.some(
     (name) => renewed.includes(name) || !sameValue(childAt(before, name)!, childAt(after, name)!),
   );
+}
+
+/** A provider's identity of an object proves that two addresses are one. An equal ID does not. */
+export function identityName(
+  realms: Realms,
+  { address, provider, record: { identity } }: StoredObject,
+): string | undefined {
+  return identity ? qualified(realms, sameRegistry(provider), `${address.type} ${printJson(identity)}`) : undefined;
 }
 
 /** The objects that an instance keeps up through its own arguments. One under `ignore_changes` keeps up nothing. */

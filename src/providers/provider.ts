@@ -209,6 +209,7 @@ export interface ResourceType extends TypeCommon {
   remoteName(value: Value, standIn?: StandIn): string | undefined;
   /** Equal for the types that stand for the same objects. */
   readonly kind?: string | undefined;
+
   /** A create fails while an object of that remote name exists. */
   readonly refusesTakenName?: boolean | undefined;
   /** The remote names of the objects that take this one with them when they are deleted. */

@@ -6,7 +6,7 @@ import { objectKey } from '../state/state';
 import { explainer } from './causes';
 import { renderDiagnostics } from './diagnostics';
 import { counted, type Look } from './look';
-import { gravestFirst, notesOn, summaryLine, verbOf } from './plan-summary';
+import { gravestFirst, notesOn, riskLines, summaryLine, verbOf } from './plan-summary';
 import { NOTHING_TO_DO, renderChangedObject, renderDrift, renderOutputChanges } from './plan-text';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for headings, and for a workflow's own lines. */
@@ -73,6 +73,7 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
     fitting(changes, 'change', 0.7, (change) =>
       listItem(verbOf(change), objectKey(change), notesOn(change, page.explain)),
     ),
+    fitting(riskLines(plan), 'check', 0.3, (line) => listItem('check', line, [])),
     fitting(plan.waiting, 'waiting block', 0.3, (wait) => listItem('waits', wait.id, [`because ${waitText(wait)}`])),
     fitting(
       others.filter(([, diff]) => diff),

@@ -2,6 +2,7 @@
 import { isListed, type Change, type Plan } from '../engine/plan/plan';
 import { HIDDEN } from '../engine/secrets/net';
 import { givesAway } from '../engine/secrets/screen';
+import { appendAt } from '../maps';
 import { objectKey } from '../state/state';
 import type { Explainer } from './causes';
 import type { Look, Tone } from './look';
@@ -55,11 +56,31 @@ export function gravestFirst({ changes }: Plan): Change[] {
 export const shownImportId = ({ importId, hasSecretImportId, before }: Change): string =>
   hasSecretImportId || givesAway(importId!, before!) ? HIDDEN : importId!;
 
+function recurrenceNote({ address, recurring }: Change): string {
+  const { quote } = require('shlex') as typeof import('shlex');
+  return `(this difference in ${Object.keys(recurring!).join(', ')} came back after it was applied; if it is none, run: tsiac accept ${quote(address.text)})`;
+}
+
+const MOST_AT_RISK = 10;
+
+export function riskLines({ changes }: Plan): string[] {
+  const byCause = new Map<string, string[]>();
+  for (const { goesWith, address } of changes)
+    if (goesWith && goesWith !== address.text) appendAt(byCause, goesWith, address.text);
+  return [...byCause].flatMap(([cause, addresses]) => [
+    ...addresses.slice(0, MOST_AT_RISK).map((each) => `${each} will be checked, and restored if it goes with ${cause}`),
+    ...(addresses[MOST_AT_RISK] ? [`and so will ${addresses.length - MOST_AT_RISK} more`] : []),
+  ]);
+}
+
 /** What to say under a change's address. */
 export function notesOn(change: Change, explain: Explainer): string[] {
   const { causes, previousAddress, importId } = change;
   return [
     ...causes.map((cause) => `because ${explain.inFull(cause, change)}`),
+    ...(change.action === 'replace' && change.isConditional ? ['(only if the unknown values turn out to differ)'] : []),
+    ...(change.recurring ? [recurrenceNote(change)] : []),
+    ...(change.goesWith === change.address.text ? ['(will be checked, and restored if it goes with the old one)'] : []),
     ...(previousAddress === undefined ? [] : [`(moved from ${previousAddress})`]),
     ...(importId === undefined ? [] : [`(imported from ${JSON.stringify(shownImportId(change))})`]),
   ];
@@ -74,6 +95,9 @@ export function renderTable(plan: Plan, look: Look, explain?: Explainer): string
     const notes = explain ? notesOn(change, explain).map((note) => `${' '.repeat(13)}${note}\n`) : [];
     return `  ${look.paint(TONES[verbOf(change)], verbOf(change).padEnd(7))}  ${objectKey(change)}\n${notes.join('')}`;
   });
+  const risks = riskLines(plan).map((line) => `  # ${line}\n`);
   const more = all.length > rows.length ? `  … and ${all.length - rows.length} more, which -concise lists\n` : '';
-  return all.length === 0 ? '' : `\n${rows.join('')}${more}\n${look.paint('bold', summaryLine(plan))}\n`;
+  return all.length === 0
+    ? ''
+    : `${risks[0] ? `\n${risks.join('')}` : ''}\n${rows.join('')}${more}\n${look.paint('bold', summaryLine(plan))}\n`;
 }

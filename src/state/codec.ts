@@ -54,7 +54,7 @@ export function storedObject(record: ObjectRecord, value: Value, foreign?: JsonO
   };
 }
 
-interface Standing {
+interface Standing extends Pick<Annex, 'applied' | 'accepted'> {
   readonly tainted: boolean;
   readonly unfinished?: boolean | undefined;
   readonly isProtected?: boolean | undefined;
@@ -68,6 +68,8 @@ export function standingOf(record: ObjectRecord): Standing {
     tainted: status === 'tainted',
     unfinished: record.tsiac?.unfinished,
     isProtected: record.tsiac?.protected,
+    applied: record.tsiac?.applied,
+    accepted: record.tsiac?.accepted,
     dependencies,
     createFirst,
   };
@@ -85,6 +87,8 @@ export function recordOf(
   const configured = object.configured?.length ? object.configured : undefined;
   const memo = object.memo && Object.keys(object.memo).length > 0 ? object.memo : undefined;
   const unfinished = (standing.tainted && standing.unfinished) || undefined;
+  const { isProtected, applied, accepted } = standing;
+  const annex = { inferred, configured, memo, unfinished, protected: isProtected, applied, accepted };
   return {
     status: standing.tainted ? 'tainted' : undefined,
     schema_version: type.version,
@@ -95,10 +99,7 @@ export function recordOf(
     private: object.private,
     dependencies: standing.dependencies.length > 0 ? standing.dependencies : undefined,
     create_before_destroy: standing.createFirst || undefined,
-    tsiac:
-      inferred || configured || memo || unfinished || standing.isProtected !== undefined
-        ? { inferred, configured, memo, unfinished, protected: standing.isProtected }
-        : undefined,
+    tsiac: Object.values(annex).some((each) => each !== undefined) ? annex : undefined,
   };
 }
 

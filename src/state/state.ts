@@ -17,7 +17,13 @@ export interface Annex {
   readonly unfinished?: true | undefined;
   /** What its prevent_destroy came to, if that is computed. */
   readonly protected?: boolean | undefined;
+  /** The differences that its last change was to end, and those that a user has accepted. */
+  readonly applied?: Pairs | undefined;
+  readonly accepted?: Pairs | undefined;
 }
+
+/** By argument, a digest of what the object has and what the configuration asks for. */
+export type Pairs = Readonly<Record<string, string>>;
 
 /** An instance as the file has it, without its keys. It stays raw, so that what we do not touch is kept whole. */
 export interface ObjectRecord {

@@ -1,8 +1,8 @@
 // A provider that speaks plugin protocol 6, with nested attributes, and that fails on request: by its resource's name.
-const { appendFileSync, writeFileSync } = require('node:fs');
+const { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
 const { once } = require('node:events');
 const sshpk = require('sshpk');
-const { join } = require('node:path');
+const { dirname, join } = require('node:path');
 const grpc = require('@grpc/grpc-js');
 const { Packr } = require('msgpackr');
 const { parse } = require('protobufjs');
@@ -31,7 +31,7 @@ const { root } = parse(`syntax = "proto3";
   message ReadResourceOut { Value state = 1; bytes private = 3; }
   message PlanResourceChangeIn { Value prior = 2; Value proposed = 3; Value config = 4; bytes private = 5; Value meta = 6; }
   message PlanResourceChangeOut { Value state = 1; repeated Path replace = 2; bytes private = 3; repeated Diagnostic diagnostics = 4; bool legacy = 5; }
-  message ApplyResourceChangeIn { Value planned = 3; Value config = 4; bytes private = 5; Value meta = 6; }
+  message ApplyResourceChangeIn { Value prior = 2; Value planned = 3; Value config = 4; bytes private = 5; Value meta = 6; }
   message ApplyResourceChangeOut { Value state = 1; bytes private = 2; repeated Diagnostic diagnostics = 3; bool legacy = 4; }`);
 
 const packr = new Packr({ useRecords: false, variableMapSize: true });
@@ -57,6 +57,9 @@ const spoilt = (call, thing) => {
   return { ...thing, ...Object.fromEntries(changes.map(([name, value]) => [name, value === '?' ? undefined : value])) };
 };
 const legacy = Boolean(process.env.DEMO_LEGACY);
+
+/** With DEMO_TREE, a thing is a folder in that one: a create overwrites, and a delete takes all inside. */
+const folderOf = (thing) => process.env.DEMO_TREE && thing && join(process.env.DEMO_TREE, thing.name);
 
 let [reading, most] = [0, 0];
 let hear;
@@ -85,6 +88,8 @@ const handlers = {
     if (unpack(request.state).name === 'slow') await new Promise((resolve) => setTimeout(resolve, 1000));
     writeFileSync('most', String(most));
     reading--;
+    const folder = folderOf(unpack(request.state));
+    if (folder && !existsSync(folder)) return { state: pack(null) };
     return process.env.DEMO_READ ? { state: pack(spoilt('READ', unpack(request.state))) } : request;
   },
   MoveResourceState({ provider, type, raw }) {
@@ -109,11 +114,15 @@ const handlers = {
       private: kept,
     };
   },
-  async ApplyResourceChange({ planned, config, private: kept }) {
+  async ApplyResourceChange({ prior, planned, config, private: kept }) {
     writeFileSync('private', Buffer.from(kept));
     writeFileSync('received', unpack(config)?.key_wo ?? '');
     const thing = unpack(planned);
     writeFileSync('plugin.pid', String(process.pid));
+    const folder = folderOf(thing ?? unpack(prior));
+    if (folder && !thing) rmSync(folder, { recursive: true, force: true });
+    else if (folder && existsSync(dirname(folder))) mkdirSync(folder, { recursive: true });
+    else if (folder) return { state: prior, diagnostics: [{ severity: 1, summary: 'no home' }] };
     if (thing?.name === 'crash')
       process.stderr.write('panic: on purpose\n\ngoroutine 1 [running]:\nmain.go:1\n', () => process.exit(2));
     if (thing?.name === 'loud') {

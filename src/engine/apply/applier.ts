@@ -1,70 +1,76 @@
-import { error, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
-import { copyContents } from '../../state/state';
+import { type Diagnostic, error, hasErrors } from '../../language/syntax/diagnostics';
+import { departure } from '../../providers/checked';
+import { declarationOf, parseTarget } from '../../state/address';
+import { objectKey } from '../../state/state';
 import type { StateStore } from '../../state/store';
-import { INTERRUPTED, diagnose } from '../failures';
-import { hasChanges, type Plan } from '../plan/plan';
-import { schedule } from '../schedule';
-import { standingsOf } from '../standings';
-import { startWalk, type Environment } from '../walk/walk';
-import type { Applying, Tally } from './applying';
-import { predecessorsOf, type Task } from './order';
-import { RemoteNames } from '../remote-names';
+import { type Change, isPending, type Plan } from '../plan/plan';
+import type { Environment } from '../walk/walk';
+import type { ApplyRun, Tally } from './applying';
+import { planAgain } from './follow-up';
 import { refuseChangedFiles } from './planned-files';
-import { tasksFor } from './tasks';
+import { applyRound } from './round';
+import { settleAfter } from './settle';
 
-const DEFAULT_PARALLELISM = 10;
+// Applies a plan: its changes, then those that hung on unknown values, then what the deletes took along.
 
-/** Whatever fails, all that was done is in the state when this returns, or the diagnostics say where it is. */
+const WEIGHTS: Partial<Record<Change['action'], number>> = { 'no-op': 0, update: 1, replace: 2 };
+
+/** A change may turn out smaller than it was shown, and otherwise must be the same. */
+function isWithin(change: Change, shown: Change | undefined): boolean {
+  if (!shown || change.action !== shown.action) return WEIGHTS[change.action]! < (shown ? WEIGHTS[shown.action]! : 1);
+  return !shown.after || change.address.mode === 'data' || !departure(shown.after, change.after);
+}
+
+/** Plans the undecided changes again, now that more is known. */
+async function decide(run: ApplyRun, undecided: readonly Change[]): Promise<Plan | undefined> {
+  const { environment, tally, diagnostics, done } = run;
+  const isRequested = ({ causes }: Change): boolean => causes.some(({ kind }) => kind === 'requested');
+  const replace = undecided.filter(isRequested).map(({ address }) => parseTarget(address.text)!);
+  const plan = await planAgain(
+    run,
+    undecided.map(({ address }) => address.text),
+    { replace, earlier: done },
+  );
+  const shown = new Map(undecided.map((change) => [objectKey(change), change]));
+  for (const change of plan?.changes ?? []) {
+    const subject = objectKey(change);
+    const isRead = change.address.mode === 'data';
+    if (!isRead && !isWithin(change, shown.get(subject)))
+      diagnostics.push(
+        error(
+          'The plan is out of date',
+          `${subject} would now change in another way than the plan showed. Plan again.`,
+        ),
+      );
+    if (isRead || isPending(change)) continue;
+    environment.emit({ kind: 'skipped', activity: { subject, action: 'update' } });
+    tally.skipped++;
+  }
+  return hasErrors(diagnostics) ? undefined : plan;
+}
+
 export async function applyPlan(
   environment: Environment,
-  plan: Plan,
+  shown: Plan,
   store: StateStore,
   isSaved: boolean,
 ): Promise<{ tally: Tally; diagnostics: Diagnostic[] }> {
-  const walk = startWalk(
-    environment,
-    { phase: 'apply', planTime: plan.time },
-    plan.variables,
-    plan.mode === 'refresh-only',
-  );
-  const { diagnostics, signal } = walk;
-  if (isSaved) await refuseChangedFiles(environment, plan);
-  const imported = plan.changes.filter(({ importId }) => importId !== undefined).length;
+  if (isSaved) await refuseChangedFiles(environment, shown);
+  const imported = shown.changes.filter(({ importId }) => importId !== undefined).length;
   const tally = { added: 0, changed: 0, destroyed: 0, forgotten: 0, skipped: 0, imported };
-  const applying: Applying = {
-    walk,
-    plan,
-    store,
-    tally,
-    standings: standingsOf(walk.graph, new Set(plan.populated), new Set(plan.createFirst)),
-    names: new RemoteNames(),
-    results: new Map(),
-    deposed: new Map(),
-  };
-  const tasks = await tasksFor(applying, isSaved);
-
-  const contents = { ...copyContents(plan.start), secretKeys: walk.secrets.keys };
-  for (const { name, action } of plan.outputs) if (action === 'delete') contents.outputs.delete(name);
-  await store.begin(contents, hasChanges(plan));
-
-  let wasStopped = false;
-  const run = (task: Task): boolean | Promise<boolean> => {
-    wasStopped ||= signal.aborted || store.failure !== undefined;
-    return !wasStopped && (task.run?.() ?? true);
-  };
-  try {
-    await schedule(tasks, predecessorsOf, run, environment.parallelism ?? DEFAULT_PARALLELISM);
-  } finally {
-    await store.finish().catch((thrown) => diagnostics.push(...diagnose(thrown)));
+  const run: ApplyRun = { environment, store, shown, tally, diagnostics: [], done: [] };
+  for (let plan: Plan | undefined = shown; plan;) {
+    const later = new Set(plan.undecided);
+    const isLater = ({ address }: Change): boolean => later.has(declarationOf(address));
+    const changes = plan.changes.filter((each) => !isLater(each));
+    const undecided: Change[] = plan.changes.filter(isLater).filter(isPending);
+    const round: Plan = { ...plan, changes, skipped: [...plan.skipped, ...later] };
+    const walk = await applyRound(environment, round, store, tally, isSaved && plan === shown);
+    for (const change of changes.filter(isPending)) run.done.push(change);
+    run.diagnostics.push(...walk.diagnostics);
+    if (hasErrors(run.diagnostics)) break;
+    if (!undecided[0] && shown.mode === 'normal') await settleAfter(run, walk);
+    plan = undecided[0] && (await decide(run, undecided));
   }
-  if (wasStopped && signal.aborted) diagnostics.push(INTERRUPTED);
-  if (wasStopped && !hasErrors(diagnostics)) {
-    diagnostics.push(
-      error(
-        'The apply stopped early',
-        `A write of the state failed: ${store.failure}\nAll finished work has since been stored. Apply again.`,
-      ),
-    );
-  }
-  return { tally, diagnostics };
+  return { tally, diagnostics: run.diagnostics };
 }

@@ -1,8 +1,9 @@
+import type { Diagnostic } from '../../language/syntax/diagnostics';
 import type { Value } from '../../language/values/value';
 import type { StateStore } from '../../state/store';
-import type { Plan } from '../plan/plan';
+import type { Change, Plan } from '../plan/plan';
 import type { Standings } from '../standings';
-import type { Walk } from '../walk/walk';
+import type { Environment, Walk } from '../walk/walk';
 import type { RemoteNames } from '../remote-names';
 
 export interface Tally {
@@ -11,11 +12,22 @@ export interface Tally {
   destroyed: number;
   forgotten: number;
   imported: number;
-  /** Updates that turned out empty. */
+  /** Updates and replacements that turned out empty. */
   skipped: number;
 }
 
-/** The state of one apply. */
+/** All the rounds of one approved plan. */
+export interface ApplyRun {
+  readonly environment: Environment;
+  readonly store: StateStore;
+  readonly shown: Plan;
+  readonly tally: Tally;
+  readonly diagnostics: Diagnostic[];
+  /** The changes of the rounds so far. */
+  readonly done: Change[];
+}
+
+/** The state of one round. */
 export interface Applying {
   readonly walk: Walk;
   readonly plan: Plan;

@@ -8,7 +8,7 @@ import { removalOf, resourceAt } from '../graph/declarations';
 import type { Change } from '../plan/plan';
 import { refuseSecondCreate } from '../plan/recovery';
 import { runProvisioners } from '../provisioners/run';
-import { qualified } from '../remote-names';
+import { identityName, qualified } from '../remote-names';
 import { memberScope, withSelf } from '../walk/expansion';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore } from '../walk/stored';
@@ -50,7 +50,7 @@ export async function deleteObject(applying: Applying, change: Change): Promise<
   await announced(walk, { subject, action: 'delete' }, idOf(change.before), async () => {
     await provisionDestroy(walk, stored, change.before!);
     await names.inTurn(name, async () => {
-      if (type.livesOutside && !names.isWanted(name)) {
+      if (type.livesOutside && !names.isWanted(name) && !names.isWanted(identityName(plan.realms, stored))) {
         if (name !== undefined) await unlink(applying, name);
         await store.intend({ ...intent, ...editFor(stored, undefined), action: 'delete' });
         await type.apply(

@@ -2,7 +2,7 @@
 import { components } from '../schedule';
 
 /** When orders contradict each other, the weakest give way. What evaluation needs never does. */
-const GIVES_WAY = ['left over', 'passing through', 'between providers', 'configured', 'recorded'] as const;
+const GIVES_WAY = ['first', 'left over', 'passing through', 'between providers', 'configured', 'recorded'] as const;
 type Strength = (typeof GIVES_WAY)[number];
 
 export interface Task {
@@ -10,6 +10,7 @@ export interface Task {
   follows?: [Task, Strength][];
   /** Tells whether it succeeded. A task without it only joins others. */
   run?: () => boolean | Promise<boolean>;
+  hasSucceeded?: boolean;
 }
 
 /** A block's operations of one kind stand between two tasks, so that no edge joins a pair of instances. */
@@ -36,6 +37,11 @@ export const leftOverOf = (id: string): string => `${id} (deposed)`;
 export function follow(later: Task, earlier: Task, strength: Strength): void {
   (later.follows ??= []).push([earlier, strength]);
 }
+
+/** What only goes `first` may fail, and stop nothing. */
+export const mayRun = ({ needs, follows = [] }: Task): boolean =>
+  needs.every(({ hasSucceeded }) => hasSucceeded) &&
+  follows.every(([{ hasSucceeded }, strength]) => hasSucceeded || strength === 'first');
 
 export const predecessorsOf = ({ needs, follows }: Task): Task[] =>
   follows ? [...needs, ...follows.map(([task]) => task)] : needs;

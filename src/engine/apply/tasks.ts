@@ -8,9 +8,10 @@ import { outputRecord } from '../../state/codec';
 import { objectKey } from '../../state/state';
 import { diagnose } from '../failures';
 import { dependenciesOf, resourceAt, type Declaration, type ResourceDeclaration } from '../graph/declarations';
+import { livesOutside } from '../plan/at-risk';
 import { unlessNull } from '../plan/outputs';
 import type { Change } from '../plan/plan';
-import { coveredBy, qualified } from '../remote-names';
+import { coveredBy, identityName, qualified } from '../remote-names';
 import { asWarnings, checkConditions } from '../walk/conditions';
 import { openEphemeral } from '../walk/ephemeral';
 import {
@@ -116,6 +117,10 @@ async function orderByRemoteName(
     const upstream = causes.flatMap((cause) => (cause.kind === 'upstream' && byAddress.get(cause.address)) || []);
     for (const earlier of upstream) follow(write, earlier, 'configured');
   }
+  for (const { action, address } of plan.changes) {
+    const stays = action === 'no-op' || action === 'update' ? plan.start.objects.get(address.text) : undefined;
+    if (stays) names.want(identityName(plan.realms, stays));
+  }
   for (const change of deleting.size > 0 ? plan.changes : []) {
     const { action, address, before, after } = change;
     if (address.mode === 'data' || action === 'forget') continue;
@@ -138,6 +143,32 @@ async function orderByRemoteName(
       if (deletion) follow(deletes.get(parent)!, deletion, 'configured');
       if (write && writes.has(parent)) follow(write, writes.get(parent)!, 'configured');
     }
+  }
+}
+
+/** The new object may turn out to be the old one under another address, which a later delete would take away. */
+function deleteBeforeCreating(
+  { walk, plan, standings }: Applying,
+  writes: ReadonlyMap<Change, Task>,
+  deletes: ReadonlyMap<Change, Task>,
+  newTask: () => Task,
+): void {
+  const cleared = new Map<string, Task>();
+  const kindOf = ({ provider, address }: Change): string => qualified(plan.realms, provider, address.type);
+  for (const [change, deletion] of deletes) {
+    const { action, address, deposed } = change;
+    if (
+      action === 'forget' ||
+      deposed ||
+      !livesOutside(walk.graph, address) ||
+      standings(declarationOf(address)).createFirst
+    )
+      continue;
+    follow(cached(cleared, kindOf(change), newTask), deletion, 'first');
+  }
+  for (const [change, write] of writes) {
+    const earlier = change.action === 'create' || change.action === 'replace' ? cleared.get(kindOf(change)) : undefined;
+    if (earlier) follow(write, earlier, 'first');
   }
 }
 
@@ -229,6 +260,7 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
   if (deletes.size > 0 || plan.changes.some((change) => change.action === 'update' && change.renewed[0])) {
     orderBlocks(blocks, newTask);
     await orderByRemoteName(applying, writes, deletes);
+    deleteBeforeCreating(applying, writes, deletes, () => newTask());
     breakCycles(tasks);
   }
   return tasks;

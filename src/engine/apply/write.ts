@@ -15,12 +15,13 @@ import {
 import { recordOf } from '../../state/codec';
 import { editFor } from '../../state/journal';
 import { putAside, type StoredObject } from '../../state/state';
+import { differencesOf, withAccepted } from '../differences';
 import { announced } from '../events';
 import { ignoreChanges } from '../plan/ignore-changes';
 import type { Change } from '../plan/plan';
 import { refuseSecondCreate } from '../plan/recovery';
 import { runProvisioners } from '../provisioners/run';
-import { qualified } from '../remote-names';
+import { identityName, qualified } from '../remote-names';
 import { withSelf } from '../walk/expansion';
 import { protectionToRecord } from '../walk/protection';
 import { read, storedRead } from '../walk/read';
@@ -55,7 +56,13 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
   const prior = change.action === 'update' ? await restore(walk, stored!, type) : undefined;
   const written = await configAt(walk, site, scope);
   const config = requireKnown(
-    prior ? ignoreChanges(written, prior.marked, resource.ignoreChanges, type.schema) : written,
+    prior
+      ? withAccepted(
+          ignoreChanges(written, prior.marked, resource.ignoreChanges, type.schema),
+          prior.marked,
+          change.accepted,
+        )
+      : written,
     body,
   );
   const renewed = change.action === 'update' ? change.renewed : [];
@@ -63,7 +70,13 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
   const call = await callTo(walk, provider, subjectAt(site));
   const { planned, replaceBecause } = await type.plan({ prior: prior?.object, config, renewed, shown }, call);
   refuseDeparture(replaceBecause[0] ?? departure(change.after!, planned.value), body);
-  const standing = { ...applying.standings(declaration.id), isProtected: protectionToRecord(resource, scope) };
+  const standing = {
+    ...applying.standings(declaration.id),
+    isProtected: protectionToRecord(resource, scope),
+    applied:
+      change.before && type.livesOutside ? differencesOf(type.schema, change.before, config, planned.value) : undefined,
+    accepted: applying.plan.start.objects.get(address.text)?.record.tsiac?.accepted,
+  };
   const toStored: Write['toStored'] = (object, tainted) => {
     const value = markAnswer(walk, type.schema, unknownAsNull(object.value), config, planned.value);
     const record = recordOf({ ...object, value }, type, { ...standing, tainted, unfinished: tainted });
@@ -106,7 +119,9 @@ async function send(applying: Applying, write: Write, isUnfinished: boolean): Pr
       throw thrown;
     });
     names.want(nameOf(result!));
-    await store.record([toStored(result!, isUnfinished)], [], intent.token);
+    const stored = toStored(result!, isUnfinished);
+    names.want(identityName(applying.plan.realms, stored));
+    await store.record([stored], [], intent.token);
     return result!;
   });
 }

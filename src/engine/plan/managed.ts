@@ -8,6 +8,7 @@ import { isMapping, originOf, SENSITIVE, stringValue, type Value } from '../../l
 import type { Call, PlanAnswer, ResourceType } from '../../providers/provider';
 import { contains } from '../../state/address';
 import { recordOf } from '../../state/codec';
+import { standingPairs, withAccepted } from '../differences';
 import { protectionToRecord, refusePreventedDestroy } from '../walk/protection';
 import { configAt, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
 import { providerAddress } from '../walk/stored';
@@ -127,16 +128,30 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     address,
   }));
 
-  const answer = await type.plan({ prior: object, config, renewed, ignored }, call);
+  const planWith = (config: Value): Promise<PlanAnswer> => type.plan({ prior: object, config, renewed, ignored }, call);
+  const annex = prior.stored.record.tsiac;
+  let answer = await planWith(config);
+  let accepted = annex?.accepted && Object.keys(standingPairs(annex.accepted, marked, config) ?? {});
+  if (accepted?.[0]) {
+    // An update that is due anyway sends what is configured, as the object's own form of it may not be fit to send.
+    const quiet = await planWith(withAccepted(config, marked, accepted));
+    if (sameValue(quiet.planned.value, marked) || (answer.replaceBecause[0] && !quiet.replaceBecause[0]))
+      answer = quiet;
+    else accepted = undefined;
+  }
   for (const { argument, because } of answer.renewals ?? []) {
     if (renewed.includes(argument)) continue;
     renewed.push(argument);
     causes.push(because === 'file' ? { kind: 'file', path: [argument] } : { kind: 'drift', path: [because.witness] });
   }
+  const recurring = standingPairs(annex?.applied, marked, config);
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
   const before = markPaths(marked, markedPaths(after, SENSITIVE));
-  const equivalences = prior.equivalences.concat(answer.equivalences);
+  const equivalences = prior.equivalences.concat(
+    answer.equivalences,
+    accepted?.map((name) => ({ path: [name], rule: 'accepted; take it back with tsiac accept -undo' })) ?? [],
+  );
   const { configured } = answer.planned;
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
@@ -144,8 +159,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   if (staysInPlace && !renewed[0] && sameValue(before, after)) {
     const isProtected = protectionToRecord(resource, scope);
     const news = newMarks(marked, config);
-    if (isProtected && prior.stored.record.tsiac?.protected === false)
-      news.push({ cause: { kind: 'protected' }, isChange: true });
+    if (isProtected && annex?.protected === false) news.push({ cause: { kind: 'protected' }, isChange: true });
     return {
       key,
       prior,
@@ -167,7 +181,12 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
       toStore: (standings) => ({
         address,
         provider: providerAddress(declaration.provider, prior.stored),
-        record: recordOf({ ...answer.planned, value: after }, type, { ...standings(id), tainted: false, isProtected }),
+        record: recordOf({ ...answer.planned, value: after }, type, {
+          ...standings(id),
+          tainted: false,
+          isProtected,
+          accepted: annex?.accepted,
+        }),
       }),
     };
   }
@@ -192,6 +211,8 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         digests: answer.digests,
         causes,
         renewed,
+        recurring: accepted?.[0] ? undefined : recurring,
+        accepted,
       },
     };
   }
@@ -209,6 +230,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     importId,
     before,
     equivalences,
+    recurring,
     after: fresh,
     digests,
     causes: forced ? [forced, ...causes] : causes,

@@ -3,7 +3,7 @@ import type { Path } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { JudgedEquivalent } from '../../providers/provider';
 import type { Address, Target } from '../../state/address';
-import type { Contents, Identity } from '../../state/state';
+import type { Contents, Identity, Pairs } from '../../state/state';
 
 /** Why something changes. `place` is a file and line, and `path` is the argument of the thing that changes. */
 export type Cause =
@@ -52,6 +52,12 @@ interface Common {
   readonly importIdentity?: Json | undefined;
   readonly hasSecretImportId?: boolean | undefined;
 
+  /** The address of a deleted object that may take this one along. The apply then puts it back. */
+  readonly goesWith?: string | undefined;
+  /** The differences that were applied before, and have come back. */
+  readonly recurring?: Pairs | undefined;
+  /** The arguments whose differences are accepted, and are left as they are. */
+  readonly accepted?: readonly string[] | undefined;
   /** What the state held, where the refresh found something else, or nothing. */
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */
@@ -75,6 +81,8 @@ export type Change = Common &
         readonly after: Value;
         readonly replacePaths: readonly Path[];
         readonly createsFirst: boolean;
+        /** Only unknown values force it, so it is made only if they turn out to differ. */
+        readonly isConditional?: boolean;
       }
     | { readonly action: 'delete' | 'forget'; readonly before: Value; readonly after?: undefined }
   );
@@ -126,6 +134,8 @@ export interface Plan {
   readonly waiting: readonly Wait[];
   /** The IDs that an apply must not evaluate: what waits, and what was not targeted. */
   readonly skipped: readonly string[];
+  /** The IDs that are planned again, once the values that their conditional replacements hang on are known. */
+  readonly undecided: readonly string[];
   /** The blocks that will have objects. */
   readonly populated: readonly string[];
   /** The blocks whose new objects are created before their old ones are deleted. */
@@ -164,11 +174,14 @@ export interface PlanOptions {
   readonly excludes: readonly Target[];
   /** In a later round: the IDs that waited. Everything else has been applied, and is taken from the state. */
   readonly only?: ReadonlySet<string>;
+  /** For a round that needs no approval: the only instances that may change, and the IDs that stay out. */
+  readonly within?: { readonly addresses: ReadonlySet<string>; readonly skipped: readonly string[] };
   /** What the earlier rounds changed, which may still trigger a replacement. */
   readonly earlier?: readonly Change[];
 }
 
-export const isPartial = ({ targets, excludes }: PlanOptions): boolean => targets.length + excludes.length > 0;
+export const isPartial = ({ targets, excludes, within }: PlanOptions): boolean =>
+  targets.length + excludes.length > 0 || within !== undefined;
 
 export function waitText({ because, on }: Wait): string {
   if (because === 'dependency') return `it depends on ${on}, which waits`;

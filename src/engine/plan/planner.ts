@@ -15,7 +15,9 @@ import { type Graph, removalOf, resourceAt } from '../graph/declarations';
 import { reachable } from '../schedule';
 import { type Standings, standingsOf } from '../standings';
 import { type Environment, startWalk } from '../walk/walk';
+import { markAtRisk } from './at-risk';
 import { checkAddresses, holdBackDeletes } from './checks';
+import { markConditional } from './conditional';
 import { decideAll } from './decide';
 import { Ledger } from './ledger';
 import { checkStatements, checkVacated } from './move-statements';
@@ -111,9 +113,10 @@ export async function makePlan(
   basis: Basis,
   variables: ReadonlyMap<string, Value>,
   options: PlanOptions,
+  time = timestamp(new Date()),
 ): Promise<{ plan?: Plan; diagnostics: Diagnostic[] }> {
   const { graph, signal, secrets } = environment;
-  const time = timestamp(new Date());
+
   const contents = copyContents(basis.contents);
   const recovery = options.only ? [] : await recoverCreates(environment, contents, variables);
   const walk = startWalk(environment, { phase: 'plan', planTime: time }, variables, options.mode === 'refresh-only');
@@ -134,12 +137,16 @@ export async function makePlan(
   if (hasErrors(walk.diagnostics)) return { diagnostics: [...recovery, ...inOrder(walk.diagnostics)] };
 
   const byKey = changesIn(ledger, movedFrom);
-  const changes = [...byKey.values()];
+
   checkAddresses(planning, byKey);
-  if (options.mode === 'normal') checkVacated(graph, changes, walk.diagnostics);
+  if (options.mode === 'normal') checkVacated(graph, [...byKey.values()], walk.diagnostics);
   const heldBack = holdBackDeletes(planning, byKey);
-  const realms = await realmsOf(walk, changes.some(isPending) ? changes.map(({ provider }) => provider) : []);
-  if (options.mode === 'normal' && changes.some(isPending)) await checkRivals(planning, byKey, realms);
+  const hasWork = [...byKey.values()].some(isPending);
+  const realms = await realmsOf(walk, hasWork ? Array.from(byKey.values(), ({ provider }) => provider) : []);
+  if (options.mode === 'normal' && hasWork) await checkRivals(planning, byKey, realms);
+  const undecided = hasWork ? markConditional(graph, stored, byKey, heldBack) : [];
+  if (hasWork) markAtRisk(graph, realms, byKey);
+  const changes = [...byKey.values()];
   const diagnostics = [...recovery, ...inOrder(walk.diagnostics)];
   if (hasErrors(diagnostics)) return { diagnostics };
 
@@ -167,6 +174,7 @@ export async function makePlan(
     populated: [...new Set(populated)].sort(),
     createFirst: [...createFirst],
     heldBack,
+    undecided,
     realms,
     secretKeys: [...secrets.keys].sort(),
     delegated: ids.flatMap((id) => {

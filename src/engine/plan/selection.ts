@@ -23,7 +23,7 @@ export interface Selection {
   covers(address: Address): boolean;
 }
 
-type Stored = ReadonlyMap<string, readonly StoredObject[]>;
+export type Stored = ReadonlyMap<string, readonly StoredObject[]>;
 
 export const storedDependencies = (stored: Stored, id: string): Set<string> =>
   new Set(stored.get(id)?.flatMap(({ record }) => record.dependencies ?? []));
@@ -87,9 +87,11 @@ function followers(graph: Graph, walked: ReadonlySet<string>, inPart: ReadonlySe
   return complete;
 }
 
-export function select(graph: Graph, stored: Stored, { mode, targets, excludes }: PlanOptions): Selection {
+export function select(graph: Graph, stored: Stored, { mode, targets, excludes, within }: PlanOptions): Selection {
   const isDestroy = mode === 'destroy';
   const all = isDestroy ? neededToDestroy(graph) : new Set(graph.declarations.keys());
+  for (const id of within?.skipped ?? []) all.delete(id);
+  if (within) return { walked: all, covers: ({ text }) => within.addresses.has(text) };
   const isStored = (target: Target): boolean =>
     [...stored.values()].some((objects) => objects.some(({ address }) => contains(target, address)));
   const given = !targets[0] ? excludes : isDestroy ? targets.filter(isStored) : targets;

@@ -85,6 +85,9 @@ function changesJson(plan: Plan): Document[] {
       action_reason: actionReason(change),
       tsiac: {
         causes: change.causes.map((cause) => ({ ...cause, text: explain.inFull(cause, change) })),
+        conditional: (action === 'replace' && change.isConditional) || undefined,
+        goes_with: change.goesWith,
+        recurring: change.recurring && Object.keys(change.recurring),
         unknown_origins: Object.fromEntries(unknownOrigins(after)),
         equivalences: (change.equivalences ?? []).map(({ path, rule }) => ({ path, rule })),
       },

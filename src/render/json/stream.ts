@@ -11,7 +11,7 @@ import { addressOf, formatKey, formatModule, formatName, parseAddress, type Addr
 import { LANGUAGE_VERSION } from '../../state/state';
 import { explainer } from '../causes';
 import type { Look } from '../look';
-import { countsOf, shownImportId, summaryLine } from '../plan-summary';
+import { countsOf, riskLines, shownImportId, summaryLine } from '../plan-summary';
 import { addressOfSubject, eventText, shownId, tallyLine, type TimedEvent } from '../progress';
 import { diagnosticJson } from './diagnostics';
 import { actionReason } from './plan';
@@ -119,7 +119,10 @@ export function planMessages(plan: Plan, look: Look): Message[] {
         action: actionOf(change),
         reason: reason && (REASONS[reason] ?? reason),
         importing: importId === undefined ? undefined : { id: importIdentity ? undefined : shownImportId(change) },
-        tsiac: { because: causes.map((cause) => look.secrets.maskKeys(explain.inFull(cause, change))) },
+        tsiac: {
+          conditional: (change.action === 'replace' && change.isConditional) || undefined,
+          because: causes.map((cause) => look.secrets.maskKeys(explain.inFull(cause, change))),
+        },
       },
     };
   });
@@ -136,6 +139,7 @@ export function planMessages(plan: Plan, look: Look): Message[] {
     ...drift,
     ...changes,
     ...waits,
+    ...riskLines(plan).map((text) => ({ type: 'log', text })),
     {
       type: 'change_summary',
       text: summaryLine(plan),

@@ -1,0 +1,73 @@
+import { error, hasErrors } from '../../language/syntax/diagnostics';
+import { copyContents } from '../../state/state';
+import type { StateStore } from '../../state/store';
+import { INTERRUPTED, diagnose } from '../failures';
+import { hasChanges, type Plan } from '../plan/plan';
+import { schedule } from '../schedule';
+import { standingsOf } from '../standings';
+import { type Environment, startWalk, type Walk } from '../walk/walk';
+import type { Applying, Tally } from './applying';
+import { mayRun, predecessorsOf, type Task } from './order';
+import { RemoteNames } from '../remote-names';
+import { tasksFor } from './tasks';
+
+const DEFAULT_PARALLELISM = 10;
+
+/** Carries out the plan's changes. Whatever fails, all that was done is in the state, or the diagnostics say where it is. */
+export async function applyRound(
+  environment: Environment,
+  plan: Plan,
+  store: StateStore,
+  tally: Tally,
+  isSaved = false,
+): Promise<Walk> {
+  const walk = startWalk(
+    environment,
+    { phase: 'apply', planTime: plan.time },
+    plan.variables,
+    plan.mode === 'refresh-only',
+  );
+  const { diagnostics, signal } = walk;
+
+  const applying: Applying = {
+    walk,
+    plan,
+    store,
+    tally,
+    standings: standingsOf(walk.graph, new Set(plan.populated), new Set(plan.createFirst)),
+    names: new RemoteNames(),
+    results: new Map(),
+    deposed: new Map(),
+  };
+  const tasks = await tasksFor(applying, isSaved);
+
+  const contents = { ...copyContents(plan.start), secretKeys: walk.secrets.keys };
+  for (const { name, action } of plan.outputs) if (action === 'delete') contents.outputs.delete(name);
+  await store.begin(contents, hasChanges(plan));
+
+  let wasStopped = false;
+  const run = (task: Task): boolean | Promise<boolean> => {
+    wasStopped ||= signal.aborted || store.failure !== undefined;
+    const outcome = !wasStopped && mayRun(task) && (task.run?.() ?? true);
+    const note = (hasSucceeded: boolean): true => {
+      task.hasSucceeded = hasSucceeded;
+      return true;
+    };
+    return typeof outcome === 'boolean' ? note(outcome) : outcome.then(note);
+  };
+  try {
+    await schedule(tasks, predecessorsOf, run, environment.parallelism ?? DEFAULT_PARALLELISM);
+  } finally {
+    await store.finish().catch((thrown) => diagnostics.push(...diagnose(thrown)));
+  }
+  if (wasStopped && signal.aborted) diagnostics.push(INTERRUPTED);
+  if (wasStopped && !hasErrors(diagnostics)) {
+    diagnostics.push(
+      error(
+        'The apply stopped early',
+        `A write of the state failed: ${store.failure}\nAll finished work has since been stored. Apply again.`,
+      ),
+    );
+  }
+  return walk;
+}

@@ -1,0 +1,48 @@
+// Differences between an object and its configuration, as digests: to know one that comes back, and one that is accepted.
+import { createHash } from 'node:crypto';
+import { sameValue } from '../language/values/equal';
+import { toJson } from '../language/values/json';
+import { printJson } from '../language/values/json-text';
+import { childAt } from '../language/values/path';
+import { isWhollyKnown, mapChildren, NULL, type Value } from '../language/values/value';
+import type { Schema } from '../providers/schema';
+import type { Pairs } from '../state/state';
+
+function digestOf(name: string, prior: Value, config: Value): string | undefined {
+  const pair = [childAt(prior, name) ?? NULL, childAt(config, name) ?? NULL];
+  return pair.every(isWhollyKnown)
+    ? createHash('sha256')
+        .update(printJson([name, ...pair.map(toJson)]))
+        .digest('base64url')
+        .slice(0, 22)
+    : undefined;
+}
+
+/** Each argument that a change would alter. What the provider computes in its wake is no difference. */
+export function differencesOf(
+  { attributes, type }: Schema,
+  prior: Value,
+  config: Value,
+  planned: Value,
+): Pairs | undefined {
+  const pairs = [...type.attributes.keys()].flatMap((name) => {
+    const { computed, writeOnly } = attributes.get(name)!;
+    const isAsked = !writeOnly && !(computed && childAt(config, name)!.kind === 'null');
+    const digest =
+      isAsked && !sameValue(childAt(prior, name)!, childAt(planned, name)!) && digestOf(name, prior, config);
+    return digest ? [[name, digest] as const] : [];
+  });
+  return pairs[0] && Object.fromEntries(pairs);
+}
+
+/** Those of the pairs that stand today. */
+export function standingPairs(pairs: Pairs | undefined, prior: Value, config: Value): Pairs | undefined {
+  const found = pairs && Object.entries(pairs).filter(([name, digest]) => digestOf(name, prior, config) === digest);
+  return found?.[0] && Object.fromEntries(found);
+}
+
+export function withAccepted(config: Value, prior: Value, names: readonly string[] = []): Value {
+  return names[0]
+    ? mapChildren(config, (part, name) => (names.includes(String(name)) ? childAt(prior, name)! : part))
+    : config;
+}
