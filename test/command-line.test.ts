@@ -39,13 +39,11 @@ test('bash completes commands, subcommands and flags', async () => {
 
 test.each(COMMANDS)('the help of $name has an example, which that command accepts', async (spec) => {
   const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
-  await expect(parseCommandLine([...spec.name.split(' '), '--help'], jest.fn())).rejects.toMatchObject({ exitCode: 0 });
+  await expect(parseCommandLine([...spec.name.split(' '), '--help'])).rejects.toMatchObject({ exitCode: 0 });
   const help = write.mock.calls.join('');
   write.mockRestore();
   const [, example] = /\nExample:\n {2}tsiac ([^>\n]+)/.exec(help)!;
-  const chosen = jest.fn();
-  await parseCommandLine(example.trim().split(' '), chosen);
-  expect(chosen.mock.calls[0][0]).toBe(spec);
+  expect((await parseCommandLine(example.trim().split(' ')))?.spec).toBe(spec);
 });
 
 test.each(['test', 'providers mirror', 'state replace-provider'])(

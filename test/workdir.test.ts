@@ -2,7 +2,7 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Output } from '../src/cli/output';
-import { parseCommandLine, type Chosen } from '../src/cli/program';
+import { parseCommandLine } from '../src/cli/program';
 import { runCommand } from '../src/cli/run';
 import { PLATFORM } from '../src/install/plugins/installed';
 import { lambdaPackage } from './aws/cases';
@@ -33,9 +33,7 @@ const away = (files: Parameters<typeof project>[0], env = {}) =>
   project(files, { HOME: 'home', TF_DATA_DIR: undefined, TF_WORKSPACE: undefined, WORD: 'ours', ...env });
 
 async function run(p: Project, ...words: string[]) {
-  let choice: Parameters<Chosen>;
-  await parseCommandLine(words, (...chosen) => (choice = chosen));
-  return runCommand(...choice!, p.workdir);
+  return runCommand((await parseCommandLine(words))!, p.workdir);
 }
 
 async function ok(p: Project, ...words: string[]) {

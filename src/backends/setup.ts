@@ -55,7 +55,7 @@ interface Setup {
   record(): void;
 }
 
-interface SetupRequest {
+export interface SetupRequest {
   /** If given, they take the place of those that were recorded. */
   readonly backendConfig?: readonly string[] | undefined;
   /** Go by nothing that this folder has used before. */

@@ -1,5 +1,4 @@
 import type { Root } from '../roots/root';
-import type { Workdir } from '../workdir';
 import type { Flag, Flags } from './flags';
 import { Terminal } from './terminal';
 
@@ -7,12 +6,14 @@ export interface Invocation {
   readonly terminal: Terminal;
   readonly flags: Flags;
   readonly operands: readonly string[];
-  readonly workdir: Workdir;
   readonly root: Root;
 }
 
-/** Gives the exit code, or throws a DiagnosticError, which makes it 1. */
-export type Run = (invocation: Invocation) => Promise<number>;
+/** Gives the exit code where that may be other than 0, or throws a DiagnosticError, which makes it 1. */
+export type Run = (invocation: Invocation) => Promise<number | void>;
+
+/** What a command line asks for. */
+export type Choice = Pick<Invocation, 'flags' | 'operands'> & { readonly spec: CommandSpec };
 
 export interface CommandSpec {
   /** Such as `state show`. */

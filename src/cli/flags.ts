@@ -1,5 +1,7 @@
 // The flags that several commands share. They are written here as the user writes them.
-import type { InputFlag } from '../config/inputs';
+import type { RootOptions } from '../roots/context';
+import type { InitOptions } from '../roots/init';
+import type { PlanRequest } from '../roots/plan-options';
 
 export interface Flag {
   /** Such as `-out=FILE`. One without a value is a switch, which also takes `=true` and `=false`. */
@@ -10,28 +12,15 @@ export interface Flag {
 }
 
 /** All that any command can be given. A switch is absent unless the user set it. */
-export interface Flags {
+export interface Flags extends RootOptions, PlanRequest, InitOptions {
   readonly color?: boolean;
   readonly input?: boolean;
-  readonly inputs?: readonly InputFlag[];
-  readonly lock?: boolean;
-  readonly lockTimeout?: string;
-  readonly parallelism?: string;
-  readonly destroy?: boolean;
-  readonly refreshOnly?: boolean;
-  readonly refresh?: boolean;
-  readonly replace?: readonly string[];
-  readonly target?: readonly string[];
-  readonly exclude?: readonly string[];
   readonly out?: string;
   readonly detailedExitcode?: boolean;
   readonly autoApprove?: boolean;
   readonly verify?: boolean;
   readonly json?: boolean;
   readonly raw?: boolean;
-  readonly upgrade?: boolean;
-  readonly backend?: boolean;
-  readonly get?: boolean;
   readonly force?: boolean;
   readonly compactWarnings?: boolean;
   readonly update?: boolean;
@@ -42,14 +31,8 @@ export interface Flags {
   readonly write?: boolean;
   readonly format?: string;
   readonly concise?: boolean;
-  readonly pluginDir?: readonly string[];
   readonly plan?: string;
-  readonly lockfile?: string;
   readonly generateConfigOut?: string;
-  readonly backendConfig?: readonly string[];
-  readonly migrateState?: boolean;
-  readonly forceCopy?: boolean;
-  readonly reconfigure?: boolean;
   readonly dryRun?: boolean;
   readonly allowMissing?: boolean;
   readonly orCreate?: boolean;

@@ -1,7 +1,8 @@
 import { realpathSync, statSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { Workdir } from '../workdir';
-import { parseCommandLine, type Chosen } from './program';
+import type { Choice } from './command';
+import { parseCommandLine } from './program';
 import { VERSION_TEXT } from './version-text';
 
 /** Takes -chdir from the words. */
@@ -19,12 +20,12 @@ function workdirOf(words: string[]): Workdir {
 
 async function main(words: string[]): Promise<number> {
   let workdir: Workdir;
-  let choice: Parameters<Chosen> | undefined;
+  let choice: Choice | undefined;
   try {
     workdir = workdirOf(words);
     if (/^(-v|--?version)$/.test(words[0] ?? '')) words[0] = 'version';
     if (words.join() === 'version') console.log(VERSION_TEXT);
-    else await parseCommandLine(words, (...chosen) => (choice = chosen));
+    else choice = await parseCommandLine(words);
   } catch (thrown) {
     if (thrown instanceof CommanderError) return thrown.exitCode;
     console.error(`Error: ${(thrown as Error).message}`);
@@ -33,7 +34,7 @@ async function main(words: string[]): Promise<number> {
   if (!choice) return 0;
   const { runCommand } = await import('./run');
   // A user's provider may have left a connection open, and Node's own way out would first collect the garbage.
-  process.exit(await runCommand(...choice, workdir));
+  process.exit(await runCommand(choice, workdir));
 }
 
 void main(process.argv.slice(2)).then((code) => (process.exitCode = code));

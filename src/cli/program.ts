@@ -1,11 +1,9 @@
 // Reads a command line as Terraform's, and hands it to commander.
 import { Command, Option } from 'commander';
 import { COMMANDS, LACKING_COMMANDS } from './catalogue';
-import type { CommandSpec } from './command';
-import { NO_COLOR, type Flag, type Flags } from './flags';
+import type { Choice, CommandSpec } from './command';
+import { NO_COLOR, type Flag } from './flags';
 import { GROUPS } from './state-commands';
-
-export type Chosen = (spec: CommandSpec, flags: Flags, operands: string[]) => void;
 
 const partsOf = ({ usage }: Flag): [name: string, value: string | undefined] => {
   const [, name, value] = /^-([^=]+)(?:=(.+))?$/.exec(usage)!;
@@ -31,7 +29,7 @@ function inCommanderForm(words: readonly string[], flags: readonly Flag[]): stri
   return result;
 }
 
-function addCommand(parent: Command, spec: CommandSpec, chosen: Chosen): Command {
+function addCommand(parent: Command, spec: CommandSpec, chosen: (choice: Choice) => void): Command {
   const command = parent.command(spec.name.split(' ').at(-1)!).description(spec.summary);
   const collected: Record<string, unknown[]> = {};
   if (spec.operands) command.arguments(spec.operands);
@@ -49,7 +47,7 @@ function addCommand(parent: Command, spec: CommandSpec, chosen: Chosen): Command
     if (!value && each !== NO_COLOR) command.addOption(new Option(`--no-${name}`).hideHelp());
   }
   command.addHelpText('after', `\nExample:\n  tsiac ${spec.example}`);
-  return command.action(() => chosen(spec, { ...command.opts(), ...collected }, command.args));
+  return command.action(() => chosen({ spec, flags: { ...command.opts(), ...collected }, operands: command.args }));
 }
 
 async function wordsFromEnvironment(name: string): Promise<string[]> {
@@ -58,8 +56,9 @@ async function wordsFromEnvironment(name: string): Promise<string[]> {
   return joined ? (await import('shlex')).split(joined) : [];
 }
 
-/** Calls `chosen` for a command that is to run. For help or a mistake, it prints and throws a CommanderError. */
-export async function parseCommandLine(words: readonly string[], chosen: Chosen): Promise<void> {
+/** For help or a mistake, it prints and throws a CommanderError. */
+export async function parseCommandLine(words: readonly string[]): Promise<Choice | undefined> {
+  let choice: Choice | undefined;
   const program = new Command('tsiac')
     .usage('[-chdir=DIR] <command> [flags]')
     .description("Infrastructure as code, in Terraform's language. Flags take one dash or two.")
@@ -77,10 +76,11 @@ export async function parseCommandLine(words: readonly string[], chosen: Chosen)
   for (const each of spec ? [spec] : COMMANDS) {
     const [first, second] = each.name.split(' ') as [string, string?];
     if (second && !groups.has(first)) groups.set(first, program.command(first).description(GROUPS[first] ?? ''));
-    const added = addCommand(groups.get(first) ?? program, each, chosen);
+    const added = addCommand(groups.get(first) ?? program, each, (made) => (choice = made));
     if (!second) groups.set(first, added);
   }
   const named = spec?.name.split(' ') ?? [];
   const rest = [...(spec ? await wordsFromEnvironment(spec.name) : []), ...words.slice(named.length)];
   program.parse([...named, ...inCommanderForm(rest, [...(spec?.flags ?? []), NO_COLOR])], { from: 'user' });
+  return choice;
 }

@@ -1,18 +1,13 @@
 import { diagnose } from '../engine/failures';
 import { openRoot } from '../roots/root';
 import type { Workdir } from '../workdir';
-import type { CommandSpec } from './command';
-import { STREAM, type Flags } from './flags';
+import type { Choice } from './command';
+import { STREAM } from './flags';
 import { Terminal } from './terminal';
 import { chooseView } from './views/choose';
 
 /** Whatever goes wrong ends as diagnostics and exit code 1, never as a stack trace. */
-export async function runCommand(
-  spec: CommandSpec,
-  flags: Flags,
-  operands: string[],
-  workdir: Workdir,
-): Promise<number> {
+export async function runCommand({ spec, flags, operands }: Choice, workdir: Workdir): Promise<number> {
   const [terminal, { run }] = await Promise.all([Terminal.open(flags), spec.load()]);
   const tellFailure = (thrown: unknown): void => terminal.tell(diagnose(thrown, {}, `tsiac ${spec.name} failed`));
   // A user's provider may throw where nothing awaits it. The journal covers this end as it does a kill.
@@ -27,7 +22,7 @@ export async function runCommand(
   try {
     if (spec.flags.includes(STREAM)) terminal.view = await chooseView(terminal.streams, flags);
     const root = openRoot(workdir, flags, terminal, terminal.look.secrets);
-    code = await run({ terminal, flags, operands, workdir, root }).finally(root.close);
+    code = (await run({ terminal, flags, operands, root }).finally(root.close)) ?? 0;
   } catch (thrown) {
     tellFailure(thrown);
   }

@@ -11,10 +11,9 @@ export async function showEdit(
   { terminal, flags, root }: Invocation,
   operation: string,
   edit: (contents: Contents) => string[],
-): Promise<number> {
+): Promise<void> {
   const lines = await editState(loadProject(root), operation, edit, flags.dryRun);
   terminal.say([...new Set(lines)].map((line) => `${line}\n`).join(''));
-  return 0;
 }
 
 export function refuseMissing(text: string, { objects }: Contents): never {
@@ -22,7 +21,7 @@ export function refuseMissing(text: string, { objects }: Contents): never {
   fail('No such instance', `The state holds nothing at ${text}.${advice}`);
 }
 
-export function setTainted(invocation: Invocation, isTainted: boolean): Promise<number> {
+export function setTainted(invocation: Invocation, isTainted: boolean): Promise<void> {
   const { terminal, flags, operands } = invocation;
   const address = parseAddress(operands[0]!);
   if (address?.mode !== 'managed')

@@ -5,33 +5,18 @@ import { fail } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Reference } from '../language/syntax/tree';
 import { stringValue, type Value } from '../language/values/value';
-import type { Workdir } from '../workdir';
 import { variableValue } from './inputs';
 import type { ModuleNode, Variable } from './model';
 
-export interface Surroundings {
-  readonly workspace: string;
-  readonly workdir: Workdir;
-}
-
 export const SURROUNDING_NAMES = ['path.module', 'path.root', 'path.cwd', 'terraform.workspace', 'tofu.workspace'];
 
-export function surroundingValue(
-  name: string,
-  node: ModuleNode,
-  { workspace, workdir }: Surroundings,
-): Value | undefined {
-  const text = [node.module.directory, '.', workdir.startFolder.replaceAll('\\', '/'), workspace, workspace][
-    SURROUNDING_NAMES.indexOf(name)
-  ];
+export function surroundingValue(name: string, { module, workdir, workspace }: ModuleNode): Value | undefined {
+  const texts = [module.directory, '.', workdir.startFolder.replaceAll('\\', '/'), workspace, workspace];
+  const text = texts[SURROUNDING_NAMES.indexOf(name)];
   return text === undefined ? undefined : stringValue(text);
 }
 
-export function earlyScope(
-  node: ModuleNode,
-  surroundings: Surroundings,
-  rootValue: (variable: Variable) => Value,
-): Scope {
+export function earlyScope(node: ModuleNode, rootValue: (variable: Variable) => Value): Scope {
   const { variables, locals } = node.module;
   // An entry without a value is being worked out.
   const known = new Map<string, Value | undefined>();
@@ -42,20 +27,16 @@ export function earlyScope(
     if (root === 'local') return evaluate((locals.get(name) ?? undeclared(locals.keys())).expression, scope);
     if (root !== 'var') {
       const detail = 'This is needed before anything is planned, so it may use only variables, locals and paths.';
-      return surroundingValue(`${root}.${name}`, node, surroundings) ?? fail('Value not known early', detail, range);
+      return surroundingValue(`${root}.${name}`, node) ?? fail('Value not known early', detail, range);
     }
     const variable = variables.get(name) ?? undeclared(variables.keys());
     if (!node.caller) return rootValue(variable);
     const given = node.caller.call.inputs.get(name)?.expression;
-    return variableValue(
-      variable,
-      given && evaluate(given, earlyScope(node.caller.parent, surroundings, rootValue)),
-      given?.range,
-    );
+    return variableValue(variable, given && evaluate(given, earlyScope(node.caller.parent, rootValue)), given?.range);
   }
 
   const scope: Scope = {
-    moment: { phase: 'validate', planTime: undefined, workdir: surroundings.workdir },
+    moment: { phase: 'validate', planTime: undefined, workdir: node.workdir },
     resolve(reference) {
       const [step] = reference.steps;
       const name = step?.kind === 'attribute' ? step.name : '';

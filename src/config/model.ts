@@ -171,6 +171,7 @@ export interface Module {
 export interface ModuleNode {
   /** Where the module's directory starts from. */
   readonly workdir: Workdir;
+  readonly workspace: string;
   readonly module: Module;
   /** The names of the calls that lead here. */
   readonly path: readonly string[];

@@ -38,8 +38,9 @@ export interface ModuleSupply {
   files(directory: string, diagnostics: Diagnostic[]): readonly SourceFile[] | undefined;
 }
 
-export const rootNode = (workdir: Workdir, module: Module): ModuleNode => ({
+export const rootNode = (workdir: Workdir, workspace: string, module: Module): ModuleNode => ({
   workdir,
+  workspace,
   module,
   path: [],
   prefix: '',
@@ -118,7 +119,7 @@ export async function loadChildren(
       diagnostics.push(error('Import in a child module', 'Move the import block to the root module.', at));
     }
     const child = {
-      workdir: root.workdir,
+      ...root,
       module,
       path,
       prefix: `${parent.prefix}module.${name}.`,

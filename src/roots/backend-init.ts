@@ -1,7 +1,7 @@
 // What init does about the backend: records its settings, and copies the states if it has moved.
 import { rmSync } from 'node:fs';
 import type { Backend } from '../backends/backend';
-import { refuseChange, setUpBackend } from '../backends/setup';
+import { refuseChange, setUpBackend, type SetupRequest } from '../backends/setup';
 import { connectBackend, type BackendChoice } from '../backends/choice';
 import { fail } from '../language/syntax/diagnostics';
 import type { Slot } from '../state/slot';
@@ -11,9 +11,10 @@ import { refuseTogether } from './plan-options';
 import { encryptionOf, hostFor, type Project } from './project';
 import { withCipher, withLock } from './state';
 
-export type BackendInit = Partial<
-  Record<'migrateState' | 'forceCopy' | 'reconfigure', boolean> & { backendConfig: readonly string[] }
->;
+export interface BackendInit extends SetupRequest {
+  readonly migrateState?: boolean;
+  readonly forceCopy?: boolean;
+}
 
 interface Copy {
   readonly source: StateStore;
@@ -89,6 +90,6 @@ export async function initBackend(project: Project, options: BackendInit): Promi
   if (former && !migrates) return refuseChange(former, choice);
   if (former) return migrate(project, former, backend, record, !options.forceCopy);
   // A wrong bucket or missing right shows now, and before anything is recorded.
-  await backend.slot(project.surroundings.workspace).read(true);
+  await backend.slot(project.root.workspace).read(true);
   record();
 }

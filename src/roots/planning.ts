@@ -71,7 +71,7 @@ export interface Planned {
 export async function planRoot(context: RootContext, options: PlanOptions, show?: ShowPlan): Promise<Planned> {
   const prepared = await prepare(context, { destroys: options.mode === 'destroy', isQuiet: !show });
   const { project } = prepared;
-  const { root, inputs, surroundings } = project;
+  const { root, inputs } = project;
   return withLockedState(project, 'plan', async (store) => {
     const plan = await planWith(prepared, store, options, show);
     const toSave = async (): Promise<SavedPlan> => ({
@@ -80,7 +80,7 @@ export async function planRoot(context: RootContext, options: PlanOptions, show?
       ephemeral: [...inputs.keys()].filter((name) => root.module.variables.get(name)?.ephemeral),
       sources: sourcesToSave(project),
       providers: await context.providers.pins(),
-      workspace: surroundings.workspace,
+      workspace: root.workspace,
     });
     return { plan, toSave };
   });

@@ -2,7 +2,7 @@
 import { statSync } from 'node:fs';
 import type { StateHost } from '../backends/backend';
 import type { Encryption } from '../backends/encryption';
-import { earlyScope, type Surroundings } from '../config/early-scope';
+import { earlyScope } from '../config/early-scope';
 import { gatherInputs, inputValue, type Input } from '../config/inputs';
 import { localPath, withoutLinks } from '../config/local-path';
 import { modulesUnder, type ModuleNode, type Variable } from '../config/model';
@@ -27,7 +27,6 @@ export interface Project {
   readonly context: RootContext;
   /** Its children are there once `loadModules` has run. */
   readonly root: ModuleNode;
-  readonly surroundings: Surroundings;
   readonly inputs: Map<string, Input>;
   readonly saved: SavedPlan | undefined;
   /** All that was found so far, to be told together. */
@@ -44,15 +43,14 @@ export function loadProject(context: RootContext, saved?: SavedPlan): Project {
   const module = readModule('.', files, diagnostics);
   module.hasSyntaxErrors ||= diagnostics.some(({ range }) => !range);
   const inputs = gatherInputs(workdir, module, options.inputs ?? [], module.hasSyntaxErrors ? [] : diagnostics);
-  const surroundings = { workspace: saved?.workspace ?? selectedWorkspace(workdir), workdir };
   const valueOf = (variable: Variable): Value =>
     secrets.notice(saved?.plan.variables.get(variable.name) ?? inputValue(variable, inputs.get(variable.name)));
-  const scopeOf = (node: ModuleNode): Scope => earlyScope(node, surroundings, valueOf);
-  const root = rootNode(workdir, module);
+  const scopeOf = (node: ModuleNode): Scope => earlyScope(node, valueOf);
+  const root = rootNode(workdir, saved?.workspace ?? selectedWorkspace(workdir), module);
   providers.configuration = root;
   for (const value of saved?.plan.variables.values() ?? []) secrets.notice(value);
   for (const key of saved?.plan.secretKeys ?? []) secrets.keys.add(key);
-  return { context, root, surroundings, inputs, saved, diagnostics, scopeOf };
+  return { context, root, inputs, saved, diagnostics, scopeOf };
 }
 
 export async function loadModules(
@@ -115,7 +113,7 @@ function parallelismOf({ parallelism }: RootOptions): number | undefined {
 
 /** Loads all modules and builds the graph. Faults are added to the project's diagnostics, except that bad syntax throws. */
 export async function loadEnvironment(project: Project, isQuiet = false): Promise<Environment> {
-  const { root, diagnostics, surroundings, context } = project;
+  const { root, diagnostics, context } = project;
   const { user, options, secrets } = context;
   await loadModules(project);
   const isBroken = modulesUnder(root).some(({ module }) => module.hasSyntaxErrors);
@@ -123,15 +121,7 @@ export async function loadEnvironment(project: Project, isQuiet = false): Promis
   const graph = await buildGraph(root, context.providers.supply, isBroken ? [] : diagnostics);
   if (isBroken) throw new DiagnosticError(diagnostics);
   const emit = (event: Event): void => void (isQuiet || user.event(event));
-  return {
-    graph,
-    surroundings,
-    emit,
-    secrets,
-    host: hostFor(project),
-    signal: user.signal,
-    parallelism: parallelismOf(options),
-  };
+  return { graph, emit, secrets, host: hostFor(project), signal: user.signal, parallelism: parallelismOf(options) };
 }
 
 /** Adds the faults that evaluation finds, except those that the text alone has shown already, in better words. */

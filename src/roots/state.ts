@@ -32,7 +32,7 @@ export async function hasWorkspace(backend: Backend, workspace: string): Promise
 }
 
 export async function slotOf(project: Project): Promise<Slot> {
-  const { workspace } = project.surroundings;
+  const { workspace } = project.root;
   const backend = await backendOf(project);
   if (await hasWorkspace(backend, workspace)) return backend.slot(workspace);
   fail(

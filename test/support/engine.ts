@@ -28,7 +28,7 @@ export function engine(providers: Record<string, Provider> = {}) {
     const texts = typeof configuration === 'string' ? { '.': configuration } : configuration;
     const files = (folder: string) => [sourceFile(join(folder, 'main.tf'), texts[folder])];
     const found: Diagnostic[] = [];
-    const root = rootNode(slot.workdir, readModule('.', files('.'), found));
+    const root = rootNode(slot.workdir, 'default', readModule('.', files('.'), found));
     await loadChildren(
       root,
       { files, follow: (directory, source) => localPath(directory, source)!, locate: async ({ source }) => source },
@@ -43,7 +43,6 @@ export function engine(providers: Record<string, Provider> = {}) {
     if (hasErrors(found)) throw new DiagnosticError(found);
     const environment: any = {
       graph,
-      surroundings: { workspace: 'default', workdir: slot.workdir },
       secrets,
       signal: new AbortController().signal,
       emit: (event: Event) => events.push(event),

@@ -9,5 +9,4 @@ export const completing =
       COMPLETION_SCRIPTS.get(operands[0]!) ??
       fail('Unsupported shell', `There is no completion for "${operands[0]}". Name bash, zsh or fish.`);
     terminal.give(script(choicesByCommand(commands)));
-    return 0;
   };

@@ -18,9 +18,8 @@ import type { Terminal } from '../terminal';
 const canBeNamed = ({ kind, node }: Declaration): boolean =>
   kind === 'output' ? node.caller !== undefined : ['variable', 'local', 'resource', 'call'].includes(kind);
 
-async function walkState(invocation: Invocation): Promise<Walk> {
-  const { terminal } = invocation;
-  const project = loadProject(invocation.root);
+async function walkState({ root, terminal }: Invocation): Promise<Walk> {
+  const project = loadProject(root);
   const { module } = project.root;
   const environment = await loadEnvironment(project);
   const unset = [...module.variables.values()].filter((each) => !each.default && !project.inputs.has(each.name));
@@ -28,7 +27,7 @@ async function walkState(invocation: Invocation): Promise<Walk> {
   const variables = await resolveVariables(project, false, unknowns);
   check(terminal, project.diagnostics);
   const { contents } = await readState(project);
-  await screenState(contents, invocation.root.providers.forReading, environment.secrets);
+  await screenState(contents, root.providers.forReading, environment.secrets);
   const walk = await evaluateFromState(environment, contents, variables, canBeNamed);
   // What failed is unknown. The console is where one finds out why.
   terminal.tell(asWarnings(walk.diagnostics));

@@ -34,7 +34,7 @@ function unifiedDiff(name: string, before: string, after: string): string {
 }
 
 /** Tells whether the file is laid out in another way. */
-function formatFile({ terminal, flags, workdir }: Invocation, name: string, bytes: Buffer): boolean {
+function formatFile({ terminal, flags, root }: Invocation, name: string, bytes: Buffer): boolean {
   const { check, diff, list = true, write = true } = flags;
   const before = bytes.toString();
 
@@ -43,13 +43,13 @@ function formatFile({ terminal, flags, workdir }: Invocation, name: string, byte
   if (!check && !diff && !list && !write) terminal.give(after);
   if (after === before) return false;
   if (list) terminal.give(`${name}\n`);
-  if (write && !check) onDisk(workdir, name, 'written', (file) => writeFileSync(file, after));
+  if (write && !check) onDisk(root.workdir, name, 'written', (file) => writeFileSync(file, after));
   if (diff) terminal.give(unifiedDiff(name, before, after));
   return true;
 }
 
 export const run: Run = async (invocation) => {
-  const { terminal, flags, operands, workdir } = invocation;
+  const { terminal, flags, operands, root } = invocation;
   const diagnostics: Diagnostic[] = [];
   let differs = false;
   function format(how: Invocation, name: string, read: () => Buffer): void {
@@ -61,8 +61,8 @@ export const run: Run = async (invocation) => {
     format({ ...invocation, flags: { ...flags, list: false, write: false } }, '<stdin>', () => bytes);
   } else {
     for (const path of operands.length > 0 ? operands : ['.']) {
-      const names = collecting(diagnostics, () => filesAt(workdir, path, flags.recursive ?? false));
-      for (const name of names ?? []) format(invocation, name, () => readFileBytes(workdir, name));
+      const names = collecting(diagnostics, () => filesAt(root.workdir, path, flags.recursive ?? false));
+      for (const name of names ?? []) format(invocation, name, () => readFileBytes(root.workdir, name));
     }
   }
   terminal.tell(diagnostics);

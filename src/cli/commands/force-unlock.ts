@@ -3,9 +3,8 @@ import { loadProject } from '../../roots/project';
 import { slotOf } from '../../roots/state';
 import type { Run } from '../command';
 
-export const run: Run = async (invocation) => {
-  const { terminal, flags, operands } = invocation;
-  const slot = await slotOf(loadProject(invocation.root));
+export const run: Run = async ({ root, terminal, flags, operands }) => {
+  const slot = await slotOf(loadProject(root));
   const question =
     'Is the run that holds the lock surely over? Two runs at once can damage the state.\n  Only "yes" unlocks.';
   if (!flags.force && !(await terminal.confirms(question))) {
@@ -13,5 +12,4 @@ export const run: Run = async (invocation) => {
   }
   if (!(await slot.unlock(operands[0]!))) fail('No such lock', `${slot.name} has no lock with the ID ${operands[0]}.`);
   terminal.say('The state is unlocked.\n');
-  return 0;
 };

@@ -4,5 +4,4 @@ import type { Run } from '../command';
 
 export const run: Run = async ({ root, flags }) => {
   await initModules(loadProject(root), { upgrade: flags.update ?? false });
-  return 0;
 };

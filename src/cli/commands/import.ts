@@ -4,5 +4,4 @@ import type { Run } from '../command';
 export const run: Run = async ({ root, terminal, operands: [address, id] }) => {
   await takeIn(root, 'import', address!, id);
   terminal.say(`\n${terminal.look.paint('green', 'Import successful!')} The state now holds ${address}.\n`);
-  return 0;
 };

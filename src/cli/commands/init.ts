@@ -6,5 +6,4 @@ export const run: Run = async ({ root, terminal, flags }) => {
   terminal.say(
     `${terminal.look.paint('green', 'tsiac is ready.')}${hasDownloads ? '' : ' There was nothing to download.'}\n`,
   );
-  return 0;
 };

@@ -15,17 +15,15 @@ function rawText(name: string, value: Value): string {
   );
 }
 
-export const run: Run = async (invocation) => {
-  const { terminal, flags, operands } = invocation;
+export const run: Run = async ({ root, terminal, flags, operands }) => {
   const [name] = operands;
   if (flags.raw && (flags.json || name === undefined))
     fail('Invalid -raw', "-raw takes one output's name, and excludes -json.");
-  const { outputs } = await invocation.root.inspect();
+  const { outputs } = await root.inspect();
   if (name === undefined) {
-    if (flags.json) terminal.giveJson(outputsJson(outputs), 2);
-    else if (outputs.size > 0) terminal.say(renderOutputs(outputs));
-    else terminal.tell([warning('No outputs', 'The state has no outputs. Declare one, and apply.')]);
-    return 0;
+    if (flags.json) return terminal.giveJson(outputsJson(outputs), 2);
+    if (outputs.size > 0) return terminal.say(renderOutputs(outputs));
+    return terminal.tell([warning('No outputs', 'The state has no outputs. Declare one, and apply.')]);
   }
   const value =
     outputs.get(name) ??
@@ -36,5 +34,4 @@ export const run: Run = async (invocation) => {
   if (flags.raw) terminal.give(rawText(name, value));
   else if (flags.json) terminal.giveJson(knownJson(value));
   else terminal.say(`${valueText(value)}\n`);
-  return 0;
 };

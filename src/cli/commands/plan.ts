@@ -6,10 +6,8 @@ export const run: Run = async ({ root, terminal, flags }) => {
   const options = planOptionsOf(flags);
   if (flags.generateConfigOut !== undefined) {
     if (options.mode !== 'normal') refuseTogether('-generate-config-out', '-destroy or -refresh-only');
-    const [{ generateConfig }, { renderGeneratedConfig }] = [
-      await import('../../roots/generate-config'),
-      await import('../../render/generated-config'),
-    ];
+    const { generateConfig } = await import('../../roots/generate-config');
+    const { renderGeneratedConfig } = await import('../../render/generated-config');
     root = await generateConfig(root, flags.generateConfigOut, renderGeneratedConfig);
   }
   const { plan, toSave } = await root.plan(options, terminal.view.plan);

@@ -25,11 +25,10 @@ function treeOf(node: ModuleNode): string[] {
   });
 }
 
-export const run: Run = async (invocation) => {
-  const { terminal, operands } = invocation;
+export const run: Run = async ({ root, terminal, operands }) => {
   if (operands[0] !== undefined)
     fail('Unsupported command', `tsiac has no "providers ${operands[0]}". Its only subcommand is schema.`);
-  const project = loadProject(invocation.root);
+  const project = loadProject(root);
   await loadModules(project);
   check(terminal, project.diagnostics);
   const { objects } = (await readState(project)).contents;
@@ -38,5 +37,4 @@ export const run: Run = async (invocation) => {
   if (stored.length > 0) lines.push('', 'Providers required by state:', '');
   for (const source of stored) lines.push(`    ${providerLine(source)}`);
   terminal.say(harmless(`${lines.join('\n')}\n`));
-  return 0;
 };

@@ -17,37 +17,26 @@ import type { Contents } from '../../state/state';
 import type { Invocation, Run } from '../command';
 import { chooseView } from '../views/choose';
 
-async function showSavedPlan(invocation: Invocation, saved: SavedPlan): Promise<void> {
-  const { terminal, flags } = invocation;
+async function showSavedPlan({ root, terminal, flags }: Invocation, saved: SavedPlan): Promise<void> {
   const { plan } = saved;
-  const project = loadProject(invocation.root, saved);
+  const project = loadProject(root, saved);
   // Only the configuration tells where the code of a user's provider is.
   if (!flags.json && plan.changes.some(({ provider }) => isUserProvider(sourceIn(provider))))
     await loadModules(project);
-  const { objects, outputs } = await inspectState(plan.start, invocation.root);
+  const { objects, outputs } = await inspectState(plan.start, root);
   if (!flags.json) {
     terminal.view = await chooseView(terminal.streams, flags);
-    return terminal.view.plan(
-      plan,
-      await lookUpTypes([...plan.changes, ...plan.drift], invocation.root.providers.supply),
-    );
+    return terminal.view.plan(plan, await lookUpTypes([...plan.changes, ...plan.drift], root.providers.supply));
   }
   const { graph } = await loadEnvironment(project);
   const priorState = objects.length + outputs.size > 0 ? stateJson(objects, outputs) : undefined;
-  terminal.giveJson(
-    planJson(
-      plan,
-      await lookUpTypes(plan.changes, invocation.root.providers.supply),
-      priorState,
-      configurationJson(graph),
-    ),
-  );
+  const typeOf = await lookUpTypes(plan.changes, root.providers.supply);
+  terminal.giveJson(planJson(plan, typeOf, priorState, configurationJson(graph)));
 }
 
-async function showState(invocation: Invocation, contents: Contents): Promise<void> {
-  const { terminal, flags } = invocation;
+async function showState({ root, terminal, flags }: Invocation, contents: Contents): Promise<void> {
   if (flags.format ?? flags.concise) fail('Flags for a plan', '-format and -concise show a saved plan. Name its file.');
-  const { objects, outputs } = await inspectState(contents, invocation.root);
+  const { objects, outputs } = await inspectState(contents, root);
   if (flags.json) return terminal.giveJson(stateJson(objects, outputs));
   const parts = objects.map((object) => renderStoredObject(object, terminal.look));
   if (outputs.size > 0) parts.push(`Outputs:\n\n${renderOutputs(outputs)}`);
@@ -55,11 +44,10 @@ async function showState(invocation: Invocation, contents: Contents): Promise<vo
 }
 
 export const run: Run = async (invocation) => {
-  const [path] = invocation.operands;
-  const text = path === undefined ? undefined : readStoredText(invocation.workdir, path);
-  if (path === undefined) await showState(invocation, (await readState(loadProject(invocation.root))).contents);
-  else if (/^\W*"version"/.test(text!) || envelopeIn(text!)?.lineage)
-    await showState(invocation, (await parseStateFile(invocation.root, path, text!)).contents);
-  else await showSavedPlan(invocation, await openPlanFile(invocation.root, path, text!));
-  return 0;
+  const [{ root }, [path]] = [invocation, invocation.operands];
+  if (path === undefined) return showState(invocation, (await readState(loadProject(root))).contents);
+  const text = readStoredText(root.workdir, path);
+  const isState = /^\W*"version"/.test(text) || envelopeIn(text)?.lineage;
+  if (isState) return showState(invocation, (await parseStateFile(root, path, text)).contents);
+  return showSavedPlan(invocation, await openPlanFile(root, path, text));
 };

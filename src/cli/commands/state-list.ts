@@ -7,11 +7,10 @@ import { sortedObjects } from '../../state/format';
 import type { Run } from '../command';
 import { refuseMissing } from '../state-edit';
 
-export const run: Run = async (invocation) => {
-  const { operands, terminal, flags } = invocation;
+export const run: Run = async ({ root, terminal, flags, operands }) => {
   const targets = operands.map(targetIn);
-  const { contents } = await readState(loadProject(invocation.root));
-  await screenState(contents, invocation.root.providers.forReading, terminal.look.secrets);
+  const { contents } = await readState(loadProject(root));
+  await screenState(contents, root.providers.forReading, terminal.look.secrets);
   const all = sortedObjects(contents.objects.values());
   const unmatched = operands.find((_, index) => !all.some(({ address }) => contains(targets[index]!, address)));
   if (unmatched !== undefined) refuseMissing(unmatched, contents);
@@ -19,5 +18,4 @@ export const run: Run = async (invocation) => {
     .filter(({ address }) => !targets[0] || targets.some((target) => contains(target, address)))
     .filter(({ record }) => flags.id === undefined || record.attributes.id === flags.id);
   terminal.say([...new Set(listed.map(({ address }) => `${address.text}\n`))].join(''));
-  return 0;
 };

@@ -2,7 +2,6 @@ import { loadProject } from '../../roots/project';
 import { readState } from '../../roots/state';
 import type { Run } from '../command';
 
-export const run: Run = async (invocation) => {
-  invocation.terminal.give((await readState(loadProject(invocation.root))).text ?? '');
-  return 0;
+export const run: Run = async ({ root, terminal }) => {
+  terminal.give((await readState(loadProject(root))).text ?? '');
 };

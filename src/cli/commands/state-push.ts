@@ -19,14 +19,13 @@ function objection({ identity, contents }: StateStore, pushed: Identity, pushedC
   return differs ? `has serial ${identity.serial} too, with other contents` : undefined;
 }
 
-export const run: Run = async (invocation) => {
-  const { terminal, flags, operands } = invocation;
+export const run: Run = async ({ root, terminal, flags, operands }) => {
   const path = operands[0]!;
   const [name, text] =
-    path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(invocation.workdir, path)];
-  const { identity, contents } = await parseStateFile(invocation.root, name, text);
-  const slot = await slotOf(loadProject(invocation.root));
-  await withLock(invocation.root, slot, 'state push', async () => {
+    path === '-' ? ['Standard input', await textOf(process.stdin)] : [path, readStoredText(root.workdir, path)];
+  const { identity, contents } = await parseStateFile(root, name, text);
+  const slot = await slotOf(loadProject(root));
+  await withLock(root, slot, 'state push', async () => {
     const store = await StateStore.load(slot, flags.force);
     terminal.tell(store.warnings);
     const reason = objection(store, identity, contents);
@@ -40,5 +39,4 @@ export const run: Run = async (invocation) => {
     await store.adopt(identity, contents);
     terminal.say(`Stored the state in ${slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`);
   });
-  return 0;
 };

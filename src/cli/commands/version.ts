@@ -9,5 +9,4 @@ export const run: Run = async ({ terminal, flags }) => {
   if (flags.json)
     terminal.giveJson({ ...versions, platform: PLATFORM, provider_selections: {}, terraform_outdated: false }, 2);
   else terminal.give(`${VERSION_TEXT}\n`);
-  return 0;
 };

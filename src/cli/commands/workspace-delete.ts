@@ -25,20 +25,18 @@ async function checkEmpty(name: string, slot: Slot, root: Root): Promise<void> {
   );
 }
 
-export const run: Run = async (invocation) => {
-  const { terminal, flags, operands } = invocation;
+export const run: Run = async ({ root, terminal, flags, operands }) => {
   const name = checkWorkspaceName(operands[0]!);
-  const project = loadProject(invocation.root);
+  const project = loadProject(root);
   if (name === DEFAULT_WORKSPACE) fail('Cannot delete the workspace', 'The default workspace is always there.');
-  if (name === project.surroundings.workspace)
+  if (name === project.root.workspace)
     fail('Cannot delete the workspace', `"${name}" is selected. Select another first.`);
   const backend = await backendOf(project);
   if (!(await hasWorkspace(backend, name))) fail('No such workspace', `The backend has no workspace "${name}".`);
   const slot = backend.slot(name);
-  await withLock(invocation.root, slot, 'workspace delete', async () => {
-    if (!flags.force) await checkEmpty(name, slot, invocation.root);
+  await withLock(root, slot, 'workspace delete', async () => {
+    if (!flags.force) await checkEmpty(name, slot, root);
     await backend.deleteWorkspace(name);
   });
   terminal.say(`Deleted the workspace "${name}".\n`);
-  return 0;
 };

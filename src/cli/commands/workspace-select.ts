@@ -7,9 +7,9 @@ import { StateStore } from '../../state/store';
 import type { Invocation, Run } from '../command';
 
 /** Selects the workspace that the operand names, which must be new, must exist, or may be either. */
-export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'existing' | 'either'): Promise<number> {
+export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'existing' | 'either'): Promise<void> {
   const name = checkWorkspaceName(invocation.operands[0]!);
-  const { TF_WORKSPACE: forced } = invocation.workdir.env;
+  const { TF_WORKSPACE: forced } = invocation.root.workdir.env;
   if (forced && forced !== name)
     fail('TF_WORKSPACE is set', `It selects "${forced}". Unset it to select another workspace.`);
   const backend = await backendOf(loadProject(invocation.root));
@@ -26,9 +26,8 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
       await store.replace(store.contents);
     });
   }
-  selectWorkspace(invocation.workdir, name);
+  selectWorkspace(invocation.root.workdir, name);
   invocation.terminal.say(`${exists ? 'Selected' : 'Created and selected'} the workspace "${name}".\n`);
-  return 0;
 }
 
 export const run: Run = (invocation) => enterWorkspace(invocation, invocation.flags.orCreate ? 'either' : 'existing');

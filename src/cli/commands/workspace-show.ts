@@ -1,7 +1,6 @@
 import { selectedWorkspace } from '../../backends/workspace';
 import type { Run } from '../command';
 
-export const run: Run = async ({ terminal, workdir }) => {
-  terminal.give(`${selectedWorkspace(workdir)}\n`);
-  return 0;
+export const run: Run = async ({ root, terminal }) => {
+  terminal.give(`${selectedWorkspace(root.workdir)}\n`);
 };

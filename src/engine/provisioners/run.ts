@@ -45,7 +45,7 @@ export async function runProvisioners(
     const isWithheld = deepMarks(config) !== 0;
     if (isWithheld) say('(output withheld: the configuration holds a secret)');
     try {
-      await run(config, { connection, isWithheld, workdir: walk.surroundings.workdir, signal, say });
+      await run(config, { connection, isWithheld, workdir: walk.moment.workdir, signal, say });
     } catch (thrown) {
       // An interrupted provisioner has not had its chance, so on_failure does not excuse it.
       if (onFailure === 'fail' || signal.aborted)

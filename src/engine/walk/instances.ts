@@ -1,5 +1,5 @@
 // Module instances, and what references evaluate to in them.
-import { surroundingValue, type Surroundings } from '../../config/early-scope';
+import { surroundingValue } from '../../config/early-scope';
 import type { ModuleNode } from '../../config/model';
 import type { Moment, Scope } from '../../language/evaluate/scope';
 import { fail } from '../../language/syntax/diagnostics';
@@ -57,18 +57,13 @@ function moduleValue(instance: ModuleInstance, { name, label, output }: Referent
   });
 }
 
-function valueOf(
-  instance: ModuleInstance,
-  reference: Reference,
-  referent: Referent,
-  surroundings: Surroundings,
-): Value {
+function valueOf(instance: ModuleInstance, reference: Reference, referent: Referent): Value {
   switch (referent.kind) {
     case 'symbol':
       return fail('Invalid reference', SYMBOL_RULES[referent.name]!, reference.range);
     case 'surrounding': {
       const isApplying = mark(boolValue(instance.scope.moment.phase === 'apply'), EPHEMERAL);
-      return surroundingValue(referent.name, instance.node, surroundings) ?? isApplying;
+      return surroundingValue(referent.name, instance.node) ?? isApplying;
     }
     case 'module':
       return moduleValue(instance, referent);
@@ -79,10 +74,9 @@ function valueOf(
 
 export function moduleInstance(
   node: ModuleNode,
-  { key, marks = 0 }: Member,
-  caller: ModuleInstance['caller'],
   moment: Moment,
-  surroundings: Surroundings,
+  caller?: ModuleInstance['caller'],
+  { key, marks = 0 }: Member = { key: undefined },
 ): ModuleInstance {
   const name = node.path.at(-1)!;
   const instance: ModuleInstance = {
@@ -99,7 +93,7 @@ export function moduleInstance(
       moment,
       resolve(reference) {
         const referent = referentOf(reference, node);
-        return { value: valueOf(instance, reference, referent, surroundings), used: referent.used };
+        return { value: valueOf(instance, reference, referent), used: referent.used };
       },
     },
   };

@@ -71,12 +71,11 @@ function expandCall(
   { call, child }: Extract<Declaration, { child: unknown }>,
   instance: ModuleInstance,
 ): void {
-  const { surroundings, instances } = walk;
   const moment = momentIn(child, walk);
-  const all = cached(instances, child, () => []);
+  const all = cached(walk.instances, child, () => []);
   if (moment.phase === 'validate') {
     const caller = { instance, scope: anyMemberScope(instance.scope, call.repetition) };
-    all.push(moduleInstance(child, { key: undefined }, caller, moment, surroundings));
+    all.push(moduleInstance(child, moment, caller));
     if (!call.repetition) instance.children.set(call.name, all);
     return void expand(call.repetition, instance.scope);
   }
@@ -87,7 +86,7 @@ function expandCall(
   if (all.length + members.length > MAX_INSTANCES)
     fail('Too many instances', `The limit is ${MAX_INSTANCES}.`, call.range);
   const children = members.map((member) =>
-    moduleInstance(child, member, { instance, scope: memberScope(instance.scope, member) }, moment, surroundings),
+    moduleInstance(child, moment, { instance, scope: memberScope(instance.scope, member) }, member),
   );
   instance.children.set(call.name, children);
   for (const each of children) all.push(each);

@@ -1,6 +1,5 @@
 // What validating, planning and applying share: one pass over the graph, with its values and providers.
 import { decodeBody } from '../../config/decode';
-import type { Surroundings } from '../../config/early-scope';
 import type { ModuleNode } from '../../config/model';
 import type { Moment } from '../../language/evaluate/scope';
 import { DiagnosticError, fail, failOnErrors, hasErrors, type Diagnostic } from '../../language/syntax/diagnostics';
@@ -19,7 +18,6 @@ import { moduleInstance, type ModuleInstance } from './instances';
 /** What the engine is given for a run. */
 export interface Environment {
   readonly graph: Graph;
-  readonly surroundings: Surroundings;
   readonly host: ProviderHost;
   readonly secrets: Secrets;
   /** The user's cap on concurrent operations. */
@@ -52,20 +50,14 @@ export function startWalk(
   variables: ReadonlyMap<string, Value>,
   onlyRefreshes = false,
 ): Walk {
-  const { graph, surroundings, secrets } = environment;
+  const { graph, secrets } = environment;
   const moment: Moment = {
     ...time,
     memo: new Map(),
-    workdir: surroundings.workdir,
+    workdir: graph.root.workdir,
     screen: (content) => screen(secrets, content),
   };
-  const root = moduleInstance(
-    graph.root,
-    { key: undefined },
-    undefined,
-    momentIn(graph.root, { graph, moment }),
-    surroundings,
-  );
+  const root = moduleInstance(graph.root, momentIn(graph.root, { graph, moment }));
   const instances = new Map([[graph.root, [root]]]);
   const diagnostics: Diagnostic[] = [];
   return {
@@ -83,7 +75,7 @@ export function startWalk(
 
 /** Stands for an instance of the module that is gone. All its values are unknown. */
 export const bareInstance = (walk: Walk, node: ModuleNode): ModuleInstance =>
-  moduleInstance(node, { key: undefined }, undefined, momentIn(node, walk), walk.surroundings);
+  moduleInstance(node, momentIn(node, walk));
 
 export const instancesOf = (walk: Walk, node: ModuleNode): readonly ModuleInstance[] => walk.instances.get(node) ?? [];
 
