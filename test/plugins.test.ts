@@ -172,7 +172,7 @@ describe('a plugin on protocol 6', () => {
   test.each(fc.sample(TREE_STEPS, { seed: Number(process.env.SEED ?? 20261229), numRuns: 4 }).map((steps) => [steps]))(
     'whose objects hold children leaves all that is configured, and an empty plan: random life %#',
     async (steps) => {
-      const p = await withDemo('', { DEMO_TREE: 'tree' });
+      const p = await withDemo(thing('a', 'a'), { DEMO_TREE: 'tree' });
       mkdirSync(p.path('tree'));
       let succeeded = 0;
       for (const step of steps) {
@@ -182,7 +182,8 @@ describe('a plugin on protocol 6', () => {
         const { code, output } = await p.run('apply', '-auto-approve', '-verify', ...replacing);
         if (code === 1 && output.includes('no home')) continue;
         succeeded++;
-        expect([code, readdirSync(p.path('tree'), { recursive: true }).sort()]).toEqual([0, names]);
+        expect(output).toContain('Verified');
+        expect(readdirSync(p.path('tree'), { recursive: true }).sort()).toEqual(names);
       }
       expect(succeeded).toBeGreaterThan(1);
     },
