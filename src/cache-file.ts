@@ -2,14 +2,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
-
-export function ifPossible<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
-}
+import { ifPossible } from './if-possible';
 
 /** The checksum is at the end. It starts from 1, or a file of zeros would pass for an empty one. */
 export const readCached = (path: string): Buffer | undefined =>

@@ -4,6 +4,7 @@ import { collecting, fail, failOnErrors, sourceFile, type Diagnostic } from '../
 import { parseBody } from '../language/syntax/parse';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Expression } from '../language/syntax/tree';
+import { appendAt } from '../maps';
 import { string } from '../providers/native/fields';
 import type { Cipher } from '../state/cipher';
 import { cipherOf, type AesGcm, type Method } from '../state/encryption/methods';
@@ -52,7 +53,7 @@ function layered(sources: readonly BlockReader[], type: string): Map<string, Blo
       const address = [type, ...block.labels].join('.');
       if (seen.has(address)) fail('Duplicate block', `${address} is declared twice. Keep one.`, block.header);
       seen.add(address);
-      layers.set(address, [...(layers.get(address) ?? []), block]);
+      appendAt(layers, address, block);
     }
   }
   return layers;

@@ -95,10 +95,8 @@ export function decodeSettings<F extends Fields>(
     collecting(diagnostics, () => {
       checkSetting(name, setting, schema, owner.name);
       const wanted = constraintOf(schema.attributes.get(name)!);
-      entries.set(
-        name,
-        fitting(`"${name}"`, setting.range, () => convert(setting.value, wanted)),
-      );
+      const value = fitting(`"${name}"`, setting.range, () => convert(setting.value, wanted));
+      entries.set(name, value);
     });
   }
   for (const [name, { required }] of schema.attributes) {

@@ -46,7 +46,7 @@ async function leavesLocalState(workdir: Workdir, backend: Backend): Promise<boo
   return false;
 }
 
-interface Setup {
+export interface Setup {
   readonly choice: BackendChoice;
   readonly backend: Backend;
   /** Where the state has been until now, if that is somewhere else. */

@@ -4,7 +4,8 @@ import { existsSync, readFileSync, readdirSync, rmSync, statSync } from 'node:fs
 import { basename, join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
-import { ifPossible, readCached, writeCached } from '../cache-file';
+import { readCached, writeCached } from '../cache-file';
+import { ifPossible } from '../if-possible';
 import { Workdir } from '../workdir';
 
 /** The first chunk's name, which the build fills in. */

@@ -6,7 +6,7 @@ import { didYouMean } from '../language/syntax/suggest';
 import type { Block, Body, Expression, Reference } from '../language/syntax/tree';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
-import { cached } from '../maps';
+import { appendAt, cached } from '../maps';
 import { isArgument, schemaOf, type Attribute, type Nested, type Schema } from '../providers/schema';
 import { BlockReader, labelsFit } from './block-reader';
 import { hideLiterals } from './tree';
@@ -65,20 +65,12 @@ function bindBlock(block: Block, nested: Nested | undefined, owner: string, diag
   };
 }
 
-function unsupported(
-  what: 'argument' | 'block',
-  name: string,
-  schema: Schema,
-  owner: string,
-  range: Range,
-): Diagnostic {
+function adviceOn(what: 'argument' | 'block', name: string, schema: Schema): string {
   const attribute = schema.attributes.get(name);
   const names = [...schema.attributes].filter(([, each]) => isArgument(each)).map(([each]) => each);
-  let advice = didYouMean(name, names);
-  if (attribute)
-    advice = what === 'block' ? ` Write it as an argument: ${name} = { ... }` : ` Write it as a block: ${name} { ... }`;
-  if (attribute && !isArgument(attribute)) advice = ' It is a result, which the provider sets.';
-  return error(`Unsupported ${what}`, `${owner} has no ${what} "${name}".${advice}`, range);
+  if (!attribute) return didYouMean(name, names);
+  if (!isArgument(attribute)) return ' It is a result, which the provider sets.';
+  return what === 'block' ? ` Write it as an argument: ${name} = { ... }` : ` Write it as a block: ${name} { ... }`;
 }
 
 /** `owner` names the type in messages. What is at fault is reported and left out. */
@@ -93,25 +85,25 @@ export function bindBody(
     const nested = schema?.attributes.get(name)?.nested;
     return name === 'dynamic' ? 1 : nested?.isBlock ? Number(nested.nesting === 'map') : undefined;
   };
+  function refuse(what: 'argument' | 'block', name: string, range: Range): void {
+    const detail = `${owner} has no ${what} "${name}".${adviceOn(what, name, schema!)}`;
+    diagnostics.push(error(`Unsupported ${what}`, detail, range));
+  }
   const content = collecting(diagnostics, () => body.content(labelCount)) ?? { attributes: [], blocks: [] };
   const bound = { schema, header, arguments: new Map<string, Expression>(), blocks: new Map<string, BoundBlock[]>() };
   for (const { name, nameRange, expression } of content.attributes) {
     const attribute = schema?.attributes.get(name);
     if (attribute?.sensitive || attribute?.writeOnly) hideLiterals(expression);
     if (!schema || (attribute && !attribute.nested?.isBlock)) bound.arguments.set(name, expression);
-    else diagnostics.push(unsupported('argument', name, schema, owner, nameRange));
+    else refuse('argument', name, nameRange);
   }
   for (const block of content.blocks) {
     if (block.type === 'dynamic' && !labelsFit(block, 1, diagnostics)) continue;
     const name = block.type === 'dynamic' ? block.labels[0]! : block.type;
     const attribute = schema?.attributes.get(name);
     const nested = attribute && isArgument(attribute) && !bound.arguments.has(name) ? blockForm(attribute) : undefined;
-    if (schema && !nested) diagnostics.push(unsupported('block', name, schema, owner, block.header));
-    else
-      bound.blocks.set(name, [
-        ...(bound.blocks.get(name) ?? []),
-        bindBlock(block, nested, `${owner}.${name}`, diagnostics),
-      ]);
+    if (schema && !nested) refuse('block', name, block.header);
+    else appendAt(bound.blocks, name, bindBlock(block, nested, `${owner}.${name}`, diagnostics));
   }
   for (const [name, { required, nested, conceals }] of schema?.attributes ?? []) {
     const switched = conceals && bound.arguments.get(name);

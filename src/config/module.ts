@@ -69,8 +69,9 @@ function declare<T extends { range: Range }>(
   diagnostics.push(error('Duplicate declaration', detail, item.range));
 }
 
-function readLocals({ body }: Block, overrides: boolean, { locals }: Module, diagnostics: Diagnostic[]): void {
+function readLocals({ body }: Block, { locals }: Module, diagnostics: Diagnostic[]): void {
   const { attributes, blocks } = body.content();
+  const overrides = isOverrideFile(body.range.file.name);
   for (const { type, header } of blocks) {
     diagnostics.push(error('Unsupported block', `A local is an argument. Write ${type} = { ... }`, header));
   }
@@ -124,7 +125,7 @@ function readBlock(block: Block, module: Module, diagnostics: Diagnostic[]): voi
     case 'module':
       return declare(module.calls, labels[0]!, readModuleCall(block, diagnostics), diagnostics);
     case 'locals':
-      return readLocals(block, false, module, diagnostics);
+      return readLocals(block, module, diagnostics);
     case 'check':
       return readCheck(block, module, diagnostics);
     case 'moved':
@@ -167,16 +168,11 @@ export function readModule(directory: string, files: readonly SourceFile[], diag
   const isSettings = ({ type }: Block): boolean => type === 'terraform';
   const isLocals = ({ type }: Block): boolean => type === 'locals';
 
-  const settings = [...blocks, ...overrides].filter(isSettings);
-  readSettings(
-    settings.map((block) => ({ block, overrides: overrides.includes(block) })),
-    module,
-    diagnostics,
-  );
+  readSettings([...blocks, ...overrides].filter(isSettings), module, diagnostics);
   const named = overrides.filter((block) => !isSettings(block) && !isLocals(block));
   for (const block of applyOverrides(blocks, named, diagnostics)) {
     if (!isSettings(block)) collecting(diagnostics, () => readBlock(block, module, diagnostics));
   }
-  for (const block of overrides.filter(isLocals)) readLocals(block, true, module, diagnostics);
+  for (const block of overrides.filter(isLocals)) readLocals(block, module, diagnostics);
   return module;
 }

@@ -53,15 +53,6 @@ export function readImport(block: Block, diagnostics: Diagnostic[]): Import | un
     return isResource ? reference : fail('Invalid import', 'to must be the address of a resource.', expression.range);
   });
   const provider = reader.read('provider', providerNameOf);
-  return (
-    to &&
-    name && {
-      to,
-      by: id ? 'id' : 'identity',
-      name,
-      forEach: reader.expression('for_each'),
-      provider,
-      range: block.header,
-    }
-  );
+  const forEach = reader.expression('for_each');
+  return to && name && { to, by: id ? 'id' : 'identity', name, forEach, provider, range: block.header };
 }

@@ -6,6 +6,7 @@ import { BUILTIN_SOURCE } from '../providers/registry';
 import { LANGUAGE_VERSION } from '../state/state';
 import { BlockReader, constantOf, itemsOf } from './block-reader';
 import type { Module, RequiredProvider } from './model';
+import { isOverrideFile } from './override';
 import { providerNameOf } from './static-address';
 import { userProviderIn } from './user-providers';
 import { parseConstraint } from './versions';
@@ -91,14 +92,11 @@ function hideSecretSettings(file: SourceFile): void {
 }
 
 /** Reads all of a module's terraform blocks. Those of override files come last, and win. */
-export function readSettings(
-  blocks: readonly { block: Block; overrides: boolean }[],
-  module: Module,
-  diagnostics: Diagnostic[],
-): void {
+export function readSettings(blocks: readonly Block[], module: Module, diagnostics: Diagnostic[]): void {
   let versions: Expression[] = [];
   module.files.forEach(hideSecretSettings);
-  for (const { block, overrides } of blocks) {
+  for (const block of blocks) {
+    const overrides = isOverrideFile(block.header.file.name);
     const reader = new BlockReader(block, SHAPE, diagnostics);
     const version = reader.expression('required_version');
     if (version) versions = overrides ? [version] : [...versions, version];

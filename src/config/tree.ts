@@ -28,10 +28,12 @@ export interface RemoteModule {
   readonly range: Range;
 }
 
+/** Gives the folder that holds the module, relative to the working directory and with forward slashes. */
+export type Locate = (module: RemoteModule) => Promise<string>;
+
 /** Where modules come from: the disk and what `init` downloaded, the network, or a saved plan. */
 export interface ModuleSupply {
-  /** The folder that holds the module, relative to the working directory and with forward slashes. */
-  locate(module: RemoteModule): Promise<string>;
+  readonly locate: Locate;
   /** The folder that a local source leads to, from where the folder of its caller really is. */
   follow(directory: string, source: string, key: string): string;
   /** Nothing if there is no such folder. */

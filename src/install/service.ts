@@ -1,4 +1,5 @@
 // Finds a registry's service, and asks it for JSON.
+import { ifPossible } from '../if-possible';
 import { cached } from '../maps';
 import type { CliConfiguration } from './cli-configuration';
 import { get } from './http';
@@ -6,13 +7,7 @@ import { get } from './http';
 export type Answer<T> = Partial<T> & { readonly url: URL; readonly header: string | null };
 
 /** An empty or foreign body is an answer with nothing in it, which each caller reports in its own words. */
-function fieldsIn<T>(text: string): Partial<T> {
-  try {
-    return JSON.parse(text) as Partial<T>;
-  } catch {
-    return {};
-  }
-}
+const fieldsIn = <T>(text: string): Partial<T> => ifPossible(() => JSON.parse(text) as Partial<T>) ?? {};
 
 export const askJson = <T>(cli: CliConfiguration, url: URL, token: string | undefined): Promise<Answer<T>> =>
   get(cli, {

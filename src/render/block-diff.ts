@@ -59,8 +59,8 @@ export function renderBody(
   layout: Layout,
   schema: Schema | undefined,
   [before, after]: Pair<Value>,
-  outer: Path,
-  depth: number,
+  outer: Path = [],
+  depth = 1,
 ): string {
   const sample = (after ?? before)!;
   const rows: Row[] = [];

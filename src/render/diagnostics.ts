@@ -26,11 +26,8 @@ export function maskedSource({ file, start, end }: Range, secrets: Secrets): str
 }
 
 export function maskedDetail({ detail, origin }: Diagnostic, secrets: Secrets): string {
-  return origin === 'configuration'
-    ? detail
-    : origin === 'outside'
-      ? secrets.maskOutside(detail)
-      : secrets.mask(detail);
+  if (origin === 'configuration') return detail;
+  return origin === 'outside' ? secrets.maskOutside(detail) : secrets.mask(detail);
 }
 
 /** The first line of a range, with secret literals starred out, and a line that points at the range. */

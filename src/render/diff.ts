@@ -1,5 +1,6 @@
 // The difference between two values, laid out as Terraform does. An absent side means added or removed.
 import { HIDDEN } from '../engine/secrets/net';
+import { ifPossible } from '../if-possible';
 import { stringLiteral } from '../language/syntax/literal';
 import { sameValue } from '../language/values/equal';
 import { fromJson } from '../language/values/json';
@@ -120,13 +121,8 @@ function diffSequences(layout: Layout, [before, after]: Pair<Sequence>, path: Pa
     : `[\n${withContext(layout, pairs, isUnchanged, depth + 1, 'element', line)}${lead(layout, depth)}]`;
 }
 
-function structureOf(text: string): Value | undefined {
-  try {
-    return /^\s*[[{]/.test(text) ? fromJson(parseJson(text)) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const structureOf = (text: string | undefined): Value | undefined =>
+  text && /^\s*[[{]/.test(text) ? ifPossible(() => fromJson(parseJson(text))) : undefined;
 
 function diffLines(layout: Layout, [before, after]: Pair<string>, depth: number): string {
   const [old, now] = [before, after].map((text) => text?.replace(/\n$/, '').split('\n') ?? []) as [string[], string[]];
@@ -145,9 +141,7 @@ function diffLines(layout: Layout, [before, after]: Pair<string>, depth: number)
 
 /** Nothing if the texts are best shown in quotes. */
 function diffTexts(layout: Layout, texts: Pair<string>, path: Path, depth: number): string | undefined {
-  const structures = texts.map((text) =>
-    text === undefined ? undefined : structureOf(text),
-  ) as unknown as Pair<Value>;
+  const structures: Pair<Value> = [structureOf(texts[0]), structureOf(texts[1])];
   const isJson = texts.every((text, side) => text === undefined || structures[side]);
   // Where the structure is the same, the change is in the text alone, and must be shown there.
   if (isJson && (texts[0] === texts[1] || !isUnchanged(structures))) {

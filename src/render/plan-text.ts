@@ -49,13 +49,8 @@ function renderObject(
   pair: Pair<Value>,
   replacePaths: Layout['replacePaths'] = [],
 ): string {
-  const body = renderBody(
-    { look, owner: address.text, hasSigns: true, replacePaths },
-    typeOf({ address, provider })?.schema,
-    pair,
-    [],
-    1,
-  );
+  const layout = { look, owner: address.text, hasSigns: true, replacePaths };
+  const body = renderBody(layout, typeOf({ address, provider })?.schema, pair);
   return `${look.paint(style.tone, style.sign.padStart(3))} ${headerOf(address)} {\n${body}    }\n`;
 }
 

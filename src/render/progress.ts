@@ -72,11 +72,8 @@ export function eventText(event: TimedEvent, look: Look): string | undefined {
     return line(`${event.subject} (${event.type})`, harmless(look.secrets.mask(event.line)));
   const { kind, activity, elapsedMs } = event;
   const id = shownId(event);
-  const [suffix, elapsed, done] = [
-    id === undefined ? '' : ` [id=${id}]`,
-    durationText(elapsedMs),
-    WORDS[activity.action][1],
-  ];
+  const suffix = id === undefined ? '' : ` [id=${id}]`;
+  const [elapsed, [, done]] = [durationText(elapsedMs), WORDS[activity.action]];
   if (kind === 'started') return line(activity.subject, `${doing(activity)}...${suffix}`);
   if (kind === 'lingering')
     return line(activity.subject, `Still ${doing(activity).toLowerCase()}... [${elapsed} elapsed]`);

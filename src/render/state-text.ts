@@ -6,12 +6,7 @@ import { headerOf } from './plan-text';
 
 export function renderStoredObject(object: InspectedObject, look: Look): string {
   const { address, value, schema, record } = object;
-  const body = renderBody(
-    { look, owner: address.text, hasSigns: false, replacePaths: [] },
-    schema,
-    [undefined, value],
-    [],
-    1,
-  );
+  const layout = { look, owner: address.text, hasSigns: false, replacePaths: [] };
+  const body = renderBody(layout, schema, [undefined, value]);
   return `# ${objectKey(object)}:${record.status === 'tainted' ? ' (tainted)' : ''}\n${headerOf(address)} {\n${body}}\n`;
 }

@@ -35,12 +35,10 @@ export interface Applied {
   readonly next?: Plan;
 }
 
-async function carryOut(
-  { project, environment }: Prepared,
-  plan: Plan,
-  store: StateStore,
-  request: ApplyRequest,
-): Promise<Applied> {
+/** An apply that holds the lock. */
+type Applying = Prepared & { readonly store: StateStore; readonly request: ApplyRequest };
+
+async function carryOut({ project, environment, store, request }: Applying, plan: Plan): Promise<Applied> {
   request.applying?.(plan, environment.graph);
   const { tally, diagnostics } = await applyPlan(environment, plan, store, request.saved !== undefined);
   check(project.context.user, diagnostics);
@@ -48,11 +46,12 @@ async function carryOut(
 }
 
 /** Applies, plans what waited, and goes on until nothing does. */
-async function applyInRounds(prepared: Prepared, store: StateStore, request: ApplyRequest): Promise<Applied> {
+async function applyInRounds(run: Applying): Promise<Applied> {
+  const { project, store, request } = run;
   const earlier: Change[] = [];
   let [options, total]: [PlanOptions, Tally | undefined] = [request.options, undefined];
   for (let round = 1; ; round++) {
-    const plan = await planWith(prepared, store, options, request.show);
+    const plan = await planWith(run, store, options, request.show);
     const [wait] = plan.waiting;
     if (wait && (round > MOST_ROUNDS || (round > 1 && !plan.changes.some(isPending)))) {
       fail(
@@ -61,24 +60,19 @@ async function applyInRounds(prepared: Prepared, store: StateStore, request: App
       );
     }
     await request.approve?.(plan);
-    const applied = await carryOut(prepared, plan, store, request);
+    const applied = await carryOut(run, plan);
     for (const key of total ? (Object.keys(total) as (keyof Tally)[]) : []) applied.tally[key] += total![key];
     total = applied.tally;
     if (!wait) return applied;
     for (const change of plan.changes) earlier.push(change);
     options = { ...request.options, only: new Set(plan.skipped), earlier };
-    prepared.project.context.user.say(`\nRound ${round + 1}: planning what waited.\n`);
+    project.context.user.say(`\nRound ${round + 1}: planning what waited.\n`);
   }
 }
 
-async function applySaved(
-  prepared: Prepared,
-  store: StateStore,
-  request: ApplyRequest,
-  saved: SavedPlan,
-): Promise<Applied> {
-  checkFresh(saved, store);
-  const applied = await carryOut(prepared, { ...saved.plan, variables: prepared.variables }, store, request);
+async function applySaved(run: Applying, saved: SavedPlan): Promise<Applied> {
+  checkFresh(saved, run.store);
+  const applied = await carryOut(run, { ...saved.plan, variables: run.variables });
   const { added, changed, destroyed } = applied.tally;
   const left = saved.plan.waiting.map(({ id }) => `\n  ${id}`).join('');
   if (!left) return applied;
@@ -95,15 +89,12 @@ export async function applyRoot(context: RootContext, request: ApplyRequest): Pr
     ? prepareSaved(context, saved)
     : prepare(context, { destroys: options.mode === 'destroy' }));
   return withLockedState(prepared.project, 'apply', async (store) => {
-    const applied = await (saved
-      ? applySaved(prepared, store, request, saved)
-      : applyInRounds(prepared, store, request));
+    const run = { ...prepared, store, request };
+    const applied = await (saved ? applySaved(run, saved) : applyInRounds(run));
     request.applied?.(applied);
     if (!request.verify) return applied;
     context.user.say('\nPlanning again, to verify.\n');
-    return {
-      ...applied,
-      next: await planWith(prepared, store, { ...options, mode: applied.plan.mode, refresh: true, replace: [] }),
-    };
+    const again = { ...options, mode: applied.plan.mode, refresh: true, replace: [] };
+    return { ...applied, next: await planWith(prepared, store, again) };
   });
 }

@@ -1,8 +1,7 @@
 // What init does about the backend: records its settings, and copies the states if it has moved.
 import { rmSync } from 'node:fs';
-import type { Backend } from '../backends/backend';
-import { refuseChange, setUpBackend, type SetupRequest } from '../backends/setup';
-import { connectBackend, type BackendChoice } from '../backends/choice';
+import { refuseChange, type Setup, setUpBackend, type SetupRequest } from '../backends/setup';
+import { connectBackend } from '../backends/choice';
 import { fail } from '../language/syntax/diagnostics';
 import type { Slot } from '../state/slot';
 import { StateStore } from '../state/store';
@@ -45,17 +44,11 @@ async function retire(store: StateStore): Promise<void> {
 }
 
 /** All states are locked and read before any is written. `record` comes once all are in their new place. */
-async function migrate(
-  project: Project,
-  former: BackendChoice,
-  backend: Backend,
-  record: () => void,
-  asks: boolean,
-): Promise<void> {
+async function migrate(project: Project, { former, backend, record }: Setup, asks: boolean): Promise<void> {
   const { context } = project;
   const { user } = context;
   const { state: cipher } = await encryptionOf(project);
-  const [from, to] = [withCipher(await connectBackend(former, hostFor(project)), cipher), withCipher(backend, cipher)];
+  const [from, to] = [withCipher(await connectBackend(former!, hostFor(project)), cipher), withCipher(backend, cipher)];
   const pairs = (await from.workspaces())
     .map((workspace) => [from.slot(workspace), to.slot(workspace)] as const)
     // With a new path or prefix, some workspaces stay where they are.
@@ -88,7 +81,7 @@ export async function initBackend(project: Project, options: BackendInit): Promi
   const setup = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), options);
   const { choice, backend, former, record } = setup;
   if (former && !migrates) return refuseChange(former, choice);
-  if (former) return migrate(project, former, backend, record, !options.forceCopy);
+  if (former) return migrate(project, setup, !options.forceCopy);
   // A wrong bucket or missing right shows now, and before anything is recorded.
   await backend.slot(project.root.workspace).read(true);
   record();

@@ -1,5 +1,5 @@
 import { recordPath } from '../backends/data-folder';
-import type { ModuleSupply } from '../config/tree';
+import type { Locate } from '../config/tree';
 import { fail } from '../language/syntax/diagnostics';
 import type { BackendInit } from './backend-init';
 import { check, type RootContext } from './context';
@@ -16,14 +16,10 @@ export interface InitOptions extends BackendInit, ProviderInit {
 export async function initModules(project: Project, options: InitOptions): Promise<boolean> {
   const { upgrade = false } = options;
   const { user, workdir } = project.context;
-  let installer: ModuleSupply['locate'] | undefined;
-  const download: ModuleSupply['locate'] = async (module) => {
+  let installer: Locate | undefined;
+  const download: Locate = async (module) => {
     const { moduleInstaller } = await import('../install/modules/install');
-    const { readCliConfiguration } = await import('../install/cli-configuration');
-    installer ??= moduleInstaller(readCliConfiguration(workdir), {
-      upgrade,
-      say: (line) => user.say(`${line}\n`),
-    });
+    installer ??= moduleInstaller(workdir, upgrade, (line) => user.say(`${line}\n`));
     return installer(module);
   };
   await loadModules(project, options.get === false ? undefined : download);

@@ -7,7 +7,7 @@ import { gatherInputs, inputValue, type Input } from '../config/inputs';
 import { localPath, withoutLinks } from '../config/local-path';
 import { modulesUnder, type ModuleNode, type Variable } from '../config/model';
 import { readModule, readModuleFiles } from '../config/module';
-import { loadChildren, rootNode, type ModuleSupply } from '../config/tree';
+import { loadChildren, type Locate, type ModuleSupply, rootNode } from '../config/tree';
 import { checkUserProviders } from '../config/user-providers';
 import { selectedWorkspace } from '../backends/workspace';
 import type { Event } from '../engine/events';
@@ -55,8 +55,7 @@ export function loadProject(context: RootContext, saved?: SavedPlan): Project {
 
 export async function loadModules(
   { root, saved, scopeOf, diagnostics, context: { workdir } }: Project,
-  locate: ModuleSupply['locate'] = async (module) =>
-    (await import('../install/modules/installed')).locateInstalled(workdir, module),
+  locate: Locate = async (module) => (await import('../install/modules/installed')).locateInstalled(workdir, module),
 ): Promise<void> {
   const supply: ModuleSupply = saved
     ? {
@@ -94,13 +93,10 @@ export function hostFor(project: Project): ProviderHost & StateHost {
     warn: (summary, detail) => user.tell([warning(summary, detail)]),
     renderTemplate: (text, variables) =>
       renderTemplate(text, 'the template', variables, { phase: 'apply', planTime: undefined, workdir }),
-    readOutputs: async (...source) =>
-      (await import('./remote-state')).readRemoteOutputs(
-        hostFor(project),
-        await encryptionOf(project),
-        context,
-        ...source,
-      ),
+    async readOutputs(...source) {
+      const { readRemoteOutputs } = await import('./remote-state');
+      return readRemoteOutputs(hostFor(project), await encryptionOf(project), context, ...source);
+    },
     trace: (line) => void (isTracing && user.note(`${new Date().toISOString()} [TRACE] ${secrets.mask(line)}\n`)),
   };
 }

@@ -1,4 +1,5 @@
 // What the store and the journal know of encryption. The rest is in encryption/, and is loaded only when configured.
+import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import type { Identity } from './state';
 
@@ -24,12 +25,8 @@ export interface Cipher {
 }
 
 export function envelopeIn(stored: string): Envelope | undefined {
-  try {
-    const json = stored.includes('"encryption_version"') ? (JSON.parse(stored) as Envelope) : undefined;
-    return typeof json?.encryption_version === 'string' ? json : undefined;
-  } catch {
-    return undefined;
-  }
+  const json = stored.includes('"encryption_version"') ? ifPossible(() => JSON.parse(stored) as Envelope) : undefined;
+  return typeof json?.encryption_version === 'string' ? json : undefined;
 }
 
 export async function unseal<T>(

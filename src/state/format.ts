@@ -1,4 +1,5 @@
 // Terraform's state format, version 4.
+import { ifPossible } from '../if-possible';
 import { ValueError } from '../language/values/error';
 import { isJsonObject, parseJson, printJson, type Json } from '../language/values/json-text';
 import { compareText, sortedByKey } from '../language/values/order';
@@ -121,13 +122,10 @@ export function contentsToJson({ objects, outputs, unanswered, secretKeys, isScr
 /** Throws a ValueError whose message says what is wrong with "it". */
 export function parseState(text: string): { identity: Identity; contents: Contents } {
   expect(text !== '', 'it is empty (to start afresh, delete it)');
-  let json: unknown;
-  try {
-    json = parseJson(text);
-  } catch {
-    // The parser's own message may quote a secret.
+  // The parser's own message may quote a secret.
+  const json: unknown = ifPossible(() => parseJson(text));
+  if (json === undefined)
     throw new ValueError(/^<{7} /m.test(text) ? 'it holds the markers of a merge conflict' : 'it is not whole JSON');
-  }
   expect(isObject(json), 'it is not a state');
   const { version, lineage, serial } = json;
   expect(typeof version === 'number', 'it is not a state');

@@ -1,6 +1,7 @@
 // The journal: one JSON entry to a line, appended and never rewritten while an apply runs. See docs/state.md.
 import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import { readStoredText } from '../language/syntax/source';
 import { parseJson, printJson, type Json } from '../language/values/json-text';
@@ -38,14 +39,8 @@ export function snapshotMarker(text: string | undefined): Entry & { follows: str
 
 export const entryLine = (entry: Entry, seal: Seal): string => `${seal(printJson(entry as unknown as Json))}\n`;
 
-function isWhole(line: string): boolean {
-  try {
-    return typeof JSON.parse(line) === 'object';
-  } catch {
-    // A kill or a full disk tore this line, so nothing that waited for it went ahead.
-    return false;
-  }
-}
+/** A kill or a full disk may tear a line, and then nothing that waited for it went ahead. */
+const isWhole = (line: string): boolean => typeof ifPossible(() => JSON.parse(line)) === 'object';
 
 /** A whole line that cannot be decrypted is an error: it may be the only record of an object. */
 export async function readJournal({ workdir, journalPath: path, cipher }: Slot): Promise<Entry[] | undefined> {

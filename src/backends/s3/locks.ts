@@ -1,3 +1,4 @@
+import { ifPossible } from '../../if-possible';
 import { AwsError } from '../../providers/aws/session/errors';
 import type { LockInfo, Slot } from '../../state/slot';
 import { unreadableLock } from '../../state/lock';
@@ -13,11 +14,7 @@ export interface LockPlace {
 }
 
 function holderIn(text: string, { name }: LockPlace): LockInfo {
-  try {
-    return { ...unreadableLock(name), ...(JSON.parse(text) as LockInfo) };
-  } catch {
-    return unreadableLock(name);
-  }
+  return { ...unreadableLock(name), ...ifPossible(() => JSON.parse(text) as LockInfo) };
 }
 
 const MOST_TRIES = 8;

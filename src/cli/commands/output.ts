@@ -2,7 +2,7 @@ import { fail, warning } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { formatNumber } from '../../language/values/number';
 import type { Value } from '../../language/values/value';
-import { knownJson, outputsJson } from '../../render/json/values';
+import { knownJson, named, outputJson } from '../../render/json/values';
 import { renderOutputs, valueText } from '../../render/value-text';
 import type { Run } from '../command';
 
@@ -21,7 +21,7 @@ export const run: Run = async ({ root, terminal, flags, operands }) => {
     fail('Invalid -raw', "-raw takes one output's name, and excludes -json.");
   const { outputs } = await root.inspect();
   if (name === undefined) {
-    if (flags.json) return terminal.giveJson(outputsJson(outputs), 2);
+    if (flags.json) return terminal.giveJson(named(outputs, outputJson) ?? {}, 2);
     if (outputs.size > 0) return terminal.say(renderOutputs(outputs));
     return terminal.tell([warning('No outputs', 'The state has no outputs. Declare one, and apply.')]);
   }

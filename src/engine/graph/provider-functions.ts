@@ -1,5 +1,6 @@
 // provider::name::function(), behind the wrapper that all functions share.
 import type { ModuleNode } from '../../config/model';
+import { ifPossible } from '../../if-possible';
 import { define, type BuiltIn, type Parameter } from '../../language/functions/define';
 import { fileSet, readText } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
@@ -29,12 +30,9 @@ const TEMPLATE_PATH = /(?<=templatefile\(\s*")[^"\n]+(?=")|(?<=")[^"\n]+\.(?:tft
 function templatesAt(path: string, node: ModuleNode): string[] {
   const [, start, rest] = /^(?:\$\{path\.(\w+)\}\/)?(.*)/.exec(path)!;
   const folder = start === 'module' ? node.module.directory : '.';
-  try {
-    return fileSet(folder, rest!.replace(/\$\{.*?\}/g, '*'), node).map((name) => readText(`${folder}/${name}`, node));
-  } catch {
-    // The call reports what is wrong with its file.
-    return [];
-  }
+  const names = (): string[] => fileSet(folder, rest!.replace(/\$\{.*?\}/g, '*'), node);
+  // The call reports what is wrong with its file.
+  return ifPossible(() => names().map((name) => readText(`${folder}/${name}`, node))) ?? [];
 }
 
 /** The local names of the providers whose functions a module, or a template that it names, may call. */

@@ -37,16 +37,9 @@ export function checkVersions(
     for (const [name, { version: constraint = '', range }] of node.module.requiredProviders) {
       const [source, fits] = [sourceOf(node, name), parseConstraint(constraint)!];
       for (const { provider } of constraint ? used.filter((each) => each.source === source) : []) {
-        const version = provider?.version;
-        if (version && !fits(version)) {
-          diagnostics.push(
-            error(
-              'The provider has another version',
-              `${name} ${version} is installed, which "${constraint}" excludes. Run tsiac init -upgrade.`,
-              range,
-            ),
-          );
-        }
+        if (!provider?.version || fits(provider.version)) continue;
+        const detail = `${name} ${provider.version} is installed, which "${constraint}" excludes. Run tsiac init -upgrade.`;
+        diagnostics.push(error('The provider has another version', detail, range));
       }
     }
   }

@@ -9,8 +9,8 @@ const hashed = (name: string, salt: string): string =>
 
 export const knownHostsIn = (workdir: Workdir): string => workdir.ownData('known_hosts');
 
-const linesIn = (workdir: Workdir, file = knownHostsIn(workdir)): string[] =>
-  workdir.exists(file) ? readStoredText(workdir, file).split('\n') : [];
+const linesIn = (workdir: Workdir): string[] =>
+  workdir.exists(knownHostsIn(workdir)) ? readStoredText(workdir, knownHostsIn(workdir)).split('\n') : [];
 
 const isAbout = (line: string, name: string): boolean => line.startsWith(`${hashed(name, line.split('|')[2] ?? '')} `);
 

@@ -27,6 +27,8 @@ interface Hop {
   readonly expected: { readonly key: ParsedKey; readonly fault: string } | undefined;
 }
 
+type Route = { settings: ConnectionSettings; agent: ConnectConfig['agent']; workdir: Workdir };
+
 class WrongHostKey extends Error {}
 
 const machineOf = (prefix: Hop['prefix']): string => (prefix ? 'the bastion' : 'the host');
@@ -70,13 +72,8 @@ async function agentPreferring(workdir: Workdir, socket: string, identity: strin
   return agent;
 }
 
-function hopTo(
-  prefix: Hop['prefix'],
-  settings: ConnectionSettings,
-  agent: ConnectConfig['agent'],
-  workdir: Workdir,
-  bastion?: Hop,
-): Hop {
+function hopTo(prefix: Hop['prefix'], route: Route, bastion?: Hop): Hop {
+  const { settings, agent } = route;
   const sourceOf = <Name extends 'port' | 'user' | 'password' | 'private_key'>(name: Name): Name | `bastion_${Name}` =>
     prefix && settings[`bastion_${name}`] ? `bastion_${name}` : name;
   const [password, privateKey] = [settings[sourceOf('password')], settings[sourceOf('private_key')]];
@@ -93,15 +90,11 @@ function hopTo(
   const host = config.host.toLowerCase();
   // One private address is another machine behind each bastion.
   const name = (bastion ? `${bastion.name}>` : '') + (config.port === 22 ? host : `[${host}]:${config.port}`);
-  return { prefix, config, name, expected: expectationOf(prefix, settings[`${prefix}host_key`], name, workdir) };
+  return { prefix, config, name, expected: expectationOf(prefix, name, route) };
 }
 
-function expectationOf(
-  prefix: Hop['prefix'],
-  given: string | null | undefined,
-  name: string,
-  workdir: Workdir,
-): Hop['expected'] {
+function expectationOf(prefix: Hop['prefix'], name: string, { settings, workdir }: Route): Hop['expected'] {
+  const given = settings[`${prefix}host_key`];
   const start = `The key of ${machineOf(prefix)}`;
   if (given)
     return {
@@ -228,8 +221,8 @@ export async function connect(settings: ConnectionSettings, provisioning: Provis
   let reason = '';
   for (let pause = 250; !signal.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
     // Another provisioner may have logged in meanwhile, and remembered the key.
-    const bastion = settings.bastion_host ? hopTo('bastion_', settings, agent, workdir) : undefined;
-    const hops = [...(bastion ? [bastion] : []), hopTo('', settings, agent, workdir, bastion)];
+    const bastion = settings.bastion_host ? hopTo('bastion_', { settings, agent, workdir }) : undefined;
+    const hops = [...(bastion ? [bastion] : []), hopTo('', { settings, agent, workdir }, bastion)];
     try {
       return await attempt(hops, Math.min(Math.max(deadline - Date.now(), 1000), LONGEST_ATTEMPT_MS), provisioning);
     } catch (thrown) {

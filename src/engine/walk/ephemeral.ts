@@ -2,7 +2,6 @@
 import { EPHEMERAL, isWhollyKnown, mark, unknownFrom, type Value } from '../../language/values/value';
 import type { DataSource } from '../../providers/provider';
 import type { ResourceDeclaration } from '../graph/declarations';
-import { mapConcurrently } from '../schedule';
 import {
   checkPostconditions,
   configAt,
@@ -41,11 +40,7 @@ export function openEphemeral(
     async () => {
       const groups = expandResource(walk, declaration);
       const values = new Map<Site, Value>();
-      await mapConcurrently(
-        groups.flatMap(({ sites }) => sites),
-        async (site) => void values.set(site, await open(walk, site, mustWait)),
-        1,
-      );
+      for (const site of groups.flatMap(({ sites }) => sites)) values.set(site, await open(walk, site, mustWait));
       publish(declaration, groups, (site) => values.get(site));
     },
   );

@@ -15,9 +15,10 @@ import { join, posix, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { DiagnosticError, fail, messageOf } from '../../language/syntax/diagnostics';
 import { onDisk } from '../../language/syntax/source';
-import type { ModuleSupply, RemoteModule } from '../../config/tree';
+import type { Locate, RemoteModule } from '../../config/tree';
+import type { Workdir } from '../../workdir';
 import { identityOf, withoutCredentials, type Source } from './address';
-import type { CliConfiguration } from '../cli-configuration';
+import { readCliConfiguration } from '../cli-configuration';
 import { download } from './download';
 import { fits, wantedBy, type Wanted } from './installed';
 import { readFormer, readShared, writeManifest, type ModuleRecord } from './manifest';
@@ -43,17 +44,8 @@ function resolveSubfolder(root: string, subfolder: string): string {
 const withoutLogin = (source: string): string =>
   source.replace(/(?<=^(?:\w+::)?(?:https?:\/\/|\w+:\/\/(?=[^/?@]*:[^/?]*@)))[^/?]*@/, '');
 
-export function moduleInstaller(
-  cli: CliConfiguration,
-  {
-    upgrade,
-    say,
-  }: {
-    upgrade: boolean;
-    say(line: string): void;
-  },
-): ModuleSupply['locate'] {
-  const { workdir } = cli;
+export function moduleInstaller(workdir: Workdir, upgrade: boolean, say: (line: string) => void): Locate {
+  const cli = readCliConfiguration(workdir);
   const remove = (path: string): void => rmSync(workdir.path(path), { recursive: true, force: true });
   const [manifest, former] = [readShared(workdir), readFormer(workdir)];
   const modulesFolder = workdir.data('modules').replaceAll(sep, '/');

@@ -1,6 +1,7 @@
 // Finds the modules that are already on disk. Every plan with a remote module loads this, so it stays light.
 import { posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { ifPossible } from '../../if-possible';
 import { fail, messageOf } from '../../language/syntax/diagnostics';
 import type { RemoteModule } from '../../config/tree';
 import { parseConstraint } from '../../config/versions';
@@ -38,17 +39,10 @@ export function fits(
   record: ModuleRecord | undefined,
 ): record is ModuleRecord {
   if (!record || !workdir.exists(record.directory)) return false;
-  try {
-    const recorded = parseSource(record.source);
-    return (
-      identityOf(recorded) === identityOf(source) &&
-      recorded.subfolder === source.subfolder &&
-      (source.kind !== 'registry' || accepts(record.version ?? ''))
-    );
-  } catch {
-    // Terraform knows sources that we do not.
-    return false;
-  }
+  // Terraform knows sources that we do not.
+  const recorded = ifPossible(() => parseSource(record.source));
+  if (!recorded || identityOf(recorded) !== identityOf(source) || recorded.subfolder !== source.subfolder) return false;
+  return source.kind !== 'registry' || accepts(record.version ?? '');
 }
 
 export async function locateInstalled(workdir: Workdir, module: RemoteModule): Promise<string> {

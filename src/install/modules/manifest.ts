@@ -1,6 +1,7 @@
 // The record of installed modules, which Terraform reads and writes too.
 import { existsSync, readFileSync, readdirSync, rmSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
+import { ifPossible } from '../../if-possible';
 import { onDisk } from '../../language/syntax/source';
 import { sortedByKey } from '../../language/values/order';
 import { writePrivateFile } from '../../state/private-file';
@@ -20,14 +21,13 @@ export type Manifest = Map<string, ModuleRecord>;
 const manifestPath = (workdir: Workdir): string => workdir.data('modules', 'modules.json');
 
 /** A record that is missing or damaged says that nothing is installed, which `init` mends. */
-function recordsIn<T>(path: string, convert: (stored: T) => [string, ModuleRecord][]): [string, ModuleRecord][] {
-  try {
-    return convert(JSON.parse(readFileSync(path, 'utf8')) as T).filter(([key, { source, directory }]) =>
+function manifestIn<T>(workdir: Workdir, path: string, convert: (stored: T) => [string, ModuleRecord][]): Manifest {
+  const records = ifPossible(() => convert(JSON.parse(readFileSync(workdir.path(path), 'utf8')) as T)) ?? [];
+  return new Map(
+    records.filter(([key, { source, directory }]) =>
       [key, source, directory].every((text) => typeof text === 'string'),
-    );
-  } catch {
-    return [];
-  }
+    ),
+  );
 }
 
 interface Shared {
@@ -47,21 +47,17 @@ function formerSource(identity: string, subfolder: string): string {
 }
 
 export const readShared = (workdir: Workdir): Manifest =>
-  new Map(
-    recordsIn<Shared>(workdir.path(manifestPath(workdir)), ({ Modules }) =>
-      Modules.map(({ Key, Source, Version, Dir }) => [Key, { source: Source, version: Version, directory: Dir }]),
-    ),
+  manifestIn<Shared>(workdir, manifestPath(workdir), ({ Modules }) =>
+    Modules.map(({ Key, Source, Version, Dir }) => [Key, { source: Source, version: Version, directory: Dir }]),
   );
 
 /** What version 0.1 installed stays in its folder while it fits, since the state may hold that `path.module`. */
 export const readFormer = (workdir: Workdir): Manifest =>
-  new Map(
-    recordsIn<Former>(workdir.path(workdir.ownData('modules', '.manifest.json')), (stored) =>
-      Object.entries(stored).map(([key, { identity, subfolder, version, directory }]) => [
-        key,
-        { source: formerSource(identity, subfolder), version, directory },
-      ]),
-    ),
+  manifestIn<Former>(workdir, workdir.ownData('modules', '.manifest.json'), (stored) =>
+    Object.entries(stored).map(([key, { identity, subfolder, version, directory }]) => [
+      key,
+      { source: formerSource(identity, subfolder), version, directory },
+    ]),
   );
 
 export function writeManifest(workdir: Workdir, manifest: Manifest): void {

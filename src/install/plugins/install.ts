@@ -13,6 +13,7 @@ import {
 import { dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'undici';
+import { ifPossible } from '../../if-possible';
 import type { CliConfiguration } from '../cli-configuration';
 import { get } from '../http';
 import { unpack } from '../unpack';
@@ -86,22 +87,16 @@ async function unpackChecked(
 }
 
 /** Where the plugin cache keeps a package. One that cannot be written only costs a download. */
-function writableCache(folder: string): string | undefined {
-  try {
+const writableCache = (folder: string): string | undefined =>
+  ifPossible(() => {
     mkdirSync(dirname(folder), { recursive: true });
     accessSync(dirname(folder), constants.W_OK);
     return folder;
-  } catch {
-    return undefined;
-  }
-}
+  });
 
 /** Gives the hashes for the lock file. */
 async function place(offer: Offer, locked: readonly string[], installing: Installing): Promise<string[]> {
-  const {
-    cli: { workdir, pluginCache },
-    say,
-  } = installing;
+  const { workdir, pluginCache } = installing.cli;
   const tail = [offer.address, offer.version, PLATFORM];
   const own = workdir.path(workdir.ownData('providers', ...tail));
   const shared = pluginCache && workdir.path(join(pluginCache, ...tail));
@@ -119,7 +114,7 @@ async function place(offer: Offer, locked: readonly string[], installing: Instal
     linkTo(shared);
     return [];
   }
-  const found = await offer.locate(say);
+  const found = await offer.locate(installing.say);
   const kept = 'folder' in found ? found.folder : (shared && writableCache(shared)) || own;
   const hash =
     'zip' in found ? await unpackChecked(found, offer.address, kept, locked, installing) : await hashOfFolder(kept);

@@ -3,6 +3,7 @@ import { stringLiteral } from '../../language/syntax/literal';
 import { parseBody } from '../../language/syntax/parse';
 import { readSource } from '../../language/syntax/source';
 import { argumentIn, literalText, literalTexts } from '../../language/syntax/static';
+import type { Expression } from '../../language/syntax/tree';
 import { sortedByKey } from '../../language/values/order';
 import { compareVersions, parseTerms } from '../../config/versions';
 import type { Workdir } from '../../workdir';
@@ -18,22 +19,17 @@ export interface Locked {
 /** By the provider's full address. */
 export function readLockFile(workdir: Workdir): Map<string, Locked> {
   if (!workdir.exists(LOCK_FILE)) return new Map();
-  const body = parseBody(readSource(workdir, LOCK_FILE));
-  const entries = body
-    .content()
-    .blocks.filter(({ type }) => type === 'provider')
-    .map(({ labels, body: inner }) => {
-      const [version, constraints, hashes] = ['version', 'constraints', 'hashes'].map((name) =>
-        argumentIn(inner.content(), name),
-      );
-      const entry = {
-        version: literalText(version) ?? '',
-        constraints: literalText(constraints),
-        hashes: literalTexts(hashes) ?? [],
-      };
-      return [labels[0] ?? '', entry] as const;
+  const entries = new Map<string, Locked>();
+  for (const { type, labels, body } of parseBody(readSource(workdir, LOCK_FILE)).content().blocks) {
+    if (type !== 'provider') continue;
+    const argument = (name: string): Expression | undefined => argumentIn(body.content(), name);
+    entries.set(labels[0] ?? '', {
+      version: literalText(argument('version')) ?? '',
+      constraints: literalText(argument('constraints')),
+      hashes: literalTexts(argument('hashes')) ?? [],
     });
-  return new Map(entries);
+  }
+  return entries;
 }
 
 const OPERATOR_ORDER = ['>', '>=', '=', '~>', '<=', '<', '!='];

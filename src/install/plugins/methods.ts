@@ -14,14 +14,9 @@ export interface Method {
 
 /** A pattern is an address whose parts may be `*`, and whose host may be left out. */
 function matches(pattern: string, address: string): boolean {
-  const wanted = pattern.toLowerCase().split('/').reverse();
-  return address
-    .split('/')
-    .reverse()
-    .every(
-      (part, at) =>
-        wanted[at] === '*' || (wanted[at] ?? (/^registry\.(terraform\.io|opentofu\.org)$/.test(part) && part)) === part,
-    );
+  const [wanted, parts] = [pattern.toLowerCase().split('/').reverse(), address.split('/').reverse()];
+  const isPublicHost = (part: string): boolean => /^registry\.(terraform\.io|opentofu\.org)$/.test(part);
+  return parts.every((part, at) => (at < wanted.length ? ['*', part].includes(wanted[at]!) : isPublicHost(part)));
 }
 
 function methodFrom({ key: kind, items, range }: Item): Method {

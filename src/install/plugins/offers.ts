@@ -65,10 +65,8 @@ async function inNetworkMirror(place: string, address: string, { cli, wants }: S
   const ask = <T>(name: string): Promise<Answer<T> | undefined> =>
     askJson<T>(cli, new URL(name, base), cli.tokenFor(base.host)).catch(unlessAbsent);
   const index = await ask<{ versions: object }>('index.json');
-  for (const version of Object.keys(index?.versions ?? {})
-    .filter(wants)
-    .sort(compareVersions)
-    .reverse()) {
+  const versions = Object.keys(index?.versions ?? {}).filter(wants);
+  for (const version of versions.sort(compareVersions).reverse()) {
     const release = await ask<{ archives: Record<string, { url: string; hashes?: string[] }> }>(`${version}.json`);
     const archive = release?.archives?.[PLATFORM];
     if (!archive) continue;
@@ -94,10 +92,10 @@ async function inRegistry(address: string, { cli, wants }: Search): Promise<Offe
   ).catch(unlessAbsent);
   async function locate(version: string, say: (line: string) => void): Promise<Package> {
     const download = await ask<Download>(`${name}/${version}/download/${PLATFORM.replace('_', '/')}`);
-    const fetchBytes = (place = ''): Promise<Uint8Array> =>
+    const fetchBytes = (place = ''): Promise<Buffer> =>
       get(cli, {
         url: new URL(place, download.url),
-        read: async (response) => new Uint8Array(await response.arrayBuffer()),
+        read: async (response) => Buffer.from(await response.arrayBuffer()),
       });
     const sums = await fetchBytes(download.shasums_url);
     const keys = (download.signing_keys?.gpg_public_keys ?? []).map((key) => key.ascii_armor);
@@ -106,11 +104,7 @@ async function inRegistry(address: string, { cli, wants }: Search): Promise<Offe
       throw new Error(`${host} gives no key to check its signature with.`);
     if (keys.length === 0) say('  It is not signed: the registry has no key for it.');
     else say(`  Signed by key ${await verifySignature(sums, await fetchBytes(download.shasums_signature_url), keys)}.`);
-    const lines = [
-      ...Buffer.from(sums)
-        .toString()
-        .matchAll(/^([\da-f]{64})[ \t]+\*?(.+?)\r?$/gm),
-    ];
+    const lines = [...sums.toString().matchAll(/^([\da-f]{64})[ \t]+\*?(.+?)\r?$/gm)];
     const own = lines.find(([, , filename]) => filename === download.filename);
     if (!own) throw new Error(`Its checksums do not list the package for ${PLATFORM}.`);
     return {

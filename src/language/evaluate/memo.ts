@@ -1,4 +1,5 @@
 // Instances mostly differ in a few inputs, so an expression gives its earlier result while its own are the same.
+import { ifPossible } from '../../if-possible';
 import { referencesIn } from '../syntax/references';
 import type { Expression, Reference, Splat } from '../syntax/tree';
 import { sameValue } from '../values/equal';
@@ -65,15 +66,6 @@ function inputOf(reference: Reference, scope: Scope): Value {
   return value;
 }
 
-/** What throws here is left to the evaluation, which may not come by it, and knows how to report it. */
-function quietly<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
-}
-
 /** `source` is what a splat applies to. */
 export function remembered<Node extends Expression | Splat>(
   node: Node,
@@ -97,7 +89,8 @@ function lookUp<Node extends Expression | Splat>(
   compute: Compute<Node>,
   source: Value,
 ): Value {
-  const inputs = quietly(() => (known.references ??= referencesIn(node)).map((each) => inputOf(each, scope)));
+  // What throws here is left to the evaluation, which may not come by it, and knows how to report it.
+  const inputs = ifPossible(() => (known.references ??= referencesIn(node)).map((each) => inputOf(each, scope)));
   if (!inputs) return compute(node, scope, source);
   inputs.push(source);
   const { moment } = scope;
@@ -108,7 +101,10 @@ function lookUp<Node extends Expression | Splat>(
     const at = entries.findIndex((each) => each.inputs.every((input, index) => isIdentical(input, inputs[index]!)));
     const entry = entries[at];
     // A file may be written between two instances in an apply, and otherwise only between two module calls.
-    if (entry && ((entry.moment === moment && moment.phase !== 'apply') || quietly(() => entry.looks.every(holds)))) {
+    if (
+      entry &&
+      ((entry.moment === moment && moment.phase !== 'apply') || ifPossible(() => entry.looks.every(holds)))
+    ) {
       entry.moment = moment;
       known.misses = 0;
       own = entry.looks;

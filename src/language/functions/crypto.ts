@@ -1,3 +1,4 @@
+import { ifPossible } from '../../if-possible';
 import { STRING } from '../values/types';
 import { atApply, define, type Family, type FunctionHost, refuse } from './define';
 import { decodeBase64, decodeUtf8 } from './encoding';
@@ -47,11 +48,8 @@ function bcrypt(password: string, cost = 10): string {
 
 function privateKeyAsPem(text: string): string {
   const { parsePrivateKey } = require('sshpk') as typeof import('sshpk');
-  try {
-    return parsePrivateKey(text, 'pem').toString('pkcs8');
-  } catch {
-    return refuse('an RSA private key in PEM or OpenSSH form, with no passphrase, is required', 1);
-  }
+  const pem = ifPossible(() => parsePrivateKey(text, 'pem').toString('pkcs8'));
+  return pem ?? refuse('an RSA private key in PEM or OpenSSH form, with no passphrase, is required', 1);
 }
 
 function rsaDecrypt(ciphertext: string, privateKey: string): string {

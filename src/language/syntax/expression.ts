@@ -85,7 +85,7 @@ function readDotStep(scanner: Scanner, start: number): Step {
 
 function readBracketStep(scanner: Scanner): Step {
   const { start } = scanner;
-  const outer = open(scanner, false);
+  const outer = open(scanner);
   if (!scanner.accept('*')) {
     const key = readExpression(scanner);
     close(scanner, outer, ']', '"]" after the index');
@@ -98,8 +98,8 @@ function readBracketStep(scanner: Scanner): Step {
   return { kind: 'splat', range: scanner.range(start), each };
 }
 
-function open(scanner: Scanner, newlinesCount: boolean): boolean {
-  const outer = scanner.enter(newlinesCount);
+function open(scanner: Scanner): boolean {
+  const outer = scanner.enter(false);
   scanner.advance();
   return outer;
 }
@@ -125,7 +125,7 @@ function readTerm(scanner: Scanner): Expression {
       return readObject(scanner);
     case '(': {
       const { start } = scanner;
-      const outer = open(scanner, false);
+      const outer = open(scanner);
       const inner = readExpression(scanner);
       close(scanner, outer, ')', '")"');
       return { kind: 'group', range: scanner.range(start), inner };
@@ -155,7 +155,7 @@ function readNamed(scanner: Scanner): Expression {
   while (scanner.accept('::')) name += `::${scanner.takeName('the name of a function after "::"')}`;
   const nameRange = scanner.range(start);
   if (scanner.peek() !== '(') scanner.unexpected('"(" and the arguments of the function');
-  const outer = open(scanner, false);
+  const outer = open(scanner);
   const args: Expression[] = [];
   let expandsLast = false;
   while (scanner.peek() !== ')') {
@@ -169,7 +169,7 @@ function readNamed(scanner: Scanner): Expression {
 
 function readTuple(scanner: Scanner): Expression {
   const { start } = scanner;
-  const outer = open(scanner, false);
+  const outer = open(scanner);
   if (scanner.atKeyword('for')) return readFor(scanner, start, outer, ']');
   const items: Expression[] = [];
   while (scanner.peek() !== ']') {
@@ -182,7 +182,7 @@ function readTuple(scanner: Scanner): Expression {
 
 function readObject(scanner: Scanner): Expression {
   const { start } = scanner;
-  const outer = open(scanner, false);
+  const outer = open(scanner);
   if (scanner.atKeyword('for')) return readFor(scanner, start, outer, '}');
   scanner.newlinesCount = true;
   const items: ObjectItem[] = [];

@@ -10,7 +10,7 @@ import { referencesIn } from '../../language/syntax/references';
 import type { Expression, Reference } from '../../language/syntax/tree';
 import { compareText } from '../../language/values/order';
 import { formatKey } from '../../state/address';
-import { knownJson, type Document } from './values';
+import { type Document, knownJson, named } from './values';
 
 /** The reference, and each shorter one down to the object that it names. */
 function spellings({ root, steps }: Reference): string[] {
@@ -37,14 +37,6 @@ function expressionJson(expression: Expression | undefined): Document {
 const writtenText = (expression: Expression): string =>
   expression.kind === 'string' || expression.kind === 'jsonString' ? expression.value : textOf(expression.range);
 
-function named<T>(
-  items: Iterable<readonly [string, T]>,
-  json: (item: T) => Document,
-): Record<string, Document> | undefined {
-  const entries = Array.from(items, ([name, item]) => [name, json(item)] as const);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
 function bodyJson({ schema, arguments: given, blocks }: BoundBody): Document {
   const nested = [...blocks].flatMap(([name, each]) => {
     const written = each.filter(({ dynamic }) => !dynamic).map(({ body }) => bodyJson(body) ?? {});
@@ -68,11 +60,9 @@ function metaJson(repetition: Repetition | undefined, dependsOn: readonly Refere
 
 function providerJson({ node, source, id, body }: ProviderDeclaration): [key: string, json: Document] {
   const required = [...node.module.requiredProviders].find(([, each]) => each.source === source);
-  const [name, alias, module_address] = [
-    required?.[0] ?? source.split('/').at(-1)!,
-    /\]\.(.+)$/.exec(id)?.[1],
-    node.prefix.slice(0, -1) || undefined,
-  ];
+  const name = required?.[0] ?? source.split('/').at(-1)!;
+  const alias = /\]\.(.+)$/.exec(id)?.[1];
+  const module_address = node.prefix.slice(0, -1) || undefined;
   const key = `${module_address ? `${module_address}:` : ''}${name}${alias ? `.${alias}` : ''}`;
   return [
     key,

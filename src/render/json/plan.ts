@@ -7,7 +7,7 @@ import { formatModule, type Address } from '../../state/address';
 import { LANGUAGE_VERSION, objectKey, type ObjectRecord } from '../../state/state';
 import { explainer } from '../causes';
 import { identityJson, resourceJson, valuesJson } from './state';
-import { knownJson, sensitiveFlags, unknownFlags, type Document } from './values';
+import { type Document, knownJson, named, sensitiveFlags, unknownFlags } from './values';
 
 const REPLACE_REASONS: Partial<Record<Cause['kind'], string>> = {
   tainted: 'replace_because_tainted',
@@ -126,10 +126,7 @@ export function planJson(plan: Plan, typeOf: TypeLookup, priorState: Document, c
   return {
     format_version: '1.2',
     terraform_version: LANGUAGE_VERSION,
-    variables:
-      plan.variables.size > 0
-        ? Object.fromEntries(Array.from(plan.variables, ([name, value]) => [name, { value: knownJson(value) }]))
-        : undefined,
+    variables: named(plan.variables, (value) => ({ value: knownJson(value) })),
     planned_values: valuesJson(
       planned,
       plan.outputs.flatMap(({ name, after }) => (after ? [[name, after] as const] : [])),

@@ -1,6 +1,6 @@
 // Providers' schemas in Terraform's JSON. What tsiac refuses is left out.
 import { typeToJson } from '../../language/values/json-type';
-import { compareText } from '../../language/values/order';
+import { sortedByKey } from '../../language/values/order';
 import {
   typeIn,
   type DataSource,
@@ -12,26 +12,17 @@ import {
   type ResourceType,
 } from '../../providers/provider';
 import type { Attribute, Documented, Nested, Schema } from '../../providers/schema';
-import type { Document } from './values';
+import { type Document, named } from './values';
 
-const documentationJson = ({
-  description,
-  isMarkdown,
-  deprecated,
-  deprecationMessage,
-}: Documented): Record<string, Document> => ({
-  description,
-  description_kind: isMarkdown ? 'markdown' : 'plain',
-  deprecated,
-  deprecation_message: deprecationMessage,
+const documentationJson = (item: Documented): Record<string, Document> => ({
+  description: item.description,
+  description_kind: item.isMarkdown ? 'markdown' : 'plain',
+  deprecated: item.deprecated,
+  deprecation_message: item.deprecationMessage,
 });
 
-function objectFrom<T>(entries: readonly (readonly [string, T])[], describe: (item: T) => Document): Document {
-  if (entries.length === 0) return undefined;
-  return Object.fromEntries(
-    entries.toSorted(([a], [b]) => compareText(a, b)).map(([name, item]) => [name, describe(item)]),
-  );
-}
+const objectFrom = <T>(entries: Iterable<readonly [string, T]>, describe: (item: T) => Document): Document =>
+  named(sortedByKey(entries), describe);
 
 const supported = ({ attributes }: Schema): [string, Attribute][] =>
   [...attributes].filter(([, { unsupported }]) => !unsupported);
@@ -69,7 +60,7 @@ function blockJson(schema: Schema): Document {
 }
 
 function identityJson({ version, schema }: IdentityType): Document {
-  const attributes = objectFrom([...schema.attributes], ({ type, description, required, optional }) => ({
+  const attributes = objectFrom(schema.attributes, ({ type, description, required, optional }) => ({
     type: typeToJson(type),
     description,
     required_for_import: required,
@@ -82,14 +73,8 @@ function parameterJson({ name, description, takesNull, type }: FunctionParameter
   return { name, description, is_nullable: takesNull, type: typeToJson(type) };
 }
 
-function functionJson({
-  description,
-  summary,
-  deprecationMessage,
-  returns,
-  parameters,
-  rest,
-}: ProviderFunction): Document {
+function functionJson(declared: ProviderFunction): Document {
+  const { description, summary, deprecationMessage, returns, parameters, rest } = declared;
   return {
     description,
     summary,
@@ -116,7 +101,7 @@ export async function providerSchemaJson(provider: Provider): Promise<Document> 
     resource_schemas: objectFrom(managed, typeJson),
     data_source_schemas: objectFrom(await typesOf('data'), typeJson),
     ephemeral_resource_schemas: objectFrom(await typesOf('ephemeral'), typeJson),
-    functions: objectFrom([...((await provider.functions?.()) ?? [])], functionJson),
+    functions: objectFrom((await provider.functions?.()) ?? [], functionJson),
     resource_identity_schemas: objectFrom(identities, identityJson),
   };
 }

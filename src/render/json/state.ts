@@ -4,7 +4,7 @@ import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import { formatModule, type Address, type ModuleStep } from '../../state/address';
 import { LANGUAGE_VERSION, type ObjectRecord } from '../../state/state';
-import { knownJson, outputsJson, sensitiveFlags, type Document } from './values';
+import { type Document, knownJson, named, outputJson, sensitiveFlags } from './values';
 
 export function identityJson({ text, mode, type, name, key }: Address, provider: string): Record<string, Document> {
   return { address: text, mode, type, name, index: key, provider_name: sourceIn(provider) };
@@ -44,8 +44,7 @@ export function valuesJson(
     });
   }
   for (const [address, json] of resources) (moduleAt(address.module).resources ??= []).push(json);
-  const named = outputsJson(outputs);
-  return { outputs: Object.keys(named).length > 0 ? named : undefined, root_module: modules.get('') };
+  return { outputs: named(outputs, outputJson), root_module: modules.get('') };
 }
 
 export function stateJson(objects: readonly InspectedObject[], outputs: ReadonlyMap<string, Value>): Document {
@@ -56,10 +55,8 @@ export function stateJson(objects: readonly InspectedObject[], outputs: Readonly
       tainted: record.status === 'tainted' || undefined,
       deposed_key: deposed,
     };
-    return [
-      address,
-      { ...resourceJson(address, provider, record.schema_version, value, record), ...standing },
-    ] as const;
+    const json = resourceJson(address, provider, record.schema_version, value, record);
+    return [address, { ...json, ...standing }] as const;
   });
   return { format_version: '1.0', terraform_version: LANGUAGE_VERSION, values: valuesJson(resources, outputs) };
 }

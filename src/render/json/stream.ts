@@ -4,9 +4,7 @@ import type { Activity } from '../../engine/events';
 import { type Change, isListed, type Plan, waitText } from '../../engine/plan/plan';
 import { HIDDEN } from '../../engine/secrets/net';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
-import { toJson } from '../../language/values/json';
-import { typeToJson } from '../../language/values/json-type';
-import { holdsSensitive, typeOf, type Value } from '../../language/values/value';
+import { holdsSensitive, type Value } from '../../language/values/value';
 import { addressOf, formatKey, formatModule, formatName, parseAddress, type Address } from '../../state/address';
 import { LANGUAGE_VERSION } from '../../state/state';
 import { explainer } from '../causes';
@@ -15,7 +13,7 @@ import { countsOf, riskLines, shownImportId, summaryLine } from '../plan-summary
 import { addressOfSubject, eventText, shownId, tallyLine, type TimedEvent } from '../progress';
 import { diagnosticJson } from './diagnostics';
 import { actionReason } from './plan';
-import type { Document } from './values';
+import { type Document, named, outputJson } from './values';
 
 export type Message = { readonly type: string; readonly text: string; readonly level?: string } & Record<
   string,
@@ -154,13 +152,7 @@ export function planMessages(plan: Plan, look: Look): Message[] {
 /** This is a log, so the value of an output that holds a secret is left out. */
 export function appliedMessages({ mode }: Plan, tally: Tally, outputs: ReadonlyMap<string, Value>): Message[] {
   const { added: add, changed: change, destroyed: remove, imported } = tally;
-  const shown = Array.from(outputs, ([name, value]) => {
-    const sensitive = holdsSensitive(value);
-    return [
-      name,
-      sensitive ? { sensitive } : { sensitive, type: typeToJson(typeOf(value)), value: toJson(value) },
-    ] as const;
-  });
+  const shown = named(outputs, (value) => (holdsSensitive(value) ? { sensitive: true } : outputJson(value))) ?? {};
   const operation = mode === 'destroy' ? 'destroy' : 'apply';
   return [
     {
@@ -168,6 +160,6 @@ export function appliedMessages({ mode }: Plan, tally: Tally, outputs: ReadonlyM
       text: tallyLine(mode, tally),
       changes: { add, change, import: imported, remove, action_invocation: 0, operation },
     },
-    { type: 'outputs', text: `Outputs: ${outputs.size}`, outputs: Object.fromEntries(shown) },
+    { type: 'outputs', text: `Outputs: ${outputs.size}`, outputs: shown },
   ];
 }

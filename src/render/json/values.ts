@@ -15,14 +15,18 @@ import {
 /** JSON in which a property that is `undefined` is left out. */
 export type Document = Json | undefined | readonly Document[] | { readonly [key: string]: Document };
 
+/** An object with a member for each item, or nothing if there is none. */
+export function named<T>(items: Iterable<readonly [string, T]>, json: (item: T) => Document): Document {
+  const entries = Array.from(items, ([name, item]) => [name, json(item)] as const);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
 /** An unknown is left out of an object, and is null in a list. */
 export function knownJson(value: Value | undefined): Document {
   if (!value) return null;
   if (isWhollyKnown(value)) return toJson(value);
   if (isSequence(value)) return value.items.map((item) => knownJson(item) ?? null);
-  return isMapping(value)
-    ? Object.fromEntries(Array.from(value.entries, ([key, part]) => [key, knownJson(part)]))
-    : undefined;
+  return isMapping(value) ? (named(value.entries, knownJson) ?? {}) : undefined;
 }
 
 const EMPTY_FLAGS: Readonly<Record<string, Document>> = { list: [], set: [], tuple: [], map: {}, object: {} };
@@ -40,10 +44,7 @@ export const unknownFlags = (value: Value | undefined): Document => flags(value,
 export const sensitiveFlags = (value: Value | undefined): Document => flags(value, isSensitive);
 
 /** The flag covers inferred secrets too, so that a tool which trusts it does not print them. */
-function outputJson(value: Value): Document {
+export function outputJson(value: Value): Document {
   const sensitive = holdsSensitive(value);
   return isWhollyKnown(value) ? { sensitive, type: typeToJson(typeOf(value)), value: toJson(value) } : { sensitive };
 }
-
-export const outputsJson = (outputs: Iterable<readonly [string, Value]>): Record<string, Document> =>
-  Object.fromEntries(Array.from(outputs, ([name, value]) => [name, outputJson(value)]));

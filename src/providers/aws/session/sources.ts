@@ -3,7 +3,7 @@ import { exec } from 'node:child_process';
 import { promisify } from 'node:util';
 import { SSOClient } from '@aws-sdk/client-sso';
 import { fromHttp, fromInstanceMetadata, fromLoginCredentials, fromSSO } from '@aws-sdk/credential-providers';
-import { ifPossible } from '../../../cache-file';
+import { ifPossible } from '../../../if-possible';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { isTrue } from './environment';
