@@ -1,6 +1,6 @@
 // How the S3 backend and the aws_kms key provider reach AWS: with the provider's session, and most of its arguments.
 import type { Send } from '../providers/aws/session/sender';
-import { sessionSettings, settingsSchema } from '../providers/aws/settings';
+import { type SessionSettings, settingsSchema } from '../providers/aws/settings';
 import { Field, block, bool, string, type Fields, type Planned } from '../providers/native/fields';
 import type { Attribute } from '../providers/schema';
 import type { StateHost } from './backend';
@@ -47,20 +47,13 @@ export async function connect(
   const { assume_role: role, endpoints, skip_metadata_api_check: skipsMetadata } = settings;
   const { shared_credentials_file: credentialsFile } = settings;
   const configFile = host.workdir.env.AWS_SHARED_CONFIG_FILE;
-  const urls = [otherEndpoints, endpoints ?? {}].flatMap((each) => Object.entries<string | undefined>(each));
-  const asProvider = sessionSettings(
-    {
-      ...settings,
-      assume_role: [],
-      endpoints: [Object.fromEntries(urls.filter(([, url]) => url))],
-      shared_credentials_files: settings.shared_credentials_files ?? (credentialsFile ? [credentialsFile] : []),
-      shared_config_files: settings.shared_config_files ?? (configFile ? [configFile] : []),
-      skip_metadata_api_check: skipsMetadata ? 'true' : '',
-      default_tags: undefined,
-      ignore_tags: undefined,
-      s3_use_path_style: undefined,
-    },
-    host.workdir.env,
-  );
-  return (await openSession({ ...asProvider, assumeRoles: role ? [role] : [] }, host)).send;
+  const asProvider: SessionSettings = {
+    ...settings,
+    assume_role: role ? [role] : [],
+    endpoints: [otherEndpoints, endpoints ?? {}],
+    shared_credentials_files: settings.shared_credentials_files ?? (credentialsFile ? [credentialsFile] : []),
+    shared_config_files: settings.shared_config_files ?? (configFile ? [configFile] : []),
+    skip_metadata_api_check: skipsMetadata ? 'true' : '',
+  };
+  return (await openSession(asProvider, host)).send;
 }

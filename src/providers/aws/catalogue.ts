@@ -1,5 +1,55 @@
+// The types by name. Each, and the client that it uses, is imported on first use.
 import type { DataSource, ResourceType } from '../provider';
 
-/** A service's types by name, each imported on first use. */
 export type Resources = Record<string, () => Promise<ResourceType>>;
-export type DataSources = Record<string, () => Promise<DataSource>>;
+
+export const RESOURCES: Resources = {
+  aws_cloudformation_stack: async () => (await import('./cloudformation/stack')).stack,
+  aws_elasticsearch_domain: async () => (await import('./elasticsearch/domain')).domain,
+  aws_elasticsearch_domain_policy: async () => (await import('./elasticsearch/domain-policy')).domainPolicy,
+  aws_iam_access_key: async () => (await import('./iam/access-key')).accessKey,
+  aws_iam_instance_profile: async () => (await import('./iam/instance-profile')).instanceProfile,
+  aws_iam_policy: async () => (await import('./iam/managed-policy')).managedPolicy,
+  aws_iam_role: async () => (await import('./iam/role')).role,
+  aws_iam_role_policy: async () => (await import('./iam/held-policies')).inlinePolicyType('role'),
+  aws_iam_role_policy_attachment: async () => (await import('./iam/held-policies')).attachmentType('role'),
+  aws_iam_user: async () => (await import('./iam/user')).user,
+  aws_iam_user_policy: async () => (await import('./iam/held-policies')).inlinePolicyType('user'),
+  aws_iam_user_policy_attachment: async () => (await import('./iam/held-policies')).attachmentType('user'),
+  aws_kms_alias: async () => (await import('./kms/alias')).alias,
+  aws_kms_ciphertext: async () => (await import('./kms/ciphertext')).ciphertext,
+  aws_kms_grant: async () => (await import('./kms/grant')).grant,
+  aws_kms_key: async () => (await import('./kms/key')).key,
+  aws_lambda_alias: async () => (await import('./lambda/alias')).alias,
+  aws_lambda_event_source_mapping: async () => (await import('./lambda/mapping')).eventSourceMapping,
+  aws_lambda_function: async () => (await import('./lambda/function')).lambdaFunction,
+  aws_lambda_function_event_invoke_config: async () => (await import('./lambda/event-invoke-config')).eventInvokeConfig,
+  aws_lambda_function_url: async () => (await import('./lambda/url')).functionUrl,
+  aws_lambda_layer_version: async () => (await import('./lambda/layer-version')).layerVersion,
+  aws_lambda_permission: async () => (await import('./lambda/permission')).permission,
+  aws_cloudwatch_log_group: async () => (await import('./logs/group')).group,
+  aws_cloudwatch_log_subscription_filter: async () => (await import('./logs/subscription-filter')).subscriptionFilter,
+  aws_sns_topic: async () => (await import('./sns/topic')).topic,
+  aws_sns_topic_subscription: async () => (await import('./sns/subscription')).subscription,
+  aws_sqs_queue: async () => (await import('./sqs/queue')).queue,
+  aws_sqs_queue_policy: async () => (await import('./sqs/queue-policy')).queuePolicy,
+  aws_ssm_parameter: async () => (await import('./ssm/parameter')).parameter,
+};
+
+export const DATA_SOURCES: Record<string, () => Promise<DataSource>> = {
+  aws_arn: async () => (await import('./account/arn-data')).arnData,
+  aws_caller_identity: async () => (await import('./account/caller-identity-data')).callerIdentityData,
+  aws_partition: async () => (await import('./account/partition-data')).partitionData,
+  aws_region: async () => (await import('./account/region-data')).regionData,
+  aws_iam_policy: async () => (await import('./iam/policy-data')).policyData,
+  aws_iam_policy_document: async () => (await import('./iam/policy-document-data')).policyDocumentData,
+  aws_iam_role: async () => (await import('./iam/role-data')).roleData,
+  aws_kms_alias: async () => (await import('./kms/alias-data')).aliasData,
+  aws_kms_ciphertext: async () => (await import('./kms/ciphertext-data')).ciphertextData,
+  aws_kms_key: async () => (await import('./kms/key-data')).keyData,
+  aws_kms_secrets: async () => (await import('./kms/secrets-data')).secretsData,
+  aws_lambda_alias: async () => (await import('./lambda/alias')).aliasData,
+  aws_lambda_function: async () => (await import('./lambda/function-data')).functionData,
+  aws_cloudwatch_log_group: async () => (await import('./logs/group')).groupData,
+  aws_ssm_parameter: async () => (await import('./ssm/parameter-data')).parameterData,
+};

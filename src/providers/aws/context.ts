@@ -91,20 +91,18 @@ export class Aws {
     return unless(this.service.notFound, this.send(command));
   }
 
-  /** The items of every page. */
-  async list<Output, Item>(
-    commandFor: (token: string | undefined) => Command<Output>,
-    itemsOf: (page: Output) => readonly Item[] | undefined,
-  ): Promise<Item[]> {
-    const items: Item[] = [];
-    let token: string | undefined;
-    do {
-      const page = await this.send(commandFor(token));
-      items.push(...(itemsOf(page) ?? []));
+  /** The items that every page has under this key. */
+  async list<Output, Key extends keyof Output>(first: Command<Output>, key: Key): Promise<NonNullable<Output[Key]>> {
+    const Listing = first.constructor as new (input: object) => Command<Output>;
+    const items: unknown[] = [];
+    for (let command = first; ;) {
+      const page = await this.send(command);
+      items.push(...((page[key] ?? []) as unknown[]));
       const { NextMarker, Marker, NextToken, nextToken } = page as Page;
-      token = NextMarker ?? NextToken ?? nextToken ?? Marker;
-    } while (token);
-    return items;
+      const next = { Marker: NextMarker ?? Marker, NextToken, nextToken };
+      if (!Object.values(next).some(Boolean)) return items as NonNullable<Output[Key]>;
+      command = new Listing({ ...first.input, ...next });
+    }
   }
 
   /** Repeats the work while it fails in one of these ways, and gives its last error when the time is up. */

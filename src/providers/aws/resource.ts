@@ -10,8 +10,7 @@ import { regionIn } from './arn';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
 import { prefixOf, uniqueName, type Naming } from './naming';
-import { DENIED } from './rights';
-import { AwsError, failedWith, unless } from './session/errors';
+import { AwsError, DENIED, failedWith, unless } from './session/errors';
 import type { Service } from './session/service';
 import { allTags, sortOutTags, tagChanges, tagFields, type Tags } from './tags';
 

@@ -1,9 +1,7 @@
 // The provider block.
 import { durationFault } from '../../language/values/time';
-import type { Env } from '../../workdir';
 import { block, blocks, bool, integer, list, map, number, set, string, type Planned } from '../native/fields';
 import { ENDPOINT_NAMES } from './endpoint-names';
-import type { SessionSettings } from './session/session';
 
 const optionalText = string().optional();
 const optionalTexts = set(string()).optional();
@@ -21,6 +19,15 @@ const role = {
   policy_arns: optionalTexts,
 };
 
+const assumedRole = {
+  ...role,
+  external_id: optionalText,
+  source_identity: optionalText,
+  tags: map(string()).optional(),
+  transitive_tag_keys: optionalTexts,
+};
+const webIdentity = { ...role, web_identity_token: optionalText.sensitive(), web_identity_token_file: optionalText };
+
 export const settingsSchema = {
   region: optionalText,
   profile: optionalText,
@@ -29,18 +36,8 @@ export const settingsSchema = {
   access_key: optionalText,
   secret_key: optionalText.sensitive(),
   token: optionalText.sensitive(),
-  assume_role: blocks({
-    ...role,
-    external_id: optionalText,
-    source_identity: optionalText,
-    tags: map(string()).optional(),
-    transitive_tag_keys: optionalTexts,
-  }),
-  assume_role_with_web_identity: block({
-    ...role,
-    web_identity_token: optionalText.sensitive(),
-    web_identity_token_file: optionalText,
-  }),
+  assume_role: blocks(assumedRole),
+  assume_role_with_web_identity: block(webIdentity),
   allowed_account_ids: optionalTexts,
   forbidden_account_ids: optionalTexts,
   endpoints: blocks(Object.fromEntries(ENDPOINT_NAMES.map((name) => [name, url])), 'set'),
@@ -74,38 +71,11 @@ export const settingsSchema = {
 
 export const metaSchema = { user_agent: list(string()).optional() };
 
-export function sessionSettings(config: Planned<typeof settingsSchema>, env: Env): SessionSettings {
-  const endpoints = config.endpoints.flatMap((each) => Object.entries(each)).filter(([, address]) => address);
-  return {
-    region: config.region,
-    profile: config.profile,
-    configFiles: config.shared_config_files,
-    credentialsFiles: config.shared_credentials_files,
-    accessKey: config.access_key,
-    secretKey: config.secret_key,
-    token: config.token,
-    // The official provider passes over a lone block that names no role.
-    assumeRoles: config.assume_role.length === 1 && !config.assume_role[0]!.role_arn ? [] : config.assume_role,
-    webIdentity: config.assume_role_with_web_identity,
-    allowedAccounts: config.allowed_account_ids,
-    forbiddenAccounts: config.forbidden_account_ids,
-    endpoints: Object.fromEntries(endpoints),
-    useFipsEndpoint: config.use_fips_endpoint,
-    useDualstackEndpoint: config.use_dualstack_endpoint,
-    stsRegion: config.sts_region,
-    httpProxy: config.http_proxy,
-    // http_proxy also serves for HTTPS, unless that has a proxy of its own.
-    httpsProxy: config.https_proxy ?? (env.HTTPS_PROXY || env.https_proxy || config.http_proxy),
-    noProxy: config.no_proxy,
-    caBundle: config.custom_ca_bundle,
-    insecure: config.insecure,
-    maxRetries: config.max_retries,
-    retryMode: config.retry_mode,
-    skipRegionCheck: config.skip_region_validation,
-    skipCredentialsCheck: config.skip_credentials_validation,
-    skipMetadataApi: config.skip_metadata_api_check === 'true',
-  };
-}
+/** What a block says. The environment, and then the profile, fill what it leaves out. */
+export type SessionSettings = Partial<Planned<typeof settingsSchema>>;
+
+/** Either kind of block for a role. */
+export type RoleSettings = Partial<Planned<typeof assumedRole & typeof webIdentity>>;
 
 export const SETTINGS_RULES = {
   atMostOneOf: [['allowed_account_ids', 'forbidden_account_ids']],

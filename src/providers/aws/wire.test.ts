@@ -66,6 +66,15 @@ const SHAPES: [string, string, NormalizedSchema, number, string[]][] = [
     OUTPUT,
     ['function_name', 'enabled', 'arn'],
   ],
+  [
+    'a new function',
+    'memory_size',
+    shapeOf(lambda.CreateFunctionCommand, INPUT),
+    INPUT,
+    'filename s3_bucket s3_key s3_object_version image_uri source_code_hash code_sha256 source_kms_key_arn reserved_concurrent_executions skip_destroy replace_security_groups_on_destroy replacement_security_group_ids'.split(
+      ' ',
+    ),
+  ],
   ['a new URL', 'cors', shapeOf(lambda.CreateFunctionUrlConfigCommand, INPUT), INPUT, []],
   [
     'a URL',

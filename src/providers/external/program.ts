@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { ifPossible } from '../../if-possible';
 import { dataSource } from '../native/data-source';
 import { list, map, string } from '../native/fields';
 import type { Hosted } from '../native/provider';
@@ -9,12 +10,9 @@ const failure = (detail: string): ProviderError => new ProviderError('External p
 
 /** The output is never quoted, since it often holds a secret. */
 function resultOf(output: string): Record<string, string> {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(output);
-  } catch {
+  const parsed: unknown = ifPossible(() => JSON.parse(output));
+  if (parsed === undefined)
     throw failure('The output is not JSON. Print one JSON object, and send anything else to standard error.');
-  }
   if (typeof parsed !== 'object' || Array.isArray(parsed)) throw failure('The output must be a JSON object.');
   const entries = Object.entries(parsed ?? {}).map(([key, value]) => [key, value ?? '']);
   const wrong = entries.find(([, value]) => typeof value !== 'string');

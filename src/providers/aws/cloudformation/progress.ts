@@ -13,10 +13,7 @@ export async function describeStack(StackName: string, aws: Aws): Promise<Stack 
 }
 
 async function reasonsOfFailure(StackName: string, intent: Intent, aws: Aws): Promise<string[]> {
-  const listing = aws.list(
-    (NextToken) => new DescribeStackEventsCommand({ StackName, NextToken }),
-    (page) => page.StackEvents,
-  );
+  const listing = aws.list(new DescribeStackEventsCommand({ StackName }), 'StackEvents');
   const events = (await unless({ ...cloudformation.notFound, AccessDenied: true }, listing)) ?? [];
   return events
     .filter((event) => event.ClientRequestToken === requestToken(intent) && event.ResourceStatusReason)

@@ -1,4 +1,5 @@
 // What a template, in JSON or YAML, says.
+import { ifPossible } from '../../../if-possible';
 import { parseDocument, printDocument, type Members, type Node } from '../policy/document';
 import { withSortedKeys } from '../text-fields';
 
@@ -26,12 +27,8 @@ function parseYaml(text: string): Node | undefined {
     if (!tag) return untagged(node);
     return new Map([[tag === 'Ref' || tag === 'Condition' ? tag : `Fn::${tag}`, untagged(node)]]);
   }
-  try {
-    const document = yaml.parseDocument(text, { version: '1.1' });
-    return document.errors.length > 0 ? undefined : convert(document.contents);
-  } catch {
-    return undefined;
-  }
+  const document = ifPossible(() => yaml.parseDocument(text, { version: '1.1' }));
+  return document?.errors.length === 0 ? ifPossible(() => convert(document.contents)) : undefined;
 }
 
 const parseTemplate = (text: string): Node | undefined => parseDocument(text) ?? parseYaml(text);

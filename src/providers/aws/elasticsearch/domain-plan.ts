@@ -2,8 +2,7 @@
 import { GetCompatibleElasticsearchVersionsCommand } from '@aws-sdk/client-elasticsearch-service';
 import type { Draft } from '../../native/draft';
 import type { Aws } from '../context';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import type { DomainFields } from './domain-schema';
 
 async function canUpgrade(DomainName: string, target: string, aws: Aws): Promise<boolean> {

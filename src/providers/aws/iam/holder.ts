@@ -57,18 +57,11 @@ export function holder(kind: HolderKind, name: string, aws: Aws): Holder {
   const { Attach, Detach, ListAttached, Put, Get, Delete, List } = COMMANDS[kind] as typeof COMMANDS.role;
   const who = { [kind === 'role' ? 'RoleName' : 'UserName']: name } as { RoleName: string };
   return {
-    attachedArns: () =>
-      aws.list(
-        (Marker) => new ListAttached({ ...who, Marker }),
-        (page) => page.AttachedPolicies?.map((each) => each.PolicyArn!),
-      ),
+    attachedArns: async () =>
+      (await aws.list(new ListAttached(who), 'AttachedPolicies')).map((each) => each.PolicyArn!),
     attach: (PolicyArn) => aws.send(new Attach({ ...who, PolicyArn }), NEW_ENTITY),
     detach: (PolicyArn) => aws.find(new Detach({ ...who, PolicyArn })),
-    inlineNames: () =>
-      aws.list(
-        (Marker) => new List({ ...who, Marker }),
-        (page) => page.PolicyNames,
-      ),
+    inlineNames: () => aws.list(new List(who), 'PolicyNames'),
     async inline(PolicyName) {
       const found = await aws.find(new Get({ ...who, PolicyName }));
       return found && decodeDocument(found.PolicyDocument);

@@ -56,10 +56,7 @@ export async function readPolicy(PolicyArn: string, aws: Aws): Promise<Found<Wit
 
 /** Deletes the oldest versions, but never the one in force, until only so many are left. */
 async function pruneVersions(PolicyArn: string, keep: number, aws: Aws): Promise<void> {
-  const versions = await aws.list(
-    (Marker) => new ListPolicyVersionsCommand({ PolicyArn, Marker }),
-    (page) => page.Versions,
-  );
+  const versions = await aws.list(new ListPolicyVersionsCommand({ PolicyArn }), 'Versions');
   const serial = (version: PolicyVersion): number => parseInt(version.VersionId!.slice(1));
   const spare = versions.filter((version) => !version.IsDefaultVersion).sort((a, b) => serial(a) - serial(b));
   for (const { VersionId } of spare.slice(0, Math.max(0, versions.length - keep))) {

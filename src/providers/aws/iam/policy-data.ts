@@ -8,10 +8,8 @@ import { readPolicy } from './managed-policy';
 import { iam } from './service';
 
 async function search(name: string | undefined, PathPrefix: string | undefined, aws: Aws): Promise<string> {
-  const [found, another] = await aws.list(
-    (Marker) => new ListPoliciesCommand({ PathPrefix: PathPrefix || undefined, MaxItems: 1000, Marker }),
-    (page) => page.Policies?.filter((each) => !name || each.PolicyName === name),
-  );
+  const listing = new ListPoliciesCommand({ PathPrefix: PathPrefix || undefined, MaxItems: 1000 });
+  const [found, another] = (await aws.list(listing, 'Policies')).filter((each) => !name || each.PolicyName === name);
   if (!found) throw new ProviderError('No such policy', 'No IAM policy has this name and path.');
   if (another)
     throw new ProviderError('Several policies match', 'Give the arn, or a name and a path_prefix that fit one.');

@@ -151,10 +151,7 @@ export const role = awsResource({
     );
   },
   async delete({ id: RoleName, force_detach_policies: forced, managed_policy_arns, inline_policy }, aws) {
-    const profiles = await aws.list(
-      (Marker) => new ListInstanceProfilesForRoleCommand({ RoleName, Marker }),
-      (page) => page.InstanceProfiles,
-    );
+    const profiles = await aws.list(new ListInstanceProfilesForRoleCommand({ RoleName }), 'InstanceProfiles');
     for (const { InstanceProfileName } of profiles) {
       await aws.find(new RemoveRoleFromInstanceProfileCommand({ RoleName, InstanceProfileName }));
     }

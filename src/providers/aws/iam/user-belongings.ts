@@ -22,16 +22,10 @@ import { detachAll, holder, removeAllInline } from './holder';
 type Sweep = (UserName: string, aws: Aws) => Promise<unknown>;
 
 export const accessKeysOf = (UserName: string, aws: Aws): Promise<AccessKeyMetadata[]> =>
-  aws.list(
-    (Marker) => new ListAccessKeysCommand({ UserName, Marker }),
-    (page) => page.AccessKeyMetadata,
-  );
+  aws.list(new ListAccessKeysCommand({ UserName }), 'AccessKeyMetadata');
 
 export const leaveGroups: Sweep = async (UserName, aws) => {
-  const groups = await aws.list(
-    (Marker) => new ListGroupsForUserCommand({ UserName, Marker }),
-    (page) => page.Groups,
-  );
+  const groups = await aws.list(new ListGroupsForUserCommand({ UserName }), 'Groups');
   for (const { GroupName } of groups) await aws.find(new RemoveUserFromGroupCommand({ UserName, GroupName }));
 };
 
@@ -46,35 +40,26 @@ export const FORCED_SWEEPS: readonly Sweep[] = [
   },
   (UserName, aws) => aws.find(new DeleteLoginProfileCommand({ UserName })),
   async (UserName, aws) => {
-    const devices = await aws.list(
-      (Marker) => new ListMFADevicesCommand({ UserName, Marker }),
-      (page) => page.MFADevices,
-    );
+    const devices = await aws.list(new ListMFADevicesCommand({ UserName }), 'MFADevices');
     for (const { SerialNumber } of devices) {
       await aws.find(new DeactivateMFADeviceCommand({ UserName, SerialNumber }));
       if (SerialNumber?.includes(':mfa/')) await aws.find(new DeleteVirtualMFADeviceCommand({ SerialNumber }));
     }
   },
   async (UserName, aws) => {
-    const keys = await aws.list(
-      (Marker) => new ListSSHPublicKeysCommand({ UserName, Marker }),
-      (page) => page.SSHPublicKeys,
-    );
+    const keys = await aws.list(new ListSSHPublicKeysCommand({ UserName }), 'SSHPublicKeys');
     for (const { SSHPublicKeyId } of keys) await aws.find(new DeleteSSHPublicKeyCommand({ UserName, SSHPublicKeyId }));
   },
   async (UserName, aws) => {
-    const certificates = await aws.list(
-      (Marker) => new ListSigningCertificatesCommand({ UserName, Marker }),
-      (page) => page.Certificates,
-    );
+    const certificates = await aws.list(new ListSigningCertificatesCommand({ UserName }), 'Certificates');
     for (const { CertificateId } of certificates) {
       await aws.find(new DeleteSigningCertificateCommand({ UserName, CertificateId }));
     }
   },
   async (UserName, aws) => {
     const credentials = await aws.list(
-      (Marker) => new ListServiceSpecificCredentialsCommand({ UserName, Marker }),
-      (page) => page.ServiceSpecificCredentials,
+      new ListServiceSpecificCredentialsCommand({ UserName }),
+      'ServiceSpecificCredentials',
     );
     for (const { ServiceSpecificCredentialId } of credentials) {
       await aws.find(new DeleteServiceSpecificCredentialCommand({ UserName, ServiceSpecificCredentialId }));

@@ -22,10 +22,7 @@ function nameFault(name: string): string | undefined {
 }
 
 async function findAlias(name: string, aws: Aws): Promise<AliasListEntry | undefined> {
-  const aliases = await aws.list(
-    (Marker) => new ListAliasesCommand({ Marker, Limit: 100 }),
-    (page) => page.Aliases,
-  );
+  const aliases = await aws.list(new ListAliasesCommand({ Limit: 100 }), 'Aliases');
   return aliases.find((each) => each.AliasName === name);
 }
 

@@ -1,8 +1,7 @@
 import { DescribeKeyCommand } from '@aws-sdk/client-kms';
 import { string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import { BRIEF_LAG, encrypt, encryptionContext, plaintext } from './encryption';
 import { isAlias, kms } from './service';
 

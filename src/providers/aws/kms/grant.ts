@@ -42,10 +42,7 @@ const schema = {
 type Values = Planned<typeof schema>;
 
 const grantsOf = (KeyId: string, aws: Aws, GrantId?: string): Promise<GrantListEntry[]> =>
-  aws.list(
-    (Marker) => new ListGrantsCommand({ KeyId, GrantId, Marker }),
-    (page) => page.Grants,
-  );
+  aws.list(new ListGrantsCommand({ KeyId, GrantId }), 'Grants');
 
 function termsOf(planned: Values): Omit<CreateGrantRequest, 'KeyId'> {
   const equals = planned.constraints.map((each) => each.encryption_context_equals).find(filled);

@@ -26,8 +26,7 @@ import { fixed, flag, text } from '../fields';
 import { canonicalPolicy } from '../policy/canonical';
 import { compact, policy } from '../policy/field';
 import { awsResource } from '../resource';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import type { Tags } from '../tags';
 import { namesOf } from '../wire';
 import { keyIdOf, kms } from './service';
@@ -119,10 +118,7 @@ export const key = awsResource({
   ],
   tags: {
     async read({ id: KeyId }, aws) {
-      const tags = await aws.list(
-        (Marker) => new ListResourceTagsCommand({ KeyId, Marker }),
-        (page) => page.Tags,
-      );
+      const tags = await aws.list(new ListResourceTagsCommand({ KeyId }), 'Tags');
       return Object.fromEntries(tags.map((tag) => [tag.TagKey, tag.TagValue]));
     },
     add: ({ id: KeyId }, tags, aws) => aws.send(new TagResourceCommand({ KeyId, Tags: tagList(tags) })),
@@ -221,10 +217,7 @@ export const key = awsResource({
   import: (id) => ({ id: keyIdOf(id) }),
   // Nothing tells a key from a like one that someone else made at that time, so only its absence can be proved.
   async adopt(planned, aws, intent) {
-    const listed = await aws.list(
-      (Marker) => new ListKeysCommand({ Marker, Limit: 1000 }),
-      (page) => page.Keys,
-    );
+    const listed = await aws.list(new ListKeysCommand({ Limit: 1000 }), 'Keys');
     const keys = await Promise.all(listed.map(({ KeyId }) => unless(kms.notFound, describe(KeyId!, aws))));
     const isLike = (live: KeyMetadata | undefined): boolean =>
       live !== undefined &&

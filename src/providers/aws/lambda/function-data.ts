@@ -1,8 +1,7 @@
 import { GetFunctionCommand } from '@aws-sdk/client-lambda';
 import { Field, map, string } from '../../native/fields';
 import { awsDataSource } from '../data-source';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import { codeSigningConfig, latestVersion } from './function';
 import { functionSchema } from './function-schema';
 import { attributesFrom } from './function-settings';

@@ -1,14 +1,10 @@
 // Between a function's arguments and the shapes of Lambda's API.
 import { isDeepStrictEqual } from 'node:util';
-import type {
-  FunctionCode,
-  FunctionConfiguration,
-  Runtime,
-  UpdateFunctionConfigurationRequest,
-} from '@aws-sdk/client-lambda';
+import type { FunctionCode, FunctionConfiguration, UpdateFunctionConfigurationRequest } from '@aws-sdk/client-lambda';
 import type { Found, Planned } from '../../native/fields';
 import { Aws } from '../context';
-import { SETTINGS, type FunctionFields } from './function-schema';
+import { wire } from '../wire';
+import { type FunctionFields, functionSchema, SETTINGS } from './function-schema';
 import { readPackage } from './package';
 import { STREAMING_PATH, functionNameOf, invokeArn } from './service';
 
@@ -16,67 +12,40 @@ type Values = Planned<FunctionFields>;
 type Settings = Omit<UpdateFunctionConfigurationRequest, 'FunctionName'>;
 type SettingName = (typeof SETTINGS)[number];
 
-/** Where an argument is absent, each gives what clears it: a field left out of an update would keep its value. */
-const REQUEST_PARTS: Record<SettingName, (values: Values) => Settings> = {
-  role: ({ role }) => ({ Role: role }),
-  handler: ({ handler }) => ({ Handler: handler || undefined }),
-  runtime: ({ runtime }) => ({ Runtime: (runtime as Runtime) || undefined }),
-  description: ({ description }) => ({ Description: description ?? '' }),
-  timeout: ({ timeout }) => ({ Timeout: timeout }),
-  memory_size: ({ memory_size }) => ({ MemorySize: memory_size }),
-  layers: ({ layers }) => ({ Layers: layers ?? [] }),
-  kms_key_arn: ({ kms_key_arn }) => ({ KMSKeyArn: kms_key_arn ?? '' }),
-  environment: ({ environment }) => ({ Environment: { Variables: environment?.variables ?? {} } }),
-  vpc_config: ({ vpc_config: vpc }) => ({
-    VpcConfig: {
-      SubnetIds: vpc?.subnet_ids ?? [],
-      SecurityGroupIds: vpc?.security_group_ids ?? [],
-      Ipv6AllowedForDualStack: vpc?.ipv6_allowed_for_dual_stack ?? false,
-    },
-  }),
-  dead_letter_config: ({ dead_letter_config }) => ({
-    DeadLetterConfig: { TargetArn: dead_letter_config?.target_arn ?? '' },
-  }),
-  tracing_config: ({ tracing_config }) => ({ TracingConfig: { Mode: tracing_config?.mode ?? 'PassThrough' } }),
-  logging_config: ({ logging_config: logging }) => ({
-    LoggingConfig: {
-      LogFormat: logging?.log_format,
-      LogGroup: logging?.log_group || undefined,
-      ApplicationLogLevel: logging?.application_log_level || undefined,
-      SystemLogLevel: logging?.system_log_level || undefined,
-    },
-  }),
-  snap_start: ({ snap_start }) => ({ SnapStart: { ApplyOn: snap_start?.apply_on ?? 'None' } }),
-  ephemeral_storage: ({ ephemeral_storage }) => ({ EphemeralStorage: { Size: ephemeral_storage?.size ?? 512 } }),
-  file_system_config: ({ file_system_config: files }) => ({
-    FileSystemConfigs: files ? [{ Arn: files.arn, LocalMountPath: files.local_mount_path }] : [],
-  }),
-  image_config: ({ image_config: image }) => ({
-    ImageConfig: {
-      Command: image?.command,
-      EntryPoint: image?.entry_point,
-      WorkingDirectory: image?.working_directory || undefined,
-    },
-  }),
-  durable_config: ({ durable_config: durable }) => ({
-    DurableConfig: durable && {
-      ExecutionTimeout: durable.execution_timeout,
-      RetentionPeriodInDays: durable.retention_period,
-    },
-  }),
-  capacity_provider_config({ capacity_provider_config }) {
-    const managed = capacity_provider_config?.lambda_managed_instances_capacity_provider_config;
-    const LambdaManagedInstancesCapacityProviderConfig = managed && {
-      CapacityProviderArn: managed.capacity_provider_arn,
-      ExecutionEnvironmentMemoryGiBPerVCpu: managed.execution_environment_memory_gib_per_vcpu,
-      PerExecutionEnvironmentMaxConcurrency: managed.per_execution_environment_max_concurrency,
-    };
-    return { CapacityProviderConfig: managed && { LambdaManagedInstancesCapacityProviderConfig } };
-  },
+const api = wire(functionSchema, {
+  kms: 'KMS',
+  gib: 'GiB',
+  vcpu: 'VCpu',
+  file_system_config: 'FileSystemConfigs',
+  retention_period: 'RetentionPeriodInDays',
+});
+
+/** What clears a setting, or a part of one. What an update leaves out keeps its value. */
+const CLEARED: Settings = {
+  Description: '',
+  Layers: [],
+  KMSKeyArn: '',
+  Environment: { Variables: {} },
+  VpcConfig: { SubnetIds: [], SecurityGroupIds: [], Ipv6AllowedForDualStack: false },
+  DeadLetterConfig: { TargetArn: '' },
+  TracingConfig: { Mode: 'PassThrough' },
+  LoggingConfig: {},
+  SnapStart: { ApplyOn: 'None' },
+  EphemeralStorage: { Size: 512 },
+  FileSystemConfigs: [],
+  ImageConfig: {},
 };
 
-export const settingsRequest = (values: Values, names: readonly SettingName[]): Settings =>
-  Object.assign({}, ...names.map((name) => REQUEST_PARTS[name](values)));
+function orCleared(member: unknown, cleared: unknown): unknown {
+  if (!member || typeof cleared !== 'object' || Array.isArray(cleared)) return member || cleared;
+  return { ...cleared, ...Object.fromEntries(Object.entries(member).filter(([, part]) => part !== undefined)) };
+}
+
+export function settingsRequest(values: Values, names: readonly SettingName[]): Settings {
+  const files = values.file_system_config && [values.file_system_config];
+  const members = Object.entries(api.request({ ...values, file_system_config: files as never }, names));
+  return Object.fromEntries(members.map(([key, member]) => [key, orCleared(member, CLEARED[key as keyof Settings])]));
+}
 
 /** What Lambda gives a function that says nothing of its logs. Managed instances log only as JSON. */
 export function defaultLogging(values: Values): { log_format: 'JSON' | 'Text'; log_group: string } {
@@ -110,11 +79,16 @@ export async function codeRequest(values: Values, aws: Aws): Promise<FunctionCod
 }
 
 function blocksFrom(live: FunctionConfiguration): Found<FunctionFields> {
-  const { VpcConfig: vpc, LoggingConfig: logging, SnapStart: snap, DurableConfig: durable } = live;
-  const [variables, files] = [live.Environment?.Variables ?? {}, live.FileSystemConfigs?.[0]];
-  const image = live.ImageConfigResponse?.ImageConfig;
-  const managed = live.CapacityProviderConfig?.LambdaManagedInstancesCapacityProviderConfig;
+  const { VpcConfig: vpc, LoggingConfig: logging, SnapStart: snap, CapacityProviderConfig: capacity } = live;
+  const variables = live.Environment?.Variables ?? {};
+  const asSent = {
+    FileSystemConfigs: live.FileSystemConfigs?.[0],
+    ImageConfig: live.ImageConfigResponse?.ImageConfig,
+    CapacityProviderConfig: capacity?.LambdaManagedInstancesCapacityProviderConfig && capacity,
+  };
   return {
+    ...api.attributes(asSent, ['file_system_config', 'image_config', 'capacity_provider_config']),
+    ...api.attributes(live, ['durable_config', 'tenancy_config']),
     environment: Object.keys(variables).length > 0 ? { variables } : undefined,
     vpc_config: vpc?.SubnetIds?.length
       ? {
@@ -137,24 +111,6 @@ function blocksFrom(live: FunctionConfiguration): Found<FunctionFields> {
         ? { apply_on: snap.ApplyOn, optimization_status: snap.OptimizationStatus }
         : undefined,
     ephemeral_storage: { size: live.EphemeralStorage?.Size },
-    file_system_config: files && { arn: files.Arn, local_mount_path: files.LocalMountPath },
-    image_config: image && {
-      command: image.Command,
-      entry_point: image.EntryPoint,
-      working_directory: image.WorkingDirectory,
-    },
-    durable_config: durable && {
-      execution_timeout: durable.ExecutionTimeout,
-      retention_period: durable.RetentionPeriodInDays,
-    },
-    tenancy_config: live.TenancyConfig && { tenant_isolation_mode: live.TenancyConfig.TenantIsolationMode },
-    capacity_provider_config: managed && {
-      lambda_managed_instances_capacity_provider_config: {
-        capacity_provider_arn: managed.CapacityProviderArn,
-        execution_environment_memory_gib_per_vcpu: managed.ExecutionEnvironmentMemoryGiBPerVCpu,
-        per_execution_environment_max_concurrency: managed.PerExecutionEnvironmentMaxConcurrency,
-      },
-    },
   };
 }
 
@@ -163,24 +119,15 @@ export function attributesFrom(live: FunctionConfiguration, version: string): Fo
   const arn = live.FunctionArn!.split(':').slice(0, 7).join(':');
   return {
     ...blocksFrom(live),
-    package_type: live.PackageType,
-    code_sha256: live.CodeSha256,
-    architectures: live.Architectures,
-    role: live.Role,
-    handler: live.Handler,
-    runtime: live.Runtime,
-    description: live.Description,
-    timeout: live.Timeout,
-    memory_size: live.MemorySize,
+    ...api.attributes(live, ['package_type', 'code_sha256', 'architectures', 'last_modified']),
+    ...api.attributes(live, ['role', 'handler', 'runtime', 'description', 'timeout', 'memory_size', 'kms_key_arn']),
     layers: (live.Layers ?? []).map((layer) => layer.Arn!),
-    kms_key_arn: live.KMSKeyArn,
     arn,
     invoke_arn: invokeArn(arn),
     response_streaming_invoke_arn: invokeArn(arn, STREAMING_PATH),
     version,
     qualified_arn: `${arn}:${version}`,
     qualified_invoke_arn: invokeArn(`${arn}:${version}`),
-    last_modified: live.LastModified,
     source_code_size: live.CodeSize,
     signing_job_arn: live.SigningJobArn ?? '',
     signing_profile_version_arn: live.SigningProfileVersionArn ?? '',

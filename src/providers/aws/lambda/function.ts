@@ -22,8 +22,7 @@ import { MINUTE } from '../../../language/values/time';
 import { ProviderError } from '../../provider';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
-import { DENIED } from '../rights';
-import { AwsError, unless } from '../session/errors';
+import { AwsError, DENIED, unless } from '../session/errors';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
 import { attributesFrom, codeRequest, creationRequest, settingsRequest } from './function-settings';
@@ -54,10 +53,8 @@ async function settle(FunctionName: string, aws: Aws, Qualifier?: string): Promi
 }
 
 export async function latestVersion(FunctionName: string, aws: Aws): Promise<string> {
-  const versions = await aws.list(
-    (Marker) => new ListVersionsByFunctionCommand({ FunctionName, Marker }),
-    (page) => page.Versions?.map(({ Version }) => Number(Version)).filter(Number.isInteger),
-  );
+  const listed = await aws.list(new ListVersionsByFunctionCommand({ FunctionName }), 'Versions');
+  const versions = listed.map(({ Version }) => Number(Version)).filter(Number.isInteger);
   return versions.length > 0 ? String(versions.reduce((a, b) => Math.max(a, b))) : '$LATEST';
 }
 
@@ -79,10 +76,7 @@ function setConcurrency(FunctionName: string, count: number, aws: Aws): Promise<
 /** The official provider, too, stops a durable function's executions before it deletes the function. */
 async function stopExecutions(FunctionName: string, aws: Aws): Promise<void> {
   const running = (): Promise<Execution[]> =>
-    aws.list(
-      (Marker) => new ListDurableExecutionsByFunctionCommand({ FunctionName, Statuses: ['RUNNING'], Marker }),
-      (page) => page.DurableExecutions,
-    );
+    aws.list(new ListDurableExecutionsByFunctionCommand({ FunctionName, Statuses: ['RUNNING'] }), 'DurableExecutions');
   for (const { DurableExecutionArn } of await running()) {
     await aws.find(new StopDurableExecutionCommand({ DurableExecutionArn }));
   }

@@ -89,10 +89,7 @@ export const layerVersion = awsResource({
   },
   delete: async ({ id, skip_destroy }, aws) => skip_destroy || aws.send(new DeleteLayerVersionCommand(versionIn(id))),
   async adopt({ layer_name: LayerName, description, filename, source_code_hash }, aws, intent) {
-    const versions = await aws.list(
-      (Marker) => new ListLayerVersionsCommand({ LayerName, Marker }),
-      (page) => page.LayerVersions,
-    );
+    const versions = await aws.list(new ListLayerVersionsCommand({ LayerName }), 'LayerVersions');
     const [first, second] = versions.filter(
       (each) => (each.Description ?? '') === description && mayBeFrom(new Date(each.CreatedDate!), intent),
     );

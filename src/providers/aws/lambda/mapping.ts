@@ -124,8 +124,8 @@ export const eventSourceMapping = awsResource({
   async adopt(planned, aws, intent) {
     const { function_name: FunctionName, event_source_arn: source } = planned;
     const mappings = await aws.list(
-      (Marker) => new ListEventSourceMappingsCommand({ FunctionName, EventSourceArn: source || undefined, Marker }),
-      (page) => page.EventSourceMappings,
+      new ListEventSourceMappingsCommand({ FunctionName, EventSourceArn: source || undefined }),
+      'EventSourceMappings',
     );
     const [first, second] = mappings.filter(
       (each) =>

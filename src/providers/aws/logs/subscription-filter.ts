@@ -51,9 +51,8 @@ async function put(planned: Values, aws: Aws): Promise<void> {
 
 async function findFilter({ log_group_name, name }: Values, aws: Aws): Promise<SubscriptionFilter | undefined> {
   const filters = await aws.list(
-    (nextToken) =>
-      new DescribeSubscriptionFiltersCommand({ logGroupName: log_group_name, filterNamePrefix: name, nextToken }),
-    (page) => page.subscriptionFilters,
+    new DescribeSubscriptionFiltersCommand({ logGroupName: log_group_name, filterNamePrefix: name }),
+    'subscriptionFilters',
   );
   return filters.find(({ filterName }) => filterName === name);
 }

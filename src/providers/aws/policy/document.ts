@@ -1,3 +1,5 @@
+import { ifPossible } from '../../../if-possible';
+
 // JSON that loses nothing: a number keeps its digits, and a key that appears twice is refused.
 
 /** A number, `true`, `false` or `null`, as it was written. */
@@ -26,12 +28,7 @@ export function parseDocument(text: string): Node | undefined {
     if (members.size * 2 < parts.length) throw new SyntaxError('A key appears twice.');
     return members;
   }
-  try {
-    JSON.parse(text);
-    return next();
-  } catch {
-    return undefined;
-  }
+  return ifPossible(() => JSON.parse(text)) === undefined ? undefined : ifPossible(next);
 }
 
 /** Members keep their order. With an empty `indent`, it is all on one line. */

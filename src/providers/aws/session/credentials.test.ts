@@ -83,7 +83,7 @@ home.write(
 const BASE = { HOME: home.folder, AWS_REGION: 'eu-west-1', AWS_EC2_METADATA_DISABLED: 'true' };
 const KEYS = { AWS_ACCESS_KEY_ID: 'env', AWS_SECRET_ACCESS_KEY: 'made-up' };
 const WEB = { AWS_WEB_IDENTITY_TOKEN_FILE: home.path('token'), AWS_ROLE_ARN: 'web' };
-const OWN = { accessKey: 'block', secretKey: 'made-up' };
+const OWN = { access_key: 'block', secret_key: 'made-up' };
 
 function open(settings: SessionSettings, env: Env) {
   seen = [];
@@ -98,10 +98,15 @@ async function signers(settings: SessionSettings, env: Env = {}) {
 }
 
 test.each<[string, SessionSettings, Env, string]>([
-  ['keys in the block come first', { ...OWN, profile: 'prod', webIdentity: {} }, { ...KEYS, ...WEB }, 'block'],
+  [
+    'keys in the block come first',
+    { ...OWN, profile: 'prod', assume_role_with_web_identity: {} },
+    { ...KEYS, ...WEB },
+    'block',
+  ],
   [
     "then the block's web identity",
-    { webIdentity: { role_arn: 'own' }, profile: 'prod' },
+    { assume_role_with_web_identity: { role_arn: 'own' }, profile: 'prod' },
     { ...KEYS, ...WEB },
     '- own',
   ],
@@ -115,13 +120,13 @@ test.each<[string, SessionSettings, Env, string]>([
   ["then the container's role", { profile: 'plain' }, {}, '- container'],
   [
     'a token may be in the environment',
-    { webIdentity: { role_arn: 'own' } },
+    { assume_role_with_web_identity: { role_arn: 'own' } },
     { TF_AWS_WEB_IDENTITY_TOKEN: 't' },
     '- own',
   ],
   [
     'profiles chain, and the roles of the block follow',
-    { profile: 'chained', assumeRoles: [{ role_arn: 'last' }] },
+    { profile: 'chained', assume_role: [{ role_arn: 'last' }] },
     {},
     'prod first second last',
   ],
@@ -130,7 +135,7 @@ test.each<[string, SessionSettings, Env, string]>([
   ["a profile's role may start from the environment", { profile: 'environment' }, KEYS, 'env fromenv'],
   [
     'paths are expanded, and the later file wins',
-    { profile: 'prod', credentialsFiles: ['~/.aws/credentials', '${AT}/later'] },
+    { profile: 'prod', shared_credentials_files: ['~/.aws/credentials', '${AT}/later'] },
     { AT: home.folder },
     'later',
   ],
@@ -143,7 +148,7 @@ test.each<[SessionSettings, Env, RegExp]>([
   [{}, { ...WEB, AWS_WEB_IDENTITY_TOKEN_FILE: home.path('none') }, /token file cannot be read/],
   [{}, { ...WEB, AWS_ROLE_ARN: '' }, /needs role_arn/],
   [
-    { configFiles: ['~/broken'], credentialsFiles: ['~/none'] },
+    { shared_config_files: ['~/broken'], shared_credentials_files: ['~/none'] },
     {},
     /credential_process of the profile "default" failed/,
   ],
@@ -155,8 +160,8 @@ test.each<[SessionSettings, Env, RegExp]>([
   [{ profile: 'mfa' }, {}, /MFA code/],
   [{ profile: 'half' }, {}, /needs both/],
   [{ profile: 'environment' }, {}, /environment, which has none/],
-  [{ accessKey: 'block', secretKey: '' }, KEYS, /may be empty/],
-  [{ assumeRoles: [{ role_arn: 'a' }, {}] }, KEYS, /Give each assume_role a role_arn/],
+  [{ access_key: 'block', secret_key: '' }, KEYS, /may be empty/],
+  [{ assume_role: [{ role_arn: 'a' }, {}] }, KEYS, /Give each assume_role a role_arn/],
   [{}, { ...KEYS, AWS_MAX_ATTEMPTS: 'many' }, /whole number/],
   [{}, { ...KEYS, AWS_CA_BUNDLE: home.path('token') }, /no PEM certificate/],
 ])('a source that fails is an error, and no other is tried: %j %j', async (settings, env, message) => {
@@ -165,7 +170,7 @@ test.each<[SessionSettings, Env, RegExp]>([
 });
 
 test("a profile's role is asked for at the block's endpoint, with the profile's terms", async () => {
-  await signers({ profile: 'first', endpoints: { sts: `${url}/own` } }, { TF_APPEND_USER_AGENT: 'ci/7' });
+  await signers({ profile: 'first', endpoints: [{ sts: `${url}/own` }] }, { TF_APPEND_USER_AGENT: 'ci/7' });
   expect(seen[0]).toMatchObject({ path: '/own/', agent: expect.stringMatching(/ ci\/7$/) });
   expect(Object.fromEntries(seen[0]!.form)).toMatchObject({ ExternalId: 'outer', DurationSeconds: '1800' });
 });
@@ -175,7 +180,7 @@ test("a role's source may use single sign-on, in a file that the block names", a
   home.write(`.aws/sso/cache/${createHash('sha1').update('work').digest('hex')}.json`, JSON.stringify(token));
   // The SDK finds its cache of tokens by itself.
   const replaced = jest.replaceProperty(process, 'env', { ...process.env, HOME: home.folder });
-  const settings = { profile: 'deploy', configFiles: ['~/sign-on'], endpoints: { sso: `${url}/sso` } };
+  const settings = { profile: 'deploy', shared_config_files: ['~/sign-on'], endpoints: [{ sso: `${url}/sso` }] };
   expect(await signers(settings).finally(() => replaced.restore())).toBe('- sso deploy');
   expect(seen[0]!.path).toMatch(/^\/sso\/federation/);
 });

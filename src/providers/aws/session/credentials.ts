@@ -2,8 +2,8 @@
 import { MINUTE } from '../../../language/values/time';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
+import type { RoleSettings } from '../settings';
 import { expandPath } from './environment';
-import type { RoleSettings } from './roles';
 import { assumed, keysIn, keysOf, type Seeker, type Source, withWebIdentity } from './seeker';
 import type { Credentials } from './service';
 
@@ -40,7 +40,8 @@ function completed(role: RoleSettings, workdir: Workdir): RoleSettings {
 /** In the official provider's order. */
 async function firstCredentials(seeker: Seeker): Promise<Credentials> {
   const { settings, workdir, profiles } = seeker;
-  const { accessKey, secretKey, token, webIdentity, profile } = settings;
+  const { access_key: accessKey, secret_key: secretKey, token, profile } = settings;
+  const { assume_role_with_web_identity: webIdentity } = settings;
   if (accessKey || secretKey || token) {
     const keys = keysOf(accessKey, secretKey, token);
     if (keys) return keys;
@@ -56,10 +57,10 @@ async function firstCredentials(seeker: Seeker): Promise<Credentials> {
 }
 
 export function credentialsFrom(seeker: Seeker): Source {
-  const { assumeRoles = [] } = seeker.settings;
-  if (assumeRoles.some((role) => !role.role_arn))
+  const { assume_role: roles = [] } = seeker.settings;
+  if (roles.some((role) => !role.role_arn))
     throw new ProviderError('Missing role', 'Give each assume_role a role_arn, or take it out.', ['assume_role']);
-  return assumeRoles.reduce<Source>(
+  return roles.reduce<Source>(
     (source, role) => shared(() => assumed(role, source, seeker)),
     shared(() => firstCredentials(seeker)),
   );

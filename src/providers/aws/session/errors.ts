@@ -37,3 +37,6 @@ export async function unless<T>(patterns: ErrorPatterns, work: T | Promise<T>): 
     throw error;
   }
 }
+
+/** For a call that the official provider does without, which must not stop anything when it is refused. */
+export const DENIED: ErrorPatterns = { AccessDenied: true, AuthorizationError: true };

@@ -3,13 +3,8 @@ import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { MINUTE, SECOND } from '../../../language/values/time';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
-import { proxyChoice, type ProxySettings } from './proxy';
-
-export interface HttpSettings extends ProxySettings {
-  /** A file of certificates, which are trusted in place of the usual ones. */
-  readonly caBundle?: string | undefined;
-  readonly insecure?: boolean | undefined;
-}
+import type { SessionSettings } from '../settings';
+import { proxyChoice } from './proxy';
 
 function certificatesIn(path: string, workdir: Workdir): string {
   try {
@@ -22,12 +17,13 @@ function certificatesIn(path: string, workdir: Workdir): string {
   }
 }
 
-export async function httpHandler(settings: HttpSettings, workdir: Workdir): Promise<NodeHttpHandler> {
+export async function httpHandler(settings: SessionSettings, workdir: Workdir): Promise<NodeHttpHandler> {
   const options = {
     keepAlive: true,
     // The sender bounds the calls in flight. A second queue here would count towards the connection timeout.
     maxSockets: Infinity,
-    ...(settings.caBundle && { ca: certificatesIn(settings.caBundle, workdir) }),
+    // These are trusted in place of the usual ones.
+    ...(settings.custom_ca_bundle && { ca: certificatesIn(settings.custom_ca_bundle, workdir) }),
     ...(settings.insecure && { rejectUnauthorized: false }),
   };
   const getProxyForUrl = proxyChoice(settings, workdir.env);

@@ -4,14 +4,8 @@ import { join } from 'node:path';
 import { loadSharedConfigFiles } from '@smithy/core/config';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
+import type { SessionSettings } from '../settings';
 import { expandPath } from './environment';
-
-export interface ProfileSettings {
-  readonly profile?: string | undefined;
-  /** These stand in place of the files in the home folder. */
-  readonly configFiles?: readonly string[] | undefined;
-  readonly credentialsFiles?: readonly string[] | undefined;
-}
 
 export type Section = Readonly<Record<string, string | undefined>>;
 
@@ -34,15 +28,15 @@ export interface Profiles {
 }
 
 /** A later file overrides an earlier one key by key, and the credentials files come last. */
-export async function loadProfiles(settings: ProfileSettings, workdir: Workdir): Promise<Profiles> {
+export async function loadProfiles(settings: SessionSettings, workdir: Workdir): Promise<Profiles> {
   const { env } = workdir;
   const found = (path: string): string => workdir.path(workdir.withHome(path));
   const paths = (given: readonly string[] | undefined, variable: string, usual: string): string[] =>
     given?.some(Boolean)
       ? given.filter(Boolean).map((path) => expandPath(path, workdir))
       : [env[variable] || join(workdir.home, '.aws', usual)];
-  const configs = paths(settings.configFiles, 'AWS_CONFIG_FILE', 'config');
-  const credentials = paths(settings.credentialsFiles, 'AWS_SHARED_CREDENTIALS_FILE', 'credentials');
+  const configs = paths(settings.shared_config_files, 'AWS_CONFIG_FILE', 'config');
+  const credentials = paths(settings.shared_credentials_files, 'AWS_SHARED_CREDENTIALS_FILE', 'credentials');
   const layers = await Promise.all(
     [
       ...configs.map((path) => ({ configFilepath: found(path), filepath: devNull })),

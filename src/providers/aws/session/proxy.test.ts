@@ -25,8 +25,8 @@ test('a block overrides the environment, where upper case comes first', () => {
   const env = { HTTPS_PROXY: 'upper:1', https_proxy: 'lower:1', http_proxy: 'socks5://plain:1', no_proxy: 'a.test' };
   expect(proxyChoice({}, env)!('https://b.test')).toBe('http://upper:1');
   expect(proxyChoice({}, env)!('http://b.test')).toBe('socks5://plain:1');
-  expect(proxyChoice({ httpsProxy: '' }, env)!('https://b.test')).toBe('');
-  expect(proxyChoice({ httpsProxy: 'own:1', noProxy: 'b.test' }, env)!('https://a.test')).toBe('http://own:1');
+  expect(proxyChoice({ https_proxy: '' }, env)!('https://b.test')).toBe('');
+  expect(proxyChoice({ https_proxy: 'own:1', no_proxy: 'b.test' }, env)!('https://a.test')).toBe('http://own:1');
 });
 
 test('a proxy that cannot be used is refused, and its password is not quoted', () => {

@@ -2,13 +2,7 @@
 import { BlockList, isIP } from 'node:net';
 import type { Env } from '../../../workdir';
 import { ProviderError } from '../../provider';
-
-/** Each overrides its variable, and an empty proxy means none. */
-export interface ProxySettings {
-  readonly httpProxy?: string | undefined;
-  readonly httpsProxy?: string | undefined;
-  readonly noProxy?: string | undefined;
-}
+import type { SessionSettings } from '../settings';
 
 const ALWAYS_DIRECT = ['127.0.0.0/8', '::1'];
 
@@ -42,11 +36,12 @@ function checked(proxy: string, scheme: string): string {
 }
 
 /** Nothing if no proxy is set. The function gives an empty text for a URL that is reached directly. */
-export function proxyChoice(settings: ProxySettings, env: Env): ((url: string) => string) | undefined {
-  const http = settings.httpProxy ?? (env.HTTP_PROXY || env.http_proxy);
-  const https = settings.httpsProxy ?? (env.HTTPS_PROXY || env.https_proxy);
+export function proxyChoice(settings: SessionSettings, env: Env): ((url: string) => string) | undefined {
+  // Each argument overrides its variable, and an empty one means none. http_proxy also serves for HTTPS.
+  const http = settings.http_proxy ?? (env.HTTP_PROXY || env.http_proxy);
+  const https = settings.https_proxy ?? (env.HTTPS_PROXY || env.https_proxy || settings.http_proxy);
   if (!http && !https) return undefined;
-  const listed = (settings.noProxy || env.NO_PROXY || env.no_proxy || '').toLowerCase().split(',');
+  const listed = (settings.no_proxy || env.NO_PROXY || env.no_proxy || '').toLowerCase().split(',');
   const exempt = [...ALWAYS_DIRECT, ...listed.map((entry) => entry.trim())];
   return (url) => {
     const { protocol, hostname, port } = new URL(url);

@@ -4,24 +4,10 @@ import { SECOND, millisecondsIn } from '../../../language/values/time';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { sts } from '../account/service';
+import type { RoleSettings } from '../settings';
 import { toTagList } from '../tags';
 import type { Send } from './sender';
 import type { Credentials } from './service';
-
-/** Named as in the `assume_role` and `assume_role_with_web_identity` blocks. */
-export interface RoleSettings {
-  readonly role_arn?: string | undefined;
-  readonly session_name?: string | undefined;
-  readonly duration?: string | undefined;
-  readonly policy?: string | undefined;
-  readonly policy_arns?: readonly string[] | undefined;
-  readonly external_id?: string | undefined;
-  readonly source_identity?: string | undefined;
-  readonly tags?: Readonly<Record<string, string>> | undefined;
-  readonly transitive_tag_keys?: string[] | undefined;
-  readonly web_identity_token?: string | undefined;
-  readonly web_identity_token_file?: string | undefined;
-}
 
 type SessionRequest = Pick<
   AssumeRoleCommand['input'],

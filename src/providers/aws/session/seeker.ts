@@ -1,23 +1,12 @@
 import type { Env, Workdir } from '../../../workdir';
+import type { RoleSettings, SessionSettings } from '../settings';
 import type { Profiles } from './profiles';
-import type { RoleSettings } from './roles';
 import { senderFor, type SenderSettings } from './sender';
 import type { Credentials } from './service';
 
-export interface CredentialSettings {
-  readonly accessKey?: string | undefined;
-  readonly secretKey?: string | undefined;
-  readonly token?: string | undefined;
-  readonly profile?: string | undefined;
-  /** Assumed in turn, each with the credentials of the one before. */
-  readonly assumeRoles?: readonly RoleSettings[] | undefined;
-  readonly webIdentity?: RoleSettings | undefined;
-  readonly skipMetadataApi?: boolean | undefined;
-}
-
 /** All that a search for credentials goes by. */
 export interface Seeker {
-  readonly settings: CredentialSettings;
+  readonly settings: SessionSettings;
   readonly workdir: Workdir;
   readonly profiles: Profiles;
   /** Calls for a role go the way of all others. */

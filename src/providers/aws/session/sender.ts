@@ -62,15 +62,8 @@ const actionOf = (command: Command<unknown>): string => command.constructor.name
 
 const isRead = (command: Command<unknown>): boolean => /^(Get|List|Describe)/.test(actionOf(command));
 
-export function senderFor({
-  endpointOf,
-  userAgent,
-  stsRegion,
-  maxRetries,
-  keepsPace,
-  trace,
-  ...shared
-}: SenderSettings): Send {
+export function senderFor(settings: SenderSettings): Send {
+  const { endpointOf, userAgent, stsRegion, maxRetries, keepsPace, trace, ...shared } = settings;
   const channels = new Map<string, Channel>();
 
   function channelTo(service: Service, region: string): Channel {

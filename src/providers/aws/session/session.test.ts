@@ -19,7 +19,7 @@ const refuse = (response: ServerResponse, status: number, __type: string) =>
   response.writeHead(status).end(JSON.stringify({ __type, message: 'as told' }));
 const open = (settings: SessionSettings = {}) =>
   openSession(
-    { endpoints: { kms: `http://${address}` }, ...settings },
+    { endpoints: [{ kms: `http://${address}` }], ...settings },
     { workdir: new Workdir(__dirname, process.env), trace: (line) => traced.push(line) },
   );
 const describeKey = (KeyId = 'a') => new DescribeKeyCommand({ KeyId });
@@ -46,7 +46,7 @@ test('a create is sent again after throttling, but not after a lost answer', asy
 
 test('a read is sent again after a server error, up to max_retries', async () => {
   answer = (response) => refuse(response, 500, 'KMSInternalException');
-  const sent = (await open({ maxRetries: 2 })).send(kms, describeKey());
+  const sent = (await open({ max_retries: 2 })).send(kms, describeKey());
   await expect(sent).rejects.toThrow(/^kms:DescribeKey failed with KMSInternalException: as told$/);
   expect(requests).toHaveLength(3);
 });
@@ -108,7 +108,7 @@ test('a named profile gives the region and the credentials, before the keys in t
 
 test('STS has a region of its own, and the kind of endpoint reaches each client that was given none', async () => {
   delete process.env.AWS_ENDPOINT_URL;
-  const { send } = await open({ stsRegion: 'us-east-2', useFipsEndpoint: true, useDualstackEndpoint: true });
+  const { send } = await open({ sts_region: 'us-east-2', use_fips_endpoint: true, use_dualstack_endpoint: true });
   const settingsOf = (name: string) =>
     send({ name, notFound: {}, client: (settings) => ({ send: () => settings }) }, describeKey());
   expect(await settingsOf('sts')).toMatchObject({

@@ -4,32 +4,16 @@ import type { Env } from '../../../workdir';
 import { ProviderError, type ProviderHost } from '../../provider';
 import type { Identity } from '../account/identity';
 import { regionFault } from '../fields';
+import type { SessionSettings } from '../settings';
 import { credentialsFrom } from './credentials';
 import { endpointsFrom } from './endpoints';
 import { expandPath, isTrue } from './environment';
-import { httpHandler, type HttpSettings } from './http';
-import { loadProfiles, type Profiles, type ProfileSettings } from './profiles';
-import type { CredentialSettings, Seeker } from './seeker';
+import { httpHandler } from './http';
+import { loadProfiles, type Profiles } from './profiles';
+import type { Seeker } from './seeker';
 import { senderFor, type Send } from './sender';
 
 type Host = Pick<ProviderHost, 'workdir' | 'trace'>;
-
-/** What a block says. The environment, and then the profile, fill what it leaves out. */
-export interface SessionSettings extends CredentialSettings, ProfileSettings, HttpSettings {
-  readonly region?: string | undefined;
-  readonly stsRegion?: string | undefined;
-  /** By a service's name. */
-  readonly endpoints?: Readonly<Record<string, string | undefined>> | undefined;
-  readonly useFipsEndpoint?: boolean | undefined;
-  readonly useDualstackEndpoint?: boolean | undefined;
-  readonly maxRetries?: number | undefined;
-  readonly retryMode?: string | undefined;
-  readonly skipRegionCheck?: boolean | undefined;
-  /** Look for credentials only when a call needs them. */
-  readonly skipCredentialsCheck?: boolean | undefined;
-  readonly allowedAccounts?: readonly string[] | undefined;
-  readonly forbiddenAccounts?: readonly string[] | undefined;
-}
 
 export interface Session {
   readonly region: string;
@@ -45,7 +29,7 @@ function regionOf(settings: SessionSettings, profiles: Profiles, env: Env): stri
       'No AWS region',
       'Set the region argument, or AWS_REGION, or a region in your AWS profile.',
     );
-  const fault = settings.skipRegionCheck ? undefined : regionFault(region);
+  const fault = settings.skip_region_validation ? undefined : regionFault(region);
   if (!fault) return region;
   const detail = `The region ${fault}. To use another name, set skip_region_validation.`;
   throw new ProviderError('Invalid AWS region', detail, ['region']);
@@ -63,27 +47,29 @@ function retriesIn(profiles: Profiles): number | undefined {
 async function transportOf(settings: SessionSettings, profiles: Profiles, host: Host): Promise<Seeker['transport']> {
   const { workdir, trace } = host;
   const { env } = workdir;
-  const caBundle = settings.caBundle ? expandPath(settings.caBundle, workdir) : profiles.setting('ca_bundle');
+  const { custom_ca_bundle: bundle, endpoints = [] } = settings;
+  const caBundle = bundle ? expandPath(bundle, workdir) : profiles.setting('ca_bundle');
+  const urls = endpoints.flatMap((each) => Object.entries(each)).filter(([, url]) => url);
   return {
     region: regionOf(settings, profiles, env),
-    stsRegion: settings.stsRegion,
-    endpointOf: endpointsFrom(settings.endpoints ?? {}, profiles, env),
-    useFipsEndpoint: settings.useFipsEndpoint || isTrue(profiles.setting('use_fips_endpoint')),
-    useDualstackEndpoint: settings.useDualstackEndpoint || isTrue(profiles.setting('use_dualstack_endpoint')),
-    maxRetries: settings.maxRetries ?? retriesIn(profiles),
-    keepsPace: (settings.retryMode || profiles.setting('retry_mode')) === 'standard',
+    stsRegion: settings.sts_region,
+    endpointOf: endpointsFrom(Object.fromEntries(urls), profiles, env),
+    useFipsEndpoint: settings.use_fips_endpoint || isTrue(profiles.setting('use_fips_endpoint')),
+    useDualstackEndpoint: settings.use_dualstack_endpoint || isTrue(profiles.setting('use_dualstack_endpoint')),
+    maxRetries: settings.max_retries ?? retriesIn(profiles),
+    keepsPace: (settings.retry_mode || profiles.setting('retry_mode')) === 'standard',
     userAgent: env.TF_APPEND_USER_AGENT?.trim(),
-    requestHandler: await httpHandler({ ...settings, caBundle }, workdir),
+    requestHandler: await httpHandler({ ...settings, custom_ca_bundle: caBundle }, workdir),
     trace,
   };
 }
 
 async function checkAccount(session: Session, settings: SessionSettings): Promise<void> {
-  const { allowedAccounts = [], forbiddenAccounts = [] } = settings;
-  if (allowedAccounts.length + forbiddenAccounts.length === 0) return;
+  const { allowed_account_ids: allowed = [], forbidden_account_ids: forbidden = [] } = settings;
+  if (allowed.length + forbidden.length === 0) return;
   const { account } = await session.identity();
-  const isForbidden = forbiddenAccounts.includes(account);
-  if (!isForbidden && (allowedAccounts.length === 0 || allowedAccounts.includes(account))) return;
+  const isForbidden = forbidden.includes(account);
+  if (!isForbidden && (allowed.length === 0 || allowed.includes(account))) return;
   const verdict = isForbidden ? 'is in forbidden_account_ids' : 'is not in allowed_account_ids';
   const detail = `The credentials belong to account ${account}, which ${verdict}. Use other credentials.`;
   throw new ProviderError('Wrong AWS account', detail);
@@ -95,7 +81,7 @@ export async function openSession(settings: SessionSettings, host: Host): Promis
   const profiles = await loadProfiles(settings, host.workdir);
   const transport = await transportOf(settings, profiles, host);
   const credentials = credentialsFrom({ settings, workdir: host.workdir, profiles, transport });
-  if (!settings.skipCredentialsCheck) await credentials();
+  if (!settings.skip_credentials_validation) await credentials();
   const send = senderFor({ ...transport, credentials });
   let identity: Promise<Identity> | undefined;
   const session: Session = {

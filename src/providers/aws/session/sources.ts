@@ -43,7 +43,7 @@ function ofContainer({ workdir }: Seeker): Promise<Credentials> {
 }
 
 async function ofInstance({ workdir: { env }, settings }: Seeker): Promise<Credentials> {
-  if (settings.skipMetadataApi || isTrue(env.AWS_EC2_METADATA_DISABLED)) refuse(REMEDY);
+  if (settings.skip_metadata_api_check === 'true' || isTrue(env.AWS_EC2_METADATA_DISABLED)) refuse(REMEDY);
   if (env.AWS_METADATA_URL && !env.AWS_EC2_METADATA_SERVICE_ENDPOINT)
     refuse('tsiac does not implement AWS_METADATA_URL. Set AWS_EC2_METADATA_SERVICE_ENDPOINT instead.');
   return asked("Asking for an instance's role", fromInstanceMetadata({ maxRetries: 2 }), REMEDY);

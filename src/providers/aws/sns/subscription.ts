@@ -12,8 +12,7 @@ import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire, type Texts } from '../wire';
 import { NEW_PRINCIPAL, deliveryPolicy, sns } from './service';
@@ -69,10 +68,7 @@ const attributesOf = async (SubscriptionArn: string, aws: Aws): Promise<Texts> =
   (await aws.send(new GetSubscriptionAttributesCommand({ SubscriptionArn }))).Attributes ?? {};
 
 const subscriptionsOf = (TopicArn: string, aws: Aws): Promise<Subscription[]> =>
-  aws.list(
-    (NextToken) => new ListSubscriptionsByTopicCommand({ TopicArn, NextToken }),
-    (page) => page.Subscriptions,
-  );
+  aws.list(new ListSubscriptionsByTopicCommand({ TopicArn }), 'Subscriptions');
 
 /** As SNS shows an endpoint. */
 const masked = (endpoint = ''): string => endpoint.replace(/^(https?:\/\/[^:/@]+):[^@]*@/, '$1:****@');

@@ -104,10 +104,7 @@ async function arnOf(name: string, aws: Aws): Promise<string | undefined> {
   } catch (error) {
     if (!(error instanceof AwsError)) throw error;
     // With skip_requesting_account_id, the official provider makes a topic where there is no STS.
-    const topics = await aws.list(
-      (NextToken) => new ListTopicsCommand({ NextToken }),
-      (page) => page.Topics,
-    );
+    const topics = await aws.list(new ListTopicsCommand({}), 'Topics');
     return topics.find(({ TopicArn }) => TopicArn!.endsWith(`:${name}`))?.TopicArn;
   }
 }

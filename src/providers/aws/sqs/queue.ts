@@ -17,8 +17,7 @@ import { fifoNameFault, requireFifoRules } from '../fifo';
 import { nameFields } from '../naming';
 import { policy } from '../policy/field';
 import { awsResource } from '../resource';
-import { DENIED } from '../rights';
-import { unless } from '../session/errors';
+import { DENIED, unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
 import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, setAttributes, sqs } from './service';
@@ -52,8 +51,6 @@ const api = wire(attributes, {
   receive_wait_time_seconds: 'ReceiveMessageWaitTimeSeconds',
   visibility_timeout_seconds: 'VisibilityTimeout',
 });
-
-const PARTS = ['policy', 'redrive_policy', 'redrive_allow_policy'] as const;
 
 async function urlOf(QueueName: string, aws: Aws): Promise<string> {
   const found = await unless(DENIED, aws.send(new GetQueueUrlCommand({ QueueName })));

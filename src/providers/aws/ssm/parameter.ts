@@ -45,10 +45,7 @@ const contents = (planned: Planned<typeof parameterSchema>, { memo }: Notes): Pu
 
 async function metadataOf(name: string, aws: Aws): Promise<ParameterMetadata | undefined> {
   const ParameterFilters = [{ Key: 'Name', Option: 'Equals', Values: [name] }];
-  const found = await aws.list(
-    (NextToken) => new DescribeParametersCommand({ ParameterFilters, MaxResults: 50, NextToken }),
-    (page) => page.Parameters,
-  );
+  const found = await aws.list(new DescribeParametersCommand({ ParameterFilters, MaxResults: 50 }), 'Parameters');
   return found[0];
 }
 
