@@ -1,5 +1,6 @@
 // Follows static references from an argument, through locals, variables and modules, to what may have changed it.
 import { referencesInBlocks, type BoundBody } from '../../config/bind';
+import type { Repetition } from '../../config/model';
 import { literalKey } from '../../config/static-address';
 import type { Scope } from '../../language/evaluate/scope';
 import { referencesIn } from '../../language/syntax/references';
@@ -26,10 +27,14 @@ const NONE: Sources = { upstream: [], variables: [] };
 
 /** Where an expression stands. `each` is the for_each of its block, and the instance's key. */
 interface Standpoint {
+  readonly ledger: Ledger;
   readonly instance: ModuleInstance;
   readonly scope: Scope;
   readonly each?: { readonly expression: Expression; readonly key: InstanceKey } | undefined;
 }
+
+const eachOf = (repetition: Repetition | undefined, key: InstanceKey): Standpoint['each'] =>
+  repetition && { expression: repetition.expression, key };
 
 /** Yields a sub-search and is given its result, so that a long chain of locals needs no stack. */
 type Search = Generator<Search, Sources, Sources>;
@@ -73,14 +78,9 @@ function* once(instance: ModuleInstance, name: string, path: Path, search: () =>
   return known.get(key)!;
 }
 
-function* inReference(
-  ledger: Ledger,
-  reference: Reference,
-  path: Path,
-  at: Standpoint,
-  knownKey?: InstanceKey,
-): Search {
-  const { instance, scope, each } = at;
+function* inReference(reference: Reference, path: Path, at: Standpoint, knownKey?: InstanceKey): Search {
+  const { ledger, instance, scope, each } = at;
+  const outer = { ledger, instance, scope: instance.scope };
   const { module, caller } = instance.node;
   const { kind, name, label, used, output } = referentOf(reference, instance.node);
   const rest = literalPath(reference.steps.slice(used), path).slice(0, 4);
@@ -98,16 +98,13 @@ function* inReference(
       : NONE;
   }
   if (kind === 'local') {
-    const here = { instance, scope: instance.scope };
-    return yield once(instance, name, rest, () =>
-      inExpression(ledger, module.locals.get(label)!.expression, rest, here),
-    );
+    return yield once(instance, name, rest, () => inExpression(module.locals.get(label)!.expression, rest, outer));
   }
   if (kind === 'variable') {
     if (!caller) return { upstream: [], variables: [name] };
     const [given, { repetition }] = [caller.call.inputs.get(label)?.expression, caller.call];
-    const there = { ...instance.caller!, each: repetition && { expression: repetition.expression, key: instance.key } };
-    return given ? yield once(instance, name, rest, () => inExpression(ledger, given, rest, there)) : NONE;
+    const there = { ...instance.caller!, ledger, each: eachOf(repetition, instance.key) };
+    return given ? yield once(instance, name, rest, () => inExpression(given, rest, there)) : NONE;
   }
   if (kind === 'module') {
     const repetition = module.calls.get(label)!.repetition?.kind;
@@ -116,7 +113,7 @@ function* inReference(
     const inOutputs = (child: ModuleInstance): Search[] =>
       [...child.node.module.outputs.values()]
         .filter((declared) => output === undefined || declared.name === output)
-        .map(({ value }) => inExpression(ledger, value, part, { instance: child, scope: child.scope }));
+        .map(({ value }) => inExpression(value, part, { ledger, instance: child, scope: child.scope }));
     const chosen = (): readonly ModuleInstance[] => {
       const children = instance.children.get(label) ?? [];
       return key === undefined
@@ -126,46 +123,42 @@ function* inReference(
     return yield once(instance, name, [key ?? '', output ?? '', ...part], () => all(chosen().flatMap(inOutputs)));
   }
   if (name !== 'each' || !each || rest[0] !== 'value') return NONE;
-  const outer = { instance, scope: instance.scope };
   const { expression, key } = each;
   const isWholeBlock =
     expression.kind === 'reference' &&
     referentOf(expression, instance.node).kind === 'resource' &&
     expression.steps.length === referentOf(expression, instance.node).used;
-  if (isWholeBlock) return yield inReference(ledger, expression, rest.slice(1), outer, key);
-  return yield inExpression(ledger, expression, [key!, ...rest.slice(1)], outer);
+  if (isWholeBlock) return yield inReference(expression, rest.slice(1), outer, key);
+  return yield inExpression(expression, [key!, ...rest.slice(1)], outer);
 }
 
 /** Narrows an object or tuple that is written out to the part that changed, so that its other parts are not blamed. */
-function* inExpression(ledger: Ledger, expression: Expression, path: Path, at: Standpoint): Search {
+function* inExpression(expression: Expression, path: Path, at: Standpoint): Search {
   const [key, ...rest] = path;
   let part: Expression | undefined;
-  if (expression.kind === 'group') return yield inExpression(ledger, expression.inner, path, at);
+  if (expression.kind === 'group') return yield inExpression(expression.inner, path, at);
   if (expression.kind === 'tuple' && typeof key === 'number') part = expression.items[key];
   if (expression.kind === 'object' && key !== undefined)
     part = expression.items.findLast((item) => literalKey(item.key) === key)?.value;
-  if (part) return yield inExpression(ledger, part, rest, at);
+  if (part) return yield inExpression(part, rest, at);
   return yield all(
-    referencesIn(expression).map((reference) =>
-      inReference(ledger, reference, reference === expression ? path : [], at),
-    ),
+    referencesIn(expression).map((reference) => inReference(reference, reference === expression ? path : [], at)),
   );
 }
 
-function inBody(ledger: Ledger, body: BoundBody, [name, ...rest]: Path, at: Standpoint): Search {
+function inBody(body: BoundBody, [name, ...rest]: Path, at: Standpoint): Search {
   const expression = body.arguments.get(String(name));
-  if (expression) return inExpression(ledger, expression, rest, at);
+  if (expression) return inExpression(expression, rest, at);
   const blocks = body.blocks.get(String(name)) ?? [];
   const [index, ...inner] = rest;
   const isOrdered = blocks.length === 1 || body.schema?.attributes.get(String(name))?.type.kind === 'list';
   const block =
     typeof index === 'number' && isOrdered && blocks.every(({ dynamic }) => !dynamic) ? blocks[index] : undefined;
-  if (block && inner.length > 0) return inBody(ledger, block.body, inner, at);
-  return all(referencesInBlocks(blocks).map((reference) => inReference(ledger, reference, [], at)));
+  if (block && inner.length > 0) return inBody(block.body, inner, at);
+  return all(referencesInBlocks(blocks).map((reference) => inReference(reference, [], at)));
 }
 
 export function sourcesOf(ledger: Ledger, { declaration, instance, member }: Site, scope: Scope, path: Path): Sources {
-  const { repetition } = declaration.resource;
-  const each = repetition && { expression: repetition.expression, key: member.key };
-  return finish(inBody(ledger, declaration.body, path, { instance, scope, each }));
+  const each = eachOf(declaration.resource.repetition, member.key);
+  return finish(inBody(declaration.body, path, { ledger, instance, scope, each }));
 }
