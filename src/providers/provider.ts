@@ -162,6 +162,8 @@ export interface Claim {
   readonly members?: readonly (string | undefined)[] | undefined;
   /** For a block as a whole, the arguments that say how the thing should be. */
   wishes?(): readonly string[];
+  /** By each of them that names a file, its full path, if known. The wish is what that file holds. */
+  readonly files?: ReadonlyMap<string, string | undefined>;
   /** For one of an argument's nested blocks, that block. */
   readonly block?: Value;
 }

@@ -48,6 +48,13 @@ test('is refused if it changes after a plan is saved, and stays pending if its u
   expect(await p.changes('-var=step=3')).toEqual(['aws_lambda_function.app:update']);
 });
 
+test('is refused after a plan is saved, also where its hash is not made from the file', async () => {
+  const p = configured(unhashed('source_code_hash = "release-1"'));
+  await p.ok('plan', '-out=plan');
+  p.write('app.zip', lambdaPackage('next'));
+  expect(await p.refuses('apply', 'plan')).toContain('has changed since the plan was made');
+});
+
 test('is watched from the first apply on, in a state that does not say what was uploaded', async () => {
   const p = configured(unhashed());
   await p.apply();

@@ -47,6 +47,16 @@ test("an attachment is refused beside a role's list, unless the list has it", as
   await p.expectQuiet();
 });
 
+test('inline policies are refused if two share a name, or if a list cannot hold one', async () => {
+  const inline = (name: string, action: string) =>
+    `inline_policy {\n name = "${name}"\n policy = ${allowing(action)}\n}\n`;
+  const p = configured(role(inline('a', 'sqs:SendMessage') + inline('A', 'sqs:PurgeQueue')));
+  expect(await p.refuses('plan')).toContain('Two blocks in the inline_policy of aws_iam_role.app');
+  const unnamed = `resource "aws_iam_role_policy" "b" {\n role = aws_iam_role.app.id\n policy = ${allowing('sqs:PurgeQueue')}\n}`;
+  p.write('main.tf', role(inline('a', 'sqs:SendMessage')) + unnamed);
+  expect(await p.refuses('plan')).toMatch(/inline_policy of aws_iam_role.app[^]*aws_iam_role_policy.b/);
+});
+
 test('two policies of a new queue are refused, unless they mean the same', async () => {
   const queue = (first: string, second: string) => `
 resource "aws_sqs_queue" "jobs" {}

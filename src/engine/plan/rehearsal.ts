@@ -1,7 +1,7 @@
 // Evaluates configurations once more, with a token for each unknown text. That shows what two unknowns are made of.
 import { decodeBody } from '../../config/decode';
 import { collecting } from '../../language/syntax/diagnostics';
-import { formatPath, type Path } from '../../language/values/path';
+import { childAt, formatPath, type Path } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, stringValue, typeOf, type Value } from '../../language/values/value';
 import type { DataSource } from '../../providers/provider';
 import { dependenciesOf } from '../graph/declarations';
@@ -11,14 +11,25 @@ import { evaluateDeclaration } from '../walk/values';
 import { attempt, callTo, startWalk, type Walk } from '../walk/walk';
 import type { Change } from './plan';
 
-/** Two characters for private use, which no function or encoding changes. */
-export const [OPEN, CLOSE] = ['\uE000', '\uE001'];
+/** Characters for private use, which no function or encoding changes. A token is an address and an attribute. */
+export const [OPEN, DOT, CLOSE] = ['\uE000', '\uE002', '\uE001'];
+
+const TOKEN = new RegExp(`^${OPEN}([^${DOT}]+)${DOT}([^${DOT}]+)${CLOSE}$`);
+
+/** An unknown that has only passed through something, such as `try()`, is still the attribute that it came from. */
+export function withReferences(value: Value, rehearsed: Value): Value {
+  return mapChildren(value, (part, name) => {
+    const given = childAt(rehearsed, name);
+    const [, address, attribute] = (given?.kind === 'string' && TOKEN.exec(given.value)) || [];
+    return part.kind === 'unknown' && address && attribute ? { ...part, sameAs: { address, attribute } } : part;
+  });
+}
 
 function withTokens(value: Value, address: string, path: Path = []): Value {
   if (isWhollyKnown(value)) return value;
   if (value.kind !== 'unknown') return mapChildren(value, (part, key) => withTokens(part, address, [...path, key]));
-  const name = value.sameAs ? `${value.sameAs.address}.${value.sameAs.attribute}` : `${address} ${formatPath(path)}`;
-  return typeOf(value).kind === 'string' ? stringValue(OPEN + name + CLOSE) : value;
+  const source = value.sameAs ?? { address, attribute: formatPath(path) };
+  return typeOf(value).kind === 'string' ? stringValue(OPEN + source.address + DOT + source.attribute + CLOSE) : value;
 }
 
 /** By address, the configurations of these blocks. One that cannot be evaluated with tokens is left out. */

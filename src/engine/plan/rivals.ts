@@ -2,16 +2,17 @@
 import { error, type Diagnostic } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
-import { isMapping, isWhollyKnown, mapChildren, type Value } from '../../language/values/value';
+import { isMapping, isWhollyKnown, mapChildren, stringValue, type Value } from '../../language/values/value';
 import { appendAt } from '../../maps';
 import { LOOSE, type Claim, type ResourceType, type StandIn } from '../../providers/provider';
+import { digestOf } from '../../providers/rules/contents';
 import { isUnset, type Attribute } from '../../providers/schema';
 import { compareAddresses, declarationOf } from '../../state/address';
 import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { qualified } from '../remote-names';
 import { isPending, type Change, type Realms } from './plan';
 import type { Planning } from './planning';
-import { rehearse } from './rehearsal';
+import { rehearse, withReferences } from './rehearsal';
 import { differ, wishIn } from './wishes';
 
 interface Owner {
@@ -78,7 +79,8 @@ function leavesOut({ members: listed }: Held, { members, how }: Held): boolean {
 
 type Wishes = Map<string, { readonly attribute: Attribute; readonly given: Value; readonly planned: Value }>;
 
-function wishesOf({ owner, argument, block, wishes }: Held, rehearsed: ReadonlyMap<string, Value>): Wishes {
+async function wishesOf(held: Held, rehearsed: ReadonlyMap<string, Value>): Promise<Wishes> {
+  const { owner, argument, block, wishes, files } = held;
   const { type, change } = owner;
   if (block && isMapping(block)) {
     const { attributes } = type.schema.attributes.get(argument!)!.nested!.schema;
@@ -88,20 +90,17 @@ function wishesOf({ owner, argument, block, wishes }: Held, rehearsed: ReadonlyM
   }
   const config = rehearsed.get(change.address.text) ?? owner.config;
   const names = argument ? [argument] : wishes!().filter((name) => !isIgnored(owner, name));
-  return new Map(
-    names.map((name) => [
-      name,
-      {
-        attribute: type.schema.attributes.get(name)!,
-        given: childAt(config, name)!,
-        planned: childAt(change.after!, name)!,
-      },
-    ]),
-  );
+  const found: Wishes = new Map();
+  for (const name of names) {
+    const [attribute, given] = [type.schema.attributes.get(name)!, childAt(config, name)!];
+    const digest = files?.get(name) && (await digestOf(files.get(name)!));
+    if (digest) found.set(name, { attribute, given: stringValue(digest), planned: stringValue(digest) });
+    else if (!files?.has(name)) found.set(name, { attribute, given, planned: childAt(change.after!, name)! });
+  }
+  return found;
 }
 
-function contradict(pair: Pair, rehearsed: ReadonlyMap<string, Value>): boolean {
-  const [ours, theirs] = pair.map((each) => wishesOf(each, rehearsed)) as [Wishes, Wishes];
+function contradict(pair: Pair, ours: Wishes, theirs: Wishes): boolean {
   const isSameShape = pair.every(({ argument }) => !argument);
   // An argument and a type of its own may call one text by two names, and give a block another shape.
   const isOneText = !isSameShape && ours.size === 1 && theirs.size === 1;
@@ -118,28 +117,26 @@ function contradict(pair: Pair, rehearsed: ReadonlyMap<string, Value>): boolean 
   });
 }
 
-function refusal([first, second]: Pair): Diagnostic {
+function rivalry([first, second]: Pair): string {
   const words = ({ owner, argument }: Held): string =>
     (argument ? `the ${argument} of ` : '') + owner.change.address.text;
   const [a, b, inline] = [words(first), words(second), first.argument ?? second.argument];
+  if (first.how === 'lists')
+    return `${a} is all of ${first.what}, so it would take away what ${b} adds. Put that into ${first.argument} too, in place of its block, or take ${first.argument} out and give each a block of its own.`;
+  const both = first.owner === second.owner ? `Two blocks in ${a}` : `${a} and ${b}`;
+  if (!first.what)
+    return `${both} name one remote object, and want it different, so each would undo the other. Give one of them another name, or merge them.`;
   const remedy = inline ? `Take ${inline} out, or the other block.` : 'Merge them into one block.';
-  const detail =
-    first.how === 'lists'
-      ? `${a} is all of ${first.what}, so it would take away what ${b} adds. Put that into ${first.argument} too, in place of its block, or take ${first.argument} out and give each a block of its own.`
-      : first.what
-        ? `${a} and ${b} each set ${first.what}, and differently, so each would undo the other. ${remedy}`
-        : `${a} and ${b} name one remote object, and want it different, so each would undo the other. Give one of them another name, or merge them.`;
-  const summary = `Two blocks own one ${first.what ? 'setting' : 'object'}`;
-  return error(summary, detail.replace(/^the /, 'The '), second.owner.declaration.range);
+  return `${both} each set ${first.what}, and differently, so each would undo the other. ${remedy}`;
 }
 
-export async function checkRivals(
-  planning: Pick<Planning, 'walk' | 'ledger'>,
-  changes: ReadonlyMap<string, Change>,
-  realms: Realms,
-): Promise<void> {
-  const { walk } = planning;
-  const owners = ownersIn(planning);
+function refusal(pair: Pair): Diagnostic {
+  const summary = `Two blocks own one ${pair[0].what ? 'setting' : 'object'}`;
+  return error(summary, rivalry(pair).replace(/^the /, 'The '), pair[1].owner.declaration.range);
+}
+
+/** By remote name, who lays claim to it. `unclear` gets each block whose parent is an unknown of no known source. */
+function claimsAmong(owners: ReadonlyMap<string, Owner>, realms: Realms, unclear?: Set<string>): Map<string, Held[]> {
   const names = new Map<string, string | undefined>();
   const standIn = standInAmong(owners, (address) => {
     const { type, value } = owners.get(address)!;
@@ -149,29 +146,65 @@ export async function checkRivals(
   });
   const claims = new Map<string, Held[]>();
   for (const owner of owners.values()) {
-    for (const claim of owner.type.claims!(owner.value, owner.config, standIn)) {
+    const { type, value, config, declaration, change } = owner;
+    const noting: StandIn = (unknown, kind) => {
+      if (kind && kind !== type.kind && unknown.kind === 'unknown' && !unknown.sameAs) unclear?.add(declaration.id);
+      return standIn(unknown, kind);
+    };
+    for (const claim of type.claims!(value, config, noting)) {
       if (claim.how !== 'adds' && isIgnored(owner, claim.argument)) continue;
-      appendAt(claims, qualified(realms, owner.change.provider, claim.name), { ...claim, owner });
+      appendAt(claims, qualified(realms, change.provider, claim.name), { ...claim, owner });
     }
   }
+  return claims;
+}
 
-  const isLive = ([a, b]: Pair): boolean => a.owner !== b.owner && (isAtWork(a) || isAtWork(b));
-  const writers: Pair[][] = [];
-  for (const held of claims.values()) {
-    if (held.length < 2) continue;
-    const [first, ...others] = held.filter(({ how }) => how === 'writes');
-    writers.push(others.map((other): Pair => [first!, other]).filter(isLive));
-    const lists = held.filter(({ how }) => how === 'lists').slice(0, 2);
-    const pairs = lists.flatMap((list) =>
-      held.filter(({ how }) => how !== 'writes').map((other): Pair => [list, other]),
-    );
-    const clash = pairs.find((pair) => isLive(pair) && leavesOut(...pair));
-    if (clash) walk.diagnostics.push(refusal(clash));
+/** Two nested blocks of one argument can be rivals too. */
+const isLive = ([a, b]: Pair): boolean =>
+  (a.owner !== b.owner || Boolean(a.block && b.block)) && (isAtWork(a) || isAtWork(b));
+
+/** Each with the first and with its neighbour, so that the number of pairs stays linear. */
+function writersAmong(held: readonly Held[]): Pair[] {
+  const writers = held.filter(({ how }) => how === 'writes');
+  return writers
+    .slice(1)
+    .flatMap((each, index) => [...new Set([writers[0]!, writers[index]!])].map((other): Pair => [other, each]))
+    .filter(isLive);
+}
+
+function leftOutAmong(held: readonly Held[]): Pair | undefined {
+  const lists = held.filter(({ how }) => how === 'lists').slice(0, 2);
+  const pairs = lists.flatMap((list) => held.filter(({ how }) => how !== 'writes').map((other): Pair => [list, other]));
+  return pairs.find((pair) => isLive(pair) && leavesOut(...pair));
+}
+
+export async function checkRivals(
+  planning: Pick<Planning, 'walk' | 'ledger'>,
+  changes: ReadonlyMap<string, Change>,
+  realms: Realms,
+): Promise<void> {
+  const { walk } = planning;
+  const [owners, unclear] = [ownersIn(planning), new Set<string>()];
+  let claims = claimsAmong(owners, realms, unclear);
+  if (unclear.size > 0) {
+    for (const [address, config] of await rehearse(walk, changes, unclear)) {
+      const owner = owners.get(address);
+      if (owner) owners.set(address, { ...owner, value: withReferences(owner.value, config) });
+    }
+    claims = claimsAmong(owners, realms);
   }
+  const shared = [...claims.values()].filter((held) => held.length > 1);
+  for (const pair of shared.map(leftOutAmong)) if (pair) walk.diagnostics.push(refusal(pair));
+
+  const writers = shared.map(writersAmong);
   const unsure = writers.flat(2).filter(({ owner }) => !isWhollyKnown(owner.config));
   const rehearsed = await rehearse(walk, changes, new Set(unsure.map(({ owner }) => owner.declaration.id)));
   for (const pairs of writers) {
-    const clash = pairs.find((pair) => contradict(pair, rehearsed));
-    if (clash) walk.diagnostics.push(refusal(clash));
+    for (const pair of pairs) {
+      const [ours, theirs] = await Promise.all(pair.map((each) => wishesOf(each, rehearsed)));
+      if (!contradict(pair, ours!, theirs!)) continue;
+      walk.diagnostics.push(refusal(pair));
+      break;
+    }
   }
 }

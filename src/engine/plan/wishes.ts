@@ -2,7 +2,7 @@
 import { formatNumber } from '../../language/values/number';
 import { isMapping, isSequence, type Value } from '../../language/values/value';
 import type { Attribute } from '../../providers/schema';
-import { CLOSE, OPEN } from './rehearsal';
+import { CLOSE, DOT, OPEN } from './rehearsal';
 
 /** `undefined` is what nothing is known of. */
 type Wish = string | null | undefined | Wish[] | { [key: string]: Wish };
@@ -32,7 +32,7 @@ export function wishIn(value: Value, attribute: Attribute | undefined): Wish {
   return fromText(attribute?.equivalence?.canonical?.(value.value, {}) ?? value.value);
 }
 
-const ONE_OBJECT = new RegExp(`^${OPEN}(?!(?:.*\\.)?data\\.)([^${CLOSE}]+)\\.(arn|id)${CLOSE}([^${OPEN}]*)$`);
+const ONE_OBJECT = new RegExp(`^${OPEN}(?!(?:.*\\.)?data\\.)([^${CLOSE}]+)${DOT}(arn|id)${CLOSE}([^${OPEN}]*)$`);
 
 function textsDiffer(a: string, b: string): boolean {
   if (!a.includes(OPEN) && !b.includes(OPEN)) return a !== b;

@@ -4,10 +4,12 @@ import { childrenOf, isMapping, mapChildren, objectValue, tupleValue, type Value
 import type { Claim } from '../provider';
 import { isArgument, isUnset, type Schema } from '../schema';
 import {
+  attributeOf,
   holderIn,
   namingAttributes,
   parentsIn,
   phraseOf,
+  placesIn,
   spellMembers,
   spellOwnName,
   spellSetting,
@@ -19,8 +21,8 @@ import type { Members, Name, Rule } from './vocabulary';
 const STEERING =
   /^(id|timeouts|(allow_)?overwrite.*|(force|skip|keep|wait|retain|drop|delete)_.*|.*_on_(destroy|delete)|.*_permission)$/;
 
-function ownClaims(type: string, rule: Rule, schema: Schema, speller: Speller): Claim[] {
-  const { owns, addsTo } = rule;
+function ownClaims(type: string, rule: Rule, schema: Schema, config: Value, speller: Speller): Claim[] {
+  const { owns, addsTo, files = {} } = rule;
   const [name, [holder]] = [spellOwnName(type, rule, speller), parentsIn(rule)];
   const claims: Claim[] = [];
   const setting = owns ?? (addsTo && phraseOf(addsTo.setting, speller));
@@ -31,9 +33,19 @@ function ownClaims(type: string, rule: Rule, schema: Schema, speller: Speller): 
       isArgument(attribute) && !naming.includes(each) && !STEERING.test(each) ? each : [],
     );
   };
-  if (name) claims.push({ how: 'writes', name, what: owns && what, wishes });
+  const paths = Object.keys(files).map((argument) => {
+    const given = childAt(config, argument)!;
+    return [argument, given.kind === 'string' ? speller.locate(given.value) : undefined] as const;
+  });
+  if (name) claims.push({ how: 'writes', name, what: owns && what, wishes, files: new Map(paths) });
   const whole = holder && addsTo && spellSetting(holder, addsTo.setting, speller);
-  if (whole) claims.push({ how: 'adds', name: whole, what, members: addsTo.key[0] ? [name] : undefined });
+  if (!whole) return claims;
+  // No list can hold a name that the provider is yet to make up.
+  const isNamed = addsTo.key.flatMap(placesIn).some((place) => {
+    const attribute = attributeOf(place);
+    return childAt(config, attribute)!.kind !== 'null' || childAt(speller.value, attribute)!.kind === 'string';
+  });
+  claims.push({ how: 'adds', name: whole, what, members: isNamed ? [name] : undefined });
   return claims;
 }
 
@@ -63,5 +75,5 @@ export function claimsOf(type: string, rule: Rule, schema: Schema, config: Value
     const name = spellSetting(holder, setting, speller);
     return name ? [{ how: 'writes', name, what: `the ${setting} of one ${holder.kind}`, argument }] : [];
   });
-  return [...ownClaims(type, rule, schema, speller), ...inline];
+  return [...ownClaims(type, rule, schema, config, speller), ...inline];
 }

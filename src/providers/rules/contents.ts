@@ -90,7 +90,8 @@ export async function planContents(rule: Rule, request: PlanRequest, workdir: Wo
     const digest = await digestOf(path);
     if (digest === undefined) continue;
     found.notes.files[argument] = digest;
-    if (!hashes.some(isSet)) found.digests[given] = digest;
+    // An unknown hash tells that the apply will build the file.
+    if (hashes.every((name) => childAt(config, name)!.kind !== 'unknown')) found.digests[given] = digest;
     if (isDue || digest === last) continue;
     const isHeld = await holdsFile(prior!.value, hashes, path);
     if (last && !isHeld) found.renewals.push({ argument, because: 'file' });

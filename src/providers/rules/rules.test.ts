@@ -6,7 +6,7 @@ import { sameValue } from '../../language/values/equal';
 import { fromJson } from '../../language/values/json';
 import { listOf, mapOf, NUMBER, objectOf, STRING } from '../../language/values/types';
 import { Workdir } from '../../workdir';
-import { list, string } from '../native/fields';
+import { list, object, string } from '../native/fields';
 import { provider } from '../native/provider';
 import { resource } from '../native/resource';
 import { keepingNulls } from '../plugin/proposal';
@@ -21,7 +21,8 @@ const inBox = parent('fake_box', 'box');
 const BOOK: Book = {
   scope: { argument: 'region' },
   resources: {
-    fake_box: { name: ['id'], inline: { text: 'label', items: members('items', 'items.*') } },
+    fake_box: { name: ['id'], inline: { text: 'label', items: members('items', 'items.*'), holes: members('holes') } },
+    fake_hole: { livesIn: inBox, addsTo: members('holes') },
     fake_label: { livesIn: inBox, owns: 'label', compare: { text: asJson } },
     fake_item: { livesIn: inBox, addsTo: members('items', 'name') },
     fake_upload: {
@@ -54,6 +55,7 @@ beforeEach(() => {
       ...{ region: text, box: text, name: text, text, source: text, hash: text },
       id: string().computed('fixed'),
       items: list(string()).optional(),
+      holes: list(object({ size: text })).optional(),
       stamp: string().computed('any change'),
     },
     create: (planned) => put({ ...planned, id: `id-${writes.length}` }),
@@ -82,6 +84,16 @@ describe('two owners of one setting, on the first plan', () => {
       'a reference through a local and a sibling',
       `${BOX}locals { box = fake_label.a.box }\n${label('a', '"1"')}${label('b', '"2"', 'local.box')}`,
       'fake_label.a and fake_label.b',
+    ],
+    [
+      'a reference that has passed through a function',
+      BOX + label('a', '"1"') + label('b', '"2"', 'try(join("", fake_box.x[*].id), "")'),
+      'fake_label.a and fake_label.b',
+    ],
+    [
+      'two of three, of which the first is unknown',
+      BOX + label('a', 'fake_box.x.stamp') + label('b', '"1"') + label('c', '"2"'),
+      'fake_label.b and fake_label.c',
     ],
     [
       'unknown wishes that differ',
@@ -113,6 +125,11 @@ describe('two owners of one setting, on the first plan', () => {
     ['two regions', label('a', '"1"', '"x"', 'region = "east"') + label('b', '"2"', '"x"', 'region = "west"')],
     ['a list that has the member', block('box', 'x', 'items = ["1"]') + item('"1"')],
     ['a list that may have it', block('box', 'x', 'items = ["1"]') + item('fake_box.x.stamp')],
+    [
+      'a dynamic block that makes none',
+      block('box', 'x', 'dynamic "holes" {', 'for_each = []', 'content { size = "1" }', '}') +
+        block('hole', 'a', 'box = fake_box.x.id'),
+    ],
     ['a list that is ignored', block('box', 'x', 'items = ["1"]', IGNORING('items')) + item('"2"')],
     ['a row that is void', BOX + label('a', '"1"') + block('future', 'b', 'box = fake_box.x.id', 'text = "2"')],
   ])('are not seen in %s', async (_, text) => {
@@ -148,6 +165,14 @@ describe('an object that is made from a file', () => {
     expect(await run.changes(block('user', 'a', 'name = "a"') + upload('text = "tag"'))).toEqual([
       'fake_upload.a:update',
     ]);
+  });
+
+  test('may have a second block, if its file has the same contents', async () => {
+    const text = upload() + block('upload', 'b', 'name = "a"', 'source = "b.txt"');
+    writeFileSync(join(folder, 'b.txt'), '1');
+    expect(await run.changes(text)).toHaveLength(2);
+    fill('2');
+    await expect(run.plan(text)).rejects.toMatchObject({ diagnostics: [{ summary: 'Two blocks own one object' }] });
   });
 
   test.each(['hash = "fixed"', IGNORING('source')])('stays under %s', async (line) => {
