@@ -109,6 +109,8 @@ function decodeBlocks(name: string, attribute: Attribute, nested: Nested, owner:
   const items = made.map(([, block]) => block);
   if (unknowns.length > 0)
     return mark(unknownFrom(attribute.type, unknowns), deepMarks(tupleValue(items)) & ~EPHEMERAL);
+  // An attribute that gets no block is unset. An empty list would clear it.
+  if (items.length === 0 && !attribute.nested?.isBlock) return nullValue(attribute.type);
   if (items.length < minItems) fail('Missing block', `At least ${minItems} "${name}" block is needed.`, owner.header);
   if (items.length > maxItems)
     fail('Too many blocks', `At most ${maxItems} "${name}" block is allowed.`, blocks.at(-1)!.body.header);
