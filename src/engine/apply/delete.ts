@@ -50,7 +50,8 @@ export async function deleteObject(applying: Applying, change: Change): Promise<
   await announced(walk, { subject, action: 'delete' }, idOf(change.before), async () => {
     await provisionDestroy(walk, stored, change.before!);
     await names.inTurn(name, async () => {
-      if (type.livesOutside && !names.isWanted(name) && !names.isWanted(identityName(plan.realms, stored))) {
+      // A rule goes first, since an identity can leave something out, as an EventBridge rule's does its bus.
+      if (type.livesOutside && !names.isWanted(name ?? identityName(plan.realms, stored))) {
         if (name !== undefined) await unlink(applying, name);
         await store.intend({ ...intent, ...editFor(stored, undefined), action: 'delete' });
         await type.apply(

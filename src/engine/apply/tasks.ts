@@ -131,7 +131,8 @@ async function orderByRemoteName(
       after && qualified(plan.realms, change.provider, type.remoteName(after)),
     ];
     if (action === 'no-op' || action === 'update') {
-      names.want(name);
+      // An object that is renamed in place has its new name only once that is done, and may need the delete first.
+      if (type.remoteName(before!) === type.remoteName(after!)) names.want(name);
       for (const each of coveredBy(change, type, walk.graph)) names.want(qualified(plan.realms, change.provider, each));
     }
     for (const old of (write && deleting.get(name ?? '')) || []) {

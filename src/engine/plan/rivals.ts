@@ -1,4 +1,5 @@
 // Refuses two blocks that would undo each other's work, before either has done any.
+import { blockForm } from '../../config/bind';
 import { error, type Diagnostic } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
@@ -83,7 +84,7 @@ async function wishesOf(held: Held, rehearsed: ReadonlyMap<string, Value>): Prom
   const { owner, argument, block, wishes, files } = held;
   const { type, change } = owner;
   if (block && isMapping(block)) {
-    const { attributes } = type.schema.attributes.get(argument!)!.nested!.schema;
+    const { attributes } = blockForm(type.schema.attributes.get(argument!)!)!.schema;
     return new Map(
       [...block.entries].map(([name, given]) => [name, { attribute: attributes.get(name)!, given, planned: given }]),
     );
