@@ -216,6 +216,8 @@ export interface ResourceType extends TypeCommon {
   readonly refusesTakenName?: boolean | undefined;
   /** The remote names of the objects that take this one with them when they are deleted. */
   parents(value: Value): readonly string[];
+  /** The remote names of other objects whose mirrors show this one. */
+  shownIn?(value: Value): readonly string[];
   /** By argument, the remote names of the objects whose replacement or redirection undoes that argument alone. */
   links?(value: Value): Readonly<Record<string, readonly string[]>>;
   /** The value without a linked object, if the argument is a list that holds it, and so keeps it from being deleted. */

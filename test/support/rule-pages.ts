@@ -1,12 +1,21 @@
 // The page that lists each provider's rules, which follows from the rows.
 import { BOOKS } from '../../src/providers/rules/books';
 import { parentsIn, placesIn } from '../../src/providers/rules/names';
-import type { Book, DataRule, Members, Name, Part, Rule } from '../../src/providers/rules/vocabulary';
+import {
+  ONLY,
+  type Book,
+  type DataRule,
+  type Members,
+  type Name,
+  type Part,
+  type Rule,
+} from '../../src/providers/rules/vocabulary';
 
 const code = (text: string) => `\`${text}\``;
 const codes = (names: readonly string[]) => [...new Set(names)].map(code).join(', ');
 const places = (parts: readonly Part[]) => codes(parts.flatMap(placesIn));
 const object = ({ kind, parts }: Name) => `${code(kind)} (${places(parts)})`;
+const objects = (names: readonly Name[]) => [...new Set(names.map(object))].join(', ');
 
 function setting(owned: string | Members): string {
   if (typeof owned === 'string') return owned;
@@ -21,15 +30,17 @@ function facts(type: string, row: Rule & DataRule) {
   const parents = parentsIn(row);
   const other = name && 'kind' in name && name.kind !== type ? `, as ${code(name.kind)}` : '';
   return [
-    name && `is named by ${places([name].flat())}${other}`,
+    name && (name === ONLY ? 'is the only one of its kind' : `is named by ${places([name].flat())}${other}`),
     row.refusesTakenName && 'cannot be created while its name is taken',
-    parents[0] && `lives in ${parents.map(object).join(', ')}`,
+    parents[0] && `lives in ${objects(parents)}`,
     owns && `owns its parent's ${owns}`,
     addsTo && `adds to its parent's ${setting(addsTo)}${addsTo.key[0] ? `, by ${places(addsTo.key)}` : ''}`,
     ...each(row.inline, (argument, owned) => `${argument} owns the ${setting(owned)}`),
+    row.steering?.[0] && `two blocks for it may differ in ${codes(row.steering)}`,
     ...each(row.links, (argument, { kind }) => `${argument} is written again when its ${code(kind)} is renewed`),
     redirectedBy && `is renewed by a change of ${codes(redirectedBy)}`,
     mirrors && `mirrors other objects in ${codes(mirrors)}`,
+    row.shownIn && `is mirrored by ${objects(row.shownIn)}`,
     ...each(row.compare, (argument, { rule }) => `${argument} is no change if: ${rule}`),
     ...each(
       row.files,

@@ -76,7 +76,9 @@ async function mirroring(
     if (change.address.mode !== 'managed' || change.action === 'forget' || !object) continue;
     const { type } = await keeperOf(walk, object);
     const values = [change.before, change.after && (await restore(walk, object, type)).marked];
-    for (const name of values.flatMap((value) => (value ? type.parents(value) : [])))
+    for (const name of values.flatMap((value) =>
+      value ? [...type.parents(value), ...(type.shownIn?.(value) ?? [])] : [],
+    ))
       parents.add(qualified(shown.realms, change.provider, name));
   }
   const found = new Set<string>();

@@ -28,7 +28,7 @@ function ownClaims(type: string, rule: Rule, schema: Schema, config: Value, spel
   const setting = owns ?? (addsTo && phraseOf(addsTo.setting, speller));
   const what = setting && holder && `the ${setting} of one ${holder.kind}`;
   const wishes = (): string[] => {
-    const naming = [speller.scope?.argument, ...namingAttributes(type, rule)];
+    const naming = [speller.scope?.argument, ...namingAttributes(type, rule), ...(rule.steering ?? [])];
     return [...schema.attributes].flatMap(([each, attribute]) =>
       isArgument(attribute) && !naming.includes(each) && !STEERING.test(each) ? each : [],
     );

@@ -18,7 +18,13 @@ function placesNamed(row: Rule & DataRule): Place[] {
     witnesses = {},
     copies = {},
   } = row;
-  const parts = [name, livesIn, Object.values(links), ...[row.addsTo, ...Object.values(inline)].map(partsIn)].flat();
+  const parts = [
+    name,
+    livesIn,
+    row.shownIn ?? [],
+    Object.values(links),
+    ...[row.addsTo, ...Object.values(inline)].map(partsIn),
+  ].flat();
   return [
     ...parts.flatMap(placesIn),
     ...[links, inline, compare].flatMap((each) => Object.keys(each)),

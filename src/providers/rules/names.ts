@@ -44,7 +44,11 @@ function combinations<T>(choices: readonly (readonly T[])[]): T[][] {
 
 function read(part: Place | Reading, { value, standIn, locate }: Speller): Texts {
   const places = placesIn(part);
-  return combinations(places.map((place) => valuesAt(value, place.split('.')))).flatMap((found) => {
+  const columns = places.map((place) => valuesAt(value, place.split('.')));
+  const rows = places[0]?.includes('*')
+    ? columns[0]!.map((_, index) => columns.map((column) => column[index]))
+    : combinations(columns);
+  return rows.flatMap((found) => {
     const unknown = found.find((each) => each?.kind === 'unknown');
     if (unknown) return [places[1] ? undefined : standIn?.(unknown)];
     const text = typeof part === 'string' ? textOf(found[0]) : part.read(...found.map(textOf));

@@ -42,7 +42,7 @@ export interface Setting {
 const replacing = (value: Value, argument: string, part: Value): Value =>
   mapChildren(value, (each, name) => (name === argument ? part : each));
 
-type Naming = 'kind' | 'remoteName' | 'parents' | 'links' | 'withoutLink' | 'covers' | 'claims';
+type Naming = 'kind' | 'remoteName' | 'parents' | 'shownIn' | 'links' | 'withoutLink' | 'covers' | 'claims';
 
 function naming(name: string, rule: Rule, { schema }: ResourceType, setting: Setting): Pick<ResourceType, Naming> {
   const { book, workdir } = setting;
@@ -66,6 +66,7 @@ function naming(name: string, rule: Rule, { schema }: ResourceType, setting: Set
     kind: nameIn(name, rule)?.kind,
     remoteName: (value, standIn) => spellOwnName(name, rule, speller(value, standIn)),
     parents: (value) => parentsIn(rule).flatMap((each) => known(spell(each, speller(value)))),
+    shownIn: (value) => (rule.shownIn ?? []).flatMap((each) => known(spell(each, speller(value)))),
     links: (value) =>
       Object.fromEntries(links.map(([argument, linked]) => [argument, known(spell(linked, speller(value)))])),
     withoutLink(value, argument, linked) {

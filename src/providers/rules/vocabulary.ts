@@ -8,7 +8,7 @@ import type { PlainObject } from '../schema';
  */
 export type Place = string;
 
-/** Text that is worked out from places, once all of them are known. */
+/** Text that is worked out from places, once all of them are known. Places with a `*` must share their list. */
 export interface Reading {
   readonly places: readonly Place[];
   /** Nothing where these values name no such object. */
@@ -46,6 +46,9 @@ export const caseless = (place: Place): Reading => from(place, (text) => text.to
 
 /** What follows the last `/`: the name in a URL, or in many an ARN. */
 export const lastSegment = (place: Place): Reading => from(place, (text) => text.split('/').at(-1));
+
+/** The name of an object of which there is one in each scope, such as an account's password policy. */
+export const ONLY: readonly Part[] = [from([], () => 'only')];
 
 export const localFile = (place: Place): Name => named(LOCAL_FILE, { ...from(place, (path) => path), isPath: true });
 
@@ -90,12 +93,16 @@ export interface Rule {
    * It is a rival of a type that `owns` the setting, and of one that `addsTo` it a member which it does not list.
    */
   readonly inline?: Readonly<Record<string, string | Members>>;
+  /** Arguments that only steer a call, so that two blocks which differ in them are no rivals. */
+  readonly steering?: readonly string[];
   /** By argument, an object whose replacement or redirection undoes that argument alone, which is then written again. */
   readonly links?: Readonly<Record<string, Name>>;
   /** An update of one of these arguments puts something else behind its name, which matters to what `links` to it. */
   readonly redirectedBy?: readonly string[];
   /** Results that show what lives in it, and so change when that is written: a role's attached policies. */
   readonly mirrors?: readonly string[];
+  /** Objects that it does not live in, and whose `mirrors` show it all the same: a NAT gateway's address. */
+  readonly shownIn?: readonly Name[];
   /** By argument, how its text is compared. It is needed only where the provider takes a rewording for a change. */
   readonly compare?: Readonly<Record<string, Meaning>>;
   /**
@@ -111,6 +118,9 @@ export interface Rule {
   /** By result, the map argument whose entries it repeats, so that a secret among them is hidden there too. */
   readonly copies?: Readonly<Record<string, string>>;
 }
+
+/** An object with this name, whose create fails while the name is taken. */
+export const unique = (...name: Part[]): Rule => ({ name, refusesTakenName: true });
 
 export interface DataRule {
   /** All results follow from the arguments, with no look at any object. It is read as soon as they are known. */

@@ -1,27 +1,24 @@
 // The services that have built-in types, but for IAM, with the binary's types that stand for their settings.
-import { from, named, parent, type Rows } from '../../vocabulary';
-import { bucket, key, lambdaFunction, logGroup, qualifier, queue, searchDomain, topic } from './words';
+import { from, unique, named, parent, type Rows, type Rule } from '../../vocabulary';
+import { key, lambdaFunction, latestObject, logGroup, policyOf, qualifier, queue, searchDomain, topic } from './words';
 
 const ownFunction = lambdaFunction('function_name');
 const inFunction = [ownFunction, parent('aws_lambda_alias', ownFunction, qualifier)];
 
-/** A version or a hash says which code is meant, whatever the object holds by now. */
-const packageObject = named(
-  'aws_s3_object',
-  bucket('s3_bucket'),
-  from(['s3_key', 's3_object_version', 'source_code_hash'], (path, version, hash) =>
-    version || hash ? undefined : path,
-  ),
-);
+const packageObject = latestObject('s3_bucket', 's3_key', 's3_object_version', 'source_code_hash');
+
+const ownLogGroup = logGroup('log_group_name');
+
+const anyKey: Rule = { name: key('id'), inline: { policy: 'policy' }, mirrors: ['policy'] };
 
 export const builtIn: Rows = {
-  aws_cloudformation_stack: { name: ['name'], refusesTakenName: true },
+  aws_cloudformation_stack: unique('name'),
 
-  aws_cloudwatch_log_group: { name: ['name'], refusesTakenName: true },
-  aws_cloudwatch_log_subscription_filter: {
-    name: [logGroup('log_group_name'), 'name'],
-    livesIn: logGroup('log_group_name'),
-  },
+  aws_cloudwatch_log_data_protection_policy: { livesIn: ownLogGroup, owns: 'data protection policy' },
+  aws_cloudwatch_log_group: unique('name'),
+  aws_cloudwatch_log_metric_filter: { name: [ownLogGroup, 'name'], livesIn: ownLogGroup },
+  aws_cloudwatch_log_stream: { ...unique(ownLogGroup, 'name'), livesIn: ownLogGroup },
+  aws_cloudwatch_log_subscription_filter: { name: [ownLogGroup, 'name'], livesIn: ownLogGroup },
 
   aws_elasticsearch_domain: {
     name: ['domain_name'],
@@ -41,9 +38,12 @@ export const builtIn: Rows = {
       ),
     },
   },
+  aws_kms_external_key: anyKey,
   aws_kms_grant: { name: ['grant_id'], livesIn: key('key_id') },
-  aws_kms_key: { name: ['id'], inline: { policy: 'policy' }, mirrors: ['policy'] },
-  aws_kms_key_policy: { livesIn: key('key_id'), owns: 'policy' },
+  aws_kms_key: anyKey,
+  aws_kms_key_policy: { ...policyOf(key('key_id')), steering: ['bypass_policy_lockout_safety_check'] },
+  aws_kms_replica_external_key: anyKey,
+  aws_kms_replica_key: anyKey,
 
   aws_lambda_alias: {
     name: [ownFunction, 'name'],
@@ -58,6 +58,7 @@ export const builtIn: Rows = {
     files: { filename: ['source_code_hash', 'code_sha256'] },
   },
   aws_lambda_function_event_invoke_config: { name: [ownFunction, qualifier], livesIn: inFunction },
+  aws_lambda_function_recursion_config: { livesIn: ownFunction, owns: 'recursion setting' },
   aws_lambda_function_url: { name: [ownFunction, qualifier], refusesTakenName: true, livesIn: inFunction },
   aws_lambda_layer_version: {
     links: { s3_key: packageObject },
@@ -68,9 +69,11 @@ export const builtIn: Rows = {
     refusesTakenName: true,
     livesIn: inFunction,
   },
+  aws_lambda_provisioned_concurrency_config: { name: [ownFunction, qualifier], livesIn: inFunction },
 
   aws_sns_topic: { name: ['name'], inline: { policy: 'policy' }, mirrors: ['policy'] },
-  aws_sns_topic_policy: { livesIn: topic('arn'), owns: 'policy' },
+  aws_sns_topic_data_protection_policy: { livesIn: topic('arn'), owns: 'data protection policy' },
+  aws_sns_topic_policy: policyOf(topic('arn')),
   aws_sns_topic_subscription: {
     name: ['topic_arn', 'protocol', 'endpoint'],
     // Another account's topic may share its name with one of ours.
@@ -89,5 +92,5 @@ export const builtIn: Rows = {
   aws_sqs_queue_redrive_allow_policy: { livesIn: queue('queue_url'), owns: 'redrive allow policy' },
   aws_sqs_queue_redrive_policy: { livesIn: queue('queue_url'), owns: 'redrive policy' },
 
-  aws_ssm_parameter: { name: ['name'], refusesTakenName: true },
+  aws_ssm_parameter: unique('name'),
 };

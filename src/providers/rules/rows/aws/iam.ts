@@ -1,4 +1,4 @@
-import { caseless, members, type Name, type Rows, type Rule } from '../../vocabulary';
+import { ONLY, caseless, members, unique, type Name, type Rows, type Rule } from '../../vocabulary';
 import { group, iamName, managedPolicy, role, user } from './words';
 
 const inlinePolicy = (holder: Name): Rule => ({
@@ -13,6 +13,17 @@ const attachment = (holder: Name): Rule => ({
 
 export const iam: Rows = {
   aws_iam_access_key: { livesIn: user('user') },
+  aws_iam_account_alias: { name: ONLY },
+  aws_iam_account_password_policy: { name: ONLY },
+  aws_iam_group: unique(iamName('name')),
+  aws_iam_group_membership: {
+    livesIn: group('group'),
+    inline: { users: members('users', iamName('users.*')) },
+    // A user leaves its groups when it is deleted.
+    links: { users: user('users.*') },
+  },
+  aws_iam_group_policy: inlinePolicy(group('group')),
+  aws_iam_group_policy_attachment: attachment(group('group')),
   aws_iam_instance_profile: {
     name: [iamName('name')],
     refusesTakenName: true,
@@ -22,6 +33,11 @@ export const iam: Rows = {
   aws_iam_policy: { name: [iamName('name')], refusesTakenName: true, mirrors: ['attachment_count'] },
   aws_iam_policy_attachment: {
     livesIn: [managedPolicy('policy_arn'), role('roles.*'), user('users.*'), group('groups.*')],
+    inline: {
+      groups: members('groups', iamName('groups.*')),
+      roles: members('roles', iamName('roles.*')),
+      users: members('users', iamName('users.*')),
+    },
   },
   aws_iam_role: {
     name: [iamName('name')],
@@ -35,7 +51,9 @@ export const iam: Rows = {
   },
   aws_iam_role_policy: inlinePolicy(role('role')),
   aws_iam_role_policy_attachment: attachment(role('role')),
-  aws_iam_user: { name: [iamName('name')], refusesTakenName: true },
+  aws_iam_user: unique(iamName('name')),
+  aws_iam_user_login_profile: { ...unique(user('user')), livesIn: user('user') },
   aws_iam_user_policy: inlinePolicy(user('user')),
   aws_iam_user_policy_attachment: attachment(user('user')),
+  aws_iam_user_ssh_key: { livesIn: user('username') },
 };

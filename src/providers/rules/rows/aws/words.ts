@@ -1,6 +1,15 @@
 // How AWS spells the objects that rows of several services name.
 import { canonicalPolicy } from '../../../aws/policy/canonical';
-import { from, lastSegment, named, type Meaning, type Name, type Place, type Reading } from '../../vocabulary';
+import {
+  from,
+  lastSegment,
+  named,
+  type Meaning,
+  type Name,
+  type Place,
+  type Reading,
+  type Rule,
+} from '../../vocabulary';
 
 export const asPolicy: Meaning = { rule: 'same policy, reworded', canonical: (text) => canonicalPolicy(text, {}) };
 
@@ -17,6 +26,27 @@ export const managedPolicy = (place: Place): Name =>
     'aws_iam_policy',
     from(place, (arn) => (arn.includes(':iam::aws:') ? arn : iamName(place).read(arn))),
   );
+
+/** What `pattern` captures in an ARN, unless that is another account's than `own`: it may share a name with ours. */
+export const inOwnAccount = (place: Place, own: Place, pattern: RegExp): Reading =>
+  from([place, own], (arn, ownArn) =>
+    arn.split(':')[4] === ownArn.split(':')[4] ? pattern.exec(arn)?.[1] : undefined,
+  );
+
+/** A version or a hash among `pins` says which contents are meant, whatever the object holds by now. */
+export const latestObject = (bucketName: Place, path: Place, ...pins: Place[]): Name =>
+  named(
+    'aws_s3_object',
+    bucket(bucketName),
+    from([path, ...pins], (text, ...pinned) => (pinned.some(Boolean) ? undefined : text)),
+  );
+
+/** The binary knows a rewording by itself, but only between one block and its own object. */
+export const policyOf = (holder: Name, argument = 'policy'): Rule => ({
+  livesIn: holder,
+  owns: 'policy',
+  compare: { [argument]: asPolicy },
+});
 
 export const bucket = (place: Place): Name => named('aws_s3_bucket', place);
 export const queue = (place: Place): Name => named('aws_sqs_queue', lastSegment(place));
