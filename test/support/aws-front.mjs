@@ -189,6 +189,8 @@ const forward = (incoming, body) =>
 
 async function answer(incoming, outgoing) {
   const body = await readAll(incoming);
+  // As a proxy it is given whole URLs, whose host may start with an account.
+  incoming.url = incoming.url.replace(/^http:\/\/[^/]+/, '');
   const url = new URL(incoming.url, 'http://127.0.0.1');
   const json = (status, value) =>
     outgoing

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { REPOSITORY } from './project';
 
 /** The path that the script of this name prints, once it has found or installed what the tests need. */
-export function installed(name: 'moto' | 'sshd' | 'terraform' | 'provider-binaries', ...args: string[]) {
+export function installed(name: 'moto' | 'sshd' | 'terraform' | 'vault' | 'provider-binaries', ...args: string[]) {
   const script = join(REPOSITORY, `scripts/${name}.mjs`);
   return execFileSync(process.execPath, [script, ...args], {
     encoding: 'utf8',
