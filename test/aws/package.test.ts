@@ -55,6 +55,22 @@ test('is refused after a plan is saved, also where its hash is not made from the
   expect(await p.refuses('apply', 'plan')).toContain('has changed since the plan was made');
 });
 
+test('does not replace an imported layer that holds it, until it changes', async () => {
+  const p = configured(LAYER);
+  await p.apply();
+  const { id } = p.state().resources[0].instances[0].attributes;
+  await p.ok('state', 'rm', 'aws_lambda_layer_version.app');
+  await p.ok('import', 'aws_lambda_layer_version.app', id);
+  expect(await p.changes()).toEqual(['aws_lambda_layer_version.app:update']);
+  p.write('other.zip', lambdaPackage('next'));
+  p.write('main.tf', LAYER.replace('app.zip', 'other.zip'));
+  expect(await p.changes()).toEqual(['aws_lambda_layer_version.app:delete-create']);
+  p.write('main.tf', LAYER);
+  await p.apply();
+  expect(p.state().resources[0].instances[0].attributes.id).toBe(id);
+  await p.expectQuiet();
+});
+
 test('is watched from the first apply on, in a state that does not say what was uploaded', async () => {
   const p = configured(unhashed());
   await p.apply();

@@ -65,13 +65,15 @@ export interface Contents {
   readonly renewals: Renewal[];
   /** By path, the digests that the plan rests on. */
   readonly digests: Record<string, string>;
+  /** Arguments that an import could not fill in, and that describe the very file which the object holds. */
+  readonly confirmed: string[];
 }
 
 /** A file is compared with what was last written from it, and not with what is there, which a pipeline may have put. */
 export async function planContents(rule: Rule, request: PlanRequest, workdir: Workdir, call: Call): Promise<Contents> {
   const { prior, config, renewed, ignored = [], shown } = request;
   const before = notesIn(prior);
-  const found: Contents = { notes: { files: {}, overwritten: [] }, renewals: [], digests: {} };
+  const found: Contents = { notes: { files: {}, overwritten: [] }, renewals: [], digests: {}, confirmed: [] };
   const isIgnored = (name: string): boolean => ignored === 'all' || ignored.includes(name);
   const isSet = (name: string): boolean => childAt(config, name)!.kind === 'unknown' || textAt(config, name) !== '';
   const isWritten = (name: string): boolean =>
@@ -92,6 +94,11 @@ export async function planContents(rule: Rule, request: PlanRequest, workdir: Wo
     found.notes.files[argument] = digest;
     // An unknown hash tells that the apply will build the file.
     if (hashes.every((name) => childAt(config, name)!.kind !== 'unknown')) found.digests[given] = digest;
+    if (prior && !textAt(prior.value, argument)) {
+      const isSame = await holdsFile(prior.value, hashes, path);
+      if (isSame) found.confirmed.push(argument, ...hashes);
+      if (isSame === false) found.renewals.push({ argument, because: 'file' });
+    }
     if (isDue || digest === last) continue;
     const isHeld = await holdsFile(prior!.value, hashes, path);
     if (last && !isHeld) found.renewals.push({ argument, because: 'file' });

@@ -7,6 +7,7 @@ import {
   mark,
   nullValue,
   sequenceValue,
+  stringValue,
   typeOf,
   elementTypeOf,
   isSequence,
@@ -102,32 +103,51 @@ export function ruledResourceType(name: string, rule: Rule, type: ResourceType, 
   }
 
   /** A binary writes only what differs, so it is shown a prior object without the arguments that are renewed. */
-  function forProvider<Request extends PlanRequest>(request: Request, judged?: JudgedEquivalent[]): Request {
+  async function forProvider<Request extends PlanRequest>(
+    request: Request,
+    call: Call,
+    judged?: JudgedEquivalent[],
+  ): Promise<Request> {
     const { prior, renewed } = request;
     if (!prior || request.config.kind === 'null') return request;
     const config = keepingMeaning(prior.value, request.config, judged);
-    if (!setting.isBinary) return { ...request, config };
-    const isHidden = (part: Value, key: string): boolean =>
-      renewed.includes(key) && renewable.includes(key) && sameValue(part, childAt(config, key)!);
-    const value = mapChildren(prior.value, (part, key) =>
-      isHidden(part, String(key)) ? nullValue(typeOf(part)) : part,
-    );
-    return { ...request, config, prior: { ...prior, value } };
+    const hidden = (setting.isBinary ? renewed : []).filter((key) => {
+      const part = childAt(prior.value, key)!;
+      return renewable.includes(key) && (part.kind === 'null' || sameValue(part, childAt(config, key)!));
+    });
+    const showing = (instead: (part: Value, key: string) => Value): Request => {
+      const value = mapChildren(prior.value, (part, key) =>
+        hidden.includes(String(key)) ? instead(part, String(key)) : part,
+      );
+      return { ...request, config, prior: { ...prior, value } };
+    };
+    const without = showing((part) => nullValue(typeOf(part)));
+    if (!hidden[0]) return without;
+    // It may take a missing argument for that of an import, and plan no change. It is then shown another text.
+    const { planned } = await type.plan(without, { ...call, warn: () => undefined });
+    return showing((part, key) => {
+      const given = childAt(config, key)!;
+      const isPassedOver = given.kind === 'string' && childAt(planned.value, key)!.kind === 'null';
+      return isPassedOver ? stringValue(`${given.value}.old`) : nullValue(typeOf(part));
+    });
   }
 
   async function plan(request: PlanRequest, call: Call): Promise<PlanAnswer> {
-    const { notes, renewals, digests } = await planContents(rule, request, setting.workdir, call);
+    const { notes, renewals, digests, confirmed } = await planContents(rule, request, setting.workdir, call);
     const renewed = [...request.renewed, ...renewals.map(({ argument }) => argument)];
     const judged: JudgedEquivalent[] = [];
-    const answer = await type.plan(forProvider({ ...request, renewed }, judged), call);
+    const answer = await type.plan(await forProvider({ ...request, renewed }, call, judged), call);
     const isGiven = (each: string): boolean => !isEmpty(childAt(request.config, each)!, schema.attributes.get(each)!);
     const others = (answer.planned.configured ?? []).filter((each) => !covering.includes(each));
     const isForcing = (each: string): unknown =>
       schema.attributes.get(each)!.forcesReplacement && !answer.replaceBecause.some(([first]) => first === each);
+    // A binary may have no update to record them with.
+    const isOnlyNamed =
+      !setting.isBinary && answer.replaceBecause.every(([first]) => confirmed.includes(String(first)));
     return {
       planned: withNotes({ ...answer.planned, configured: [...others, ...covering.filter(isGiven)] }, notes),
       replaceBecause: [
-        ...answer.replaceBecause,
+        ...(isOnlyNamed ? [] : answer.replaceBecause),
         ...(request.shown ? [] : renewed).filter(isForcing).map((each) => [each]),
       ],
       equivalences: [...judged, ...answer.equivalences],
@@ -162,7 +182,7 @@ export function ruledResourceType(name: string, rule: Rule, type: ResourceType, 
       // Half an update may not have written the contents.
       const save: typeof request.save = (object) =>
         request.save(withNotes({ ...object, configured: (prior ?? planned)!.configured }, notesIn(prior ?? planned)));
-      const result = await type.apply({ ...forProvider(request), save }, call);
+      const result = await type.apply({ ...(await forProvider(request, call)), save }, call);
       return result && withNotes({ ...result, configured: planned!.configured }, notesIn(planned));
     },
   };

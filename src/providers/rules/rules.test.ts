@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { engine } from '../../../test/support/engine';
 import { sameValue } from '../../language/values/equal';
 import { fromJson } from '../../language/values/json';
+import { childAt } from '../../language/values/path';
 import { listOf, mapOf, NUMBER, objectOf, STRING } from '../../language/values/types';
 import { Workdir } from '../../workdir';
 import { list, object, string } from '../native/fields';
@@ -41,10 +42,12 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 let objects: Map<string, any>;
 let writes: string[];
+/** The provider plans no change for an object without a source, which it takes for an imported one. */
+let isLenient: boolean;
 let run: ReturnType<typeof engine>;
 
 beforeEach(() => {
-  [objects, writes] = [new Map(), []];
+  [objects, writes, isLenient] = [new Map(), [], false];
   const text = string().optional();
   const put = (values: any) => {
     writes.push(values.source ?? values.name);
@@ -63,7 +66,15 @@ beforeEach(() => {
     update: put,
   });
   // As a binary does, it sees only what differs.
-  const blind: typeof type = { ...type, plan: (request, call) => type.plan({ ...request, renewed: [] }, call) };
+  const blind: typeof type = {
+    ...type,
+    async plan(request, call) {
+      const answer = await type.plan({ ...request, renewed: [] }, call);
+      const { prior } = request;
+      const isPassedOver = isLenient && prior && childAt(prior.value, 'source')!.kind === 'null';
+      return isPassedOver ? { ...answer, planned: prior } : answer;
+    },
+  };
   const resources = Object.fromEntries(Object.keys(BOOK.resources!).map((name) => [name, () => blind]));
   const binary = { ...provider({ resources }), version: '1.0.0' };
   run = engine({ fake: withBook(binary, async () => BOOK, new Workdir(folder, {})) });
@@ -165,6 +176,15 @@ describe('an object that is made from a file', () => {
     expect(await run.changes(block('user', 'a', 'name = "a"') + upload('text = "tag"'))).toEqual([
       'fake_upload.a:update',
     ]);
+  });
+
+  test('is written by a provider that passes over a missing argument', async () => {
+    isLenient = true;
+    await run.apply(upload());
+    fill('2');
+    await run.apply(upload());
+    expect(writes).toEqual(['a.txt', 'a.txt']);
+    expect(await run.changes(upload())).toEqual([]);
   });
 
   test('may have a second block, if its file has the same contents', async () => {
