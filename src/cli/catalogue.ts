@@ -1,6 +1,18 @@
 // The commands. Each one's code is loaded only when it is run.
 import type { CommandSpec } from './command';
-import { CONCISE, PLAN_FORMAT, STREAM, INPUT, PLANNING, RUNNING, SELECTING, VARIABLES, flag, repeated } from './flags';
+import {
+  CONCISE,
+  flag,
+  INPUT,
+  PLAN_FORMAT,
+  PLANNING,
+  repeated,
+  RUNNING,
+  SELECTING,
+  STREAM,
+  TARGETING,
+  VARIABLES,
+} from './flags';
 import { BACKEND_SETUP, STATE_COMMANDS } from './state-commands';
 import { TOOL_COMMANDS } from './tool-commands';
 
@@ -94,6 +106,13 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: () => import('./commands/why'),
   },
   {
+    name: 'drift',
+    summary: 'Report what has changed outside tsiac since the last apply, and exit with 2 if anything has',
+    example: 'drift -format=markdown',
+    flags: [flag('-json', 'Print the findings as JSON, without secrets.'), PLAN_FORMAT, ...RUNNING, ...TARGETING],
+    load: () => import('./commands/drift'),
+  },
+  {
     name: 'show',
     operands: '[FILE]',
     summary: 'Show the state, a state file or a saved plan',
@@ -120,7 +139,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     name: 'accept',
     operands: '<ADDRESS>',
-    summary: 'Quiet a difference that comes back after each apply, for that pair of values',
+    summary: 'Quiet a difference that comes back after each apply, or drift that no block covers',
     example: 'accept aws_iam_role.app',
     flags: [flag('-undo', 'Take back what was accepted.'), ...RUNNING],
     load: () => import('./commands/accept'),

@@ -177,7 +177,15 @@ export interface ModuleNode {
   readonly path: readonly string[];
   /** Such as `module.app.`, with the dot, or nothing for the root. */
   readonly prefix: string;
-  readonly caller: { readonly parent: ModuleNode; readonly call: ModuleCall; readonly source: string } | undefined;
+  readonly caller:
+    | {
+        readonly parent: ModuleNode;
+        readonly call: ModuleCall;
+        readonly source: string;
+        /** The one that is installed from a registry, or the ref of a repository. */
+        readonly version: string | undefined;
+      }
+    | undefined;
   /** It, or a module above it, came from elsewhere than a local path. */
   readonly isDownloaded: boolean;
   readonly children: Map<string, ModuleNode>;

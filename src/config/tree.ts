@@ -29,7 +29,7 @@ export interface RemoteModule {
 }
 
 /** Gives the folder that holds the module, relative to the working directory and with forward slashes. */
-export type Locate = (module: RemoteModule) => Promise<string>;
+export type Locate = (module: RemoteModule) => Promise<{ directory: string; version?: string | undefined }>;
 
 /** Where modules come from: the disk and what `init` downloaded, the network, or a saved plan. */
 export interface ModuleSupply {
@@ -109,7 +109,8 @@ export async function loadChildren(
     }
     if (path.length > MAX_MODULE_DEPTH)
       fail('Modules nest too deeply', `The limit is ${MAX_MODULE_DEPTH} levels.`, range);
-    const directory = local ?? (await supply.locate({ key, source, version, range: written.range }));
+    const found = local === undefined ? await supply.locate({ key, source, version, range: written.range }) : undefined;
+    const directory = local ?? found!.directory;
     const module = cached(modules, directory, () => {
       const files = supply.files(directory, diagnostics);
       if (!files)
@@ -125,7 +126,7 @@ export async function loadChildren(
       module,
       path,
       prefix: `${parent.prefix}module.${name}.`,
-      caller: { parent, call, source },
+      caller: { parent, call, source, version: found?.version ?? /[?&]ref=([^&]+)/.exec(source)?.[1] },
       isDownloaded: parent.isDownloaded || !isLocal,
       children: new Map(),
     };

@@ -240,10 +240,18 @@ export const WITHOUT_RULES: Pick<ResourceType, 'remoteName' | 'parents' | 'mirro
 /** `pure`: follows from its arguments. `stable`: any earlier answer is as good as a new one. `remote`: all others. */
 export type ReadKind = 'pure' | 'stable' | 'remote';
 
+/** With a folder, the files are all that the pattern takes from it, by their paths from there. */
+export interface FilesRead {
+  readonly folder?: { readonly path: string; readonly pattern: string };
+  readonly files: readonly string[];
+}
+
 export interface DataSource extends TypeCommon {
   readonly kind: ReadKind;
   /** Its read leaves a file behind, so applying a saved plan reads again, and expects the same result. */
   readonly writesFiles: boolean;
+  /** The files on this machine that a result was made from. */
+  filesRead?(result: Value, workdir: Workdir): FilesRead | undefined;
   /** A stable source gives `stored` back if it still answers the configuration. */
   read(config: Value, stored: RemoteObject | undefined, call: Call): Promise<RemoteObject>;
 }

@@ -1,7 +1,8 @@
 // Causes, as the words that follow "because".
-import type { Cause, Change, Plan } from '../engine/plan/plan';
+import type { Cause, Change, Plan, Revision } from '../engine/plan/plan';
 import { formatPath } from '../language/values/path';
 import { formatKey } from '../state/address';
+import { harmless } from './look';
 
 const REMOVALS = {
   block: 'its block is no longer in the configuration',
@@ -24,6 +25,23 @@ const VERBS: Readonly<Record<Change['action'], string>> = {
 export const addressIn = (cause: Cause | undefined): string | undefined =>
   cause && 'address' in cause ? cause.address : undefined;
 
+const FILE_EDITS = {
+  contents: 'has other contents',
+  endings: 'has other line endings, and no other change',
+  added: 'is new',
+  fewer: 'has lost a file',
+};
+
+export function editText(edit: Revision): string {
+  if (edit.kind === 'line') return `${edit.place} was edited`;
+  if (edit.kind === 'file') return harmless(`${edit.path} ${FILE_EDITS[edit.how]}`);
+  const { name, before, after } = edit;
+  const subject = edit.kind === 'version' ? name.replace(/^registry\.terraform\.io\//, 'provider ') : name;
+  return harmless(before === undefined ? `${subject} changed` : `${subject} went from ${before} to ${after}`);
+}
+
+export const editsIn = (cause: Cause): readonly Revision[] => ('edits' in cause && cause.edits) || [];
+
 export interface Explainer {
   changeAt(address: string): Change | undefined;
   /** One step: what lies directly behind a change. */
@@ -41,6 +59,15 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
   const happening = (address: string): string => `${address} ${VERBS[changeAt(address)?.action ?? 'no-op']}`;
 
   function step(cause: Cause, change: Change): string {
+    const edits = editsIn(cause).map(editText).join(', and ');
+    if (!edits) return bareStep(cause, change);
+    if (cause.kind === 'edit' || cause.kind === 'file') return `its ${formatPath(cause.path)} changed: ${edits}`;
+    return cause.kind === 'answer'
+      ? edits
+      : `${cause.kind === 'added' ? 'it is new' : bareStep(cause, change)}: ${edits}`;
+  }
+
+  function bareStep(cause: Cause, change: Change): string {
     const part = 'path' in cause ? formatPath(cause.path) : '';
     switch (cause.kind) {
       case 'added':
@@ -52,6 +79,12 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
         );
       case 'lost':
         return 'it was deleted outside tsiac';
+      case 'unfinished':
+        return 'the last apply did not finish this';
+      case 'left out':
+        return 'the last apply, with -target or -exclude, left this out';
+      case 'answer':
+        return 'what it reads has changed';
       case 'tainted':
         return 'it is tainted';
       case 'requested':

@@ -1,13 +1,16 @@
 // A plan as a pull request comment. Users' text stands only in code, which it cannot end.
+import type { Finding } from '../engine/drift';
 import type { TypeLookup } from '../engine/inspect';
 import { type Change, hasChanges, type Plan, waitText } from '../engine/plan/plan';
 import type { Diagnostic } from '../language/syntax/diagnostics';
 import { objectKey } from '../state/state';
 import { explainer } from './causes';
 import { renderDiagnostics } from './diagnostics';
-import { counted, type Look } from './look';
+import { driftSummary, findingText } from './drift';
+import { counted, type Look, shortened } from './look';
 import { gravestFirst, notesOn, riskLines, summaryLine, verbOf } from './plan-summary';
 import { NOTHING_TO_DO, renderChangedObject, renderDrift, renderOutputChanges } from './plan-text';
+import { rootCauseLines } from './root-causes';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for headings, and for a workflow's own lines. */
 const BUDGET_BYTES = 62_000;
@@ -16,9 +19,6 @@ const LONGEST_SPAN = 600;
 
 const backticksFor = (text: string, least: number): string =>
   '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
-
-const shortened = (text: string, most: number): string =>
-  text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 function codeSpan(given: string): string {
   const text = shortened(given.replace(/[\r\n]/g, ' '), LONGEST_SPAN);
@@ -42,26 +42,42 @@ function foldedDiff(title: string, diff: string): string {
   return `\n<details><summary><code>${escaped}</code></summary>\n\n${codeBlock(signsFirst, 'diff')}\n</details>\n`;
 }
 
+/** One comment, and the room that is left in it. */
+class Comment {
+  private room = BUDGET_BYTES;
+
+  constructor(private readonly look: Look) {}
+
+  readonly masked = (text: string): string => this.look.secrets.maskKeys(text);
+
+  /** Takes parts in order for as long as they fit in their share of the room, and says how many did not. */
+  readonly fitting = <T>(items: readonly T[], noun: string, share: number, part: (item: T) => string): string => {
+    const floor = this.room * (1 - share);
+    let text = '';
+    for (const [index, item] of items.entries()) {
+      const next = part(item);
+      if (this.room - Buffer.byteLength(next) < floor)
+        return `${text}\n_${counted(items.length - index, `more ${noun}`)} left out for length._\n`;
+      [text, this.room] = [text + next, this.room - Buffer.byteLength(next)];
+    }
+    return text;
+  };
+
+  readonly listItem = (verb: string, subject: string, notes: readonly string[]): string =>
+    `- **${verb}** ${codeSpan(this.masked(subject))}\n${notes.map((note) => `  - ${codeSpan(this.masked(note))}\n`).join('')}`;
+}
+
+export function driftMarkdown(findings: readonly Finding[], look: Look): string {
+  const { fitting, listItem } = new Comment(look);
+  const item = (finding: Finding): string => listItem(finding.kind, finding.address.text, [findingText(finding)]);
+  return `### ${driftSummary(findings)}\n\n${fitting(findings, 'finding', 1, item)}`;
+}
+
 export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string {
   if (!hasChanges(plan)) return `### No changes\n\n${NOTHING_TO_DO[plan.mode]}\n`;
   const page = { look, typeOf, explain: explainer(plan) };
   const changes = gravestFirst(plan);
-  const masked = (text: string): string => look.secrets.maskKeys(text);
-  let room = BUDGET_BYTES;
-  /** Takes parts in order for as long as they fit, and says how many did not. */
-  function fitting<T>(items: readonly T[], noun: string, share: number, part: (item: T) => string): string {
-    const floor = room * (1 - share);
-    let text = '';
-    for (const [index, item] of items.entries()) {
-      const next = part(item);
-      if (room - Buffer.byteLength(next) < floor)
-        return `${text}\n_${counted(items.length - index, `more ${noun}`)} left out for length._\n`;
-      [text, room] = [text + next, room - Buffer.byteLength(next)];
-    }
-    return text;
-  }
-  const listItem = (verb: string, subject: string, notes: readonly string[]): string =>
-    `- **${verb}** ${codeSpan(masked(subject))}\n${notes.map((note) => `  - ${codeSpan(masked(note))}\n`).join('')}`;
+  const { masked, fitting, listItem } = new Comment(look);
   const others = Object.entries({
     'changed outside tsiac': renderDrift(page, plan),
     outputs: renderOutputChanges(plan, look),
@@ -70,6 +86,7 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
     foldedDiff(masked(`${verbOf(change)} ${objectKey(change)}`), masked(renderChangedObject(page, change)));
   return [
     `### ${summaryLine(plan)}\n\n`,
+    fitting(rootCauseLines(plan, page.explain), 'cause', 0.2, (line) => listItem('cause', line, [])),
     fitting(changes, 'change', 0.7, (change) =>
       listItem(verbOf(change), objectKey(change), notesOn(change, page.explain)),
     ),

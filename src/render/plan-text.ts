@@ -9,6 +9,7 @@ import { addressIn, explainer, type Explainer } from './causes';
 import { diffValue, renderRows, type Layout } from './diff';
 import type { Look, Tone } from './look';
 import { notesOn, renderTable } from './plan-summary';
+import { rootCauseLines } from './root-causes';
 
 interface Style {
   readonly sign: string;
@@ -129,10 +130,13 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
       : NOTHING_TO_DO[plan.mode];
     return `${drift}\n${paint('green', 'No changes.')} ${verdict}\n`;
   }
+  const roots = rootCauseLines(plan, page.explain).map((line) => `  ${line}\n`);
+  const opening = roots[0] ? `\n${paint('bold', 'What this plan goes back to:')}\n${roots.join('')}` : '';
   if (isConcise) {
     const names = plan.outputs.filter(isPending).map(({ name }) => name);
     const drifted = relevantDrift(plan).map(({ address }) => `  ${address.text}\n`);
     return [
+      opening,
       drifted[0] ? `\nChanged outside tsiac:\n${drifted.join('')}` : '',
       names[0] ? `\nOutputs that change: ${names.join(', ')}\n` : '',
       renderWaiting(plan, look),
@@ -146,6 +150,7 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
     .map(({ tone, sign, legend: words }) => `${paint(tone, sign.padStart(3))} ${words}\n`);
   const actions = `\ntsiac will perform these actions:\n${legend.join('')}${listed.map((change) => renderChange(page, change)).join('')}`;
   return [
+    opening,
     renderDrift(page, plan),
     listed.length > 0 ? actions : '',
     renderWaiting(plan, look),

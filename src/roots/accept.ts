@@ -1,3 +1,5 @@
+import { findingsIn } from '../engine/drift';
+import { outsideWhere } from '../engine/outside';
 import { makePlan } from '../engine/plan/planner';
 import { fail } from '../language/syntax/diagnostics';
 import { contains } from '../state/address';
@@ -17,16 +19,24 @@ export async function accept(context: RootContext, text: string, undoes: boolean
     const basis = { identity: { lineage: '', serial: 0 }, contents };
     const made = undoes ? undefined : await makePlan(environment, basis, variables, planOptionsOf({ target: [text] }));
     check(context.user, made?.diagnostics ?? []);
-    const recurring = new Map(
-      made?.plan!.changes.map((each) => [each.previousAddress ?? each.address.text, each.recurring]),
-    );
+    const changes = new Map(made?.plan!.changes.map((each) => [each.previousAddress ?? each.address.text, each]));
+    const uncovered = made ? findingsIn(made.plan!).filter(({ kind }) => kind === 'added') : [];
     const lines = [...contents.objects].flatMap(([key, object]) => {
-      const { address, record } = object;
-      const pairs = undoes ? record.tsiac?.accepted : recurring.get(key);
-      if (!pairs || !contains(target, address)) return [];
-      const accepted = undoes ? undefined : { ...record.tsiac?.accepted, ...pairs };
-      contents.objects.set(key, { ...object, record: { ...record, tsiac: { ...record.tsiac, accepted } } });
-      return `${key}: the difference in ${Object.keys(pairs).join(', ')} ${undoes ? 'counts again' : 'is accepted, until either value changes'}.`;
+      if (!contains(target, object.address)) return [];
+      const change = changes.get(key);
+      const pairs = undoes ? object.record.tsiac?.accepted : change?.recurring;
+      const known = uncovered.flatMap(({ address, attribute }) => (address === change?.address ? attribute! : []));
+      if (!pairs && !known[0]) return [];
+      // What is known from now on is the object as it has just been read.
+      const { record } = known[0] ? made!.plan!.start.objects.get(change!.address.text)! : object;
+      const accepted = undoes ? undefined : pairs ? { ...record.tsiac?.accepted, ...pairs } : record.tsiac?.accepted;
+      const outside = outsideWhere(record.tsiac?.outside, (name) => !known.includes(name));
+      contents.objects.set(key, { ...object, record: { ...record, tsiac: { ...record.tsiac, accepted, outside } } });
+      const outcome = undoes ? 'counts again' : 'is accepted, until either value changes';
+      return [
+        ...(pairs ? [`${key}: the difference in ${Object.keys(pairs).join(', ')} ${outcome}.`] : []),
+        ...(known[0] ? [`${key}: what was added to ${known.join(', ')} is no longer reported as drift.`] : []),
+      ];
     });
     if (lines[0]) return lines;
     if (undoes) fail('Nothing to take back', `No difference of ${text} is accepted.`);

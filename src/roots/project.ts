@@ -59,7 +59,7 @@ export async function loadModules(
 ): Promise<void> {
   const supply: ModuleSupply = saved
     ? {
-        locate: async ({ key }) => saved.sources.folders.get(key)!,
+        locate: async ({ key }) => ({ directory: saved.sources.folders.get(key)! }),
         follow: (_directory, _source, key) => saved.sources.folders.get(key)!,
         files: (folder) => saved.sources.files.get(folder),
       }

@@ -54,7 +54,7 @@ export function storedObject(record: ObjectRecord, value: Value, foreign?: JsonO
   };
 }
 
-interface Standing extends Pick<Annex, 'applied' | 'accepted'> {
+interface Standing extends Pick<Annex, 'applied' | 'accepted' | 'outside'> {
   readonly tainted: boolean;
   readonly unfinished?: boolean | undefined;
   readonly isProtected?: boolean | undefined;
@@ -87,8 +87,8 @@ export function recordOf(
   const configured = object.configured?.length ? object.configured : undefined;
   const memo = object.memo && Object.keys(object.memo).length > 0 ? object.memo : undefined;
   const unfinished = (standing.tainted && standing.unfinished) || undefined;
-  const { isProtected, applied, accepted } = standing;
-  const annex = { inferred, configured, memo, unfinished, protected: isProtected, applied, accepted };
+  const { isProtected, applied, accepted, outside } = standing;
+  const annex = { inferred, configured, memo, unfinished, protected: isProtected, applied, accepted, outside };
   return {
     status: standing.tainted ? 'tainted' : undefined,
     schema_version: type.version,

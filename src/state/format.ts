@@ -14,6 +14,7 @@ import {
   parseAddress,
   parseTarget,
 } from './address';
+import { type LastApply, lastApplyIn } from './last-apply';
 import {
   LANGUAGE_VERSION,
   copyContents,
@@ -38,7 +39,14 @@ interface ResourceJson {
 export interface ContentsJson {
   outputs?: Record<string, OutputRecord> | null;
   resources?: ResourceJson[] | null;
-  tsiac?: { screened?: boolean; secretKeys?: string[] | undefined; unanswered?: OpenIntent[] | undefined } | undefined;
+  tsiac?:
+    | {
+        screened?: boolean;
+        secretKeys?: string[] | undefined;
+        unanswered?: OpenIntent[] | undefined;
+        last?: LastApply | undefined;
+      }
+    | undefined;
 }
 
 const isObject = (json: unknown): json is Record<string, unknown> => isJsonObject(json as Json);
@@ -85,7 +93,12 @@ export function contentsFromJson({ outputs, resources, tsiac }: ContentsJson): C
   expect(Array.isArray(intents) && intents.every(isWhole), 'its unanswered creates are malformed');
   for (const intent of intents) contents.unanswered.set(intent.token, intent);
   expect(Array.isArray(tsiac?.secretKeys ?? []), 'its secret keys are malformed');
-  return { ...contents, secretKeys: new Set(tsiac?.secretKeys), isScreened: tsiac?.screened === true };
+  return {
+    ...contents,
+    secretKeys: new Set(tsiac?.secretKeys),
+    isScreened: tsiac?.screened === true,
+    last: lastApplyIn(tsiac?.last),
+  };
 }
 
 export function sortedObjects(objects: Iterable<StoredObject>): StoredObject[] {
@@ -94,7 +107,8 @@ export function sortedObjects(objects: Iterable<StoredObject>): StoredObject[] {
   );
 }
 
-export function contentsToJson({ objects, outputs, unanswered, secretKeys, isScreened }: Contents): ContentsJson {
+export function contentsToJson(contents: Contents): ContentsJson {
+  const { objects, outputs, unanswered, secretKeys, isScreened } = contents;
   const resources: ResourceJson[] = [];
   for (const { address, deposed, provider, record } of sortedObjects(objects.values())) {
     const { mode, type, name, key } = address;
@@ -113,8 +127,13 @@ export function contentsToJson({ objects, outputs, unanswered, secretKeys, isScr
   const keys = held.flatMap(({ address }) => keysIn(address));
   const used = [...new Set(keys)].filter((key) => secretKeys.has(key)).sort();
   const tsiac =
-    isScreened || open[0]
-      ? { screened: isScreened, secretKeys: used.length > 0 ? used : undefined, unanswered: open[0] && open }
+    isScreened || open[0] || contents.last
+      ? {
+          screened: isScreened,
+          secretKeys: used.length > 0 ? used : undefined,
+          unanswered: open[0] && open,
+          last: contents.last,
+        }
       : undefined;
   return { outputs: Object.fromEntries(sortedByKey(outputs)), resources, tsiac };
 }

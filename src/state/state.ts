@@ -2,6 +2,7 @@ import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Intent } from '../providers/provider';
 import type { Address } from './address';
+import type { LastApply } from './last-apply';
 
 /** The version of Terraform whose language and state tsiac follows. */
 export const LANGUAGE_VERSION = '1.15.5';
@@ -20,7 +21,13 @@ export interface Annex {
   /** The differences that its last change was to end, and those that a user has accepted. */
   readonly applied?: Pairs | undefined;
   readonly accepted?: Pairs | undefined;
+  readonly outside?: Outside | undefined;
 }
+
+/** By attribute, digests of the elements that have come and gone outside since an apply last wrote it. */
+export type Outside = Readonly<
+  Record<string, { readonly gained: readonly string[]; readonly lost: readonly string[] }>
+>;
 
 /** By argument, a digest of what the object has and what the configuration asks for. */
 export type Pairs = Readonly<Record<string, string>>;
@@ -65,6 +72,7 @@ export interface Contents {
   readonly secretKeys: Set<string>;
   /** Its marks are complete. Terraform drops this with ours. */
   isScreened: boolean;
+  last: LastApply | undefined;
 }
 
 /** Sets an object, or removes it if there is no record. */
@@ -106,5 +114,6 @@ export function copyContents(contents?: Contents): Contents {
     unanswered: new Map(contents?.unanswered),
     secretKeys: new Set(contents?.secretKeys),
     isScreened: contents?.isScreened ?? false,
+    last: contents?.last,
   };
 }

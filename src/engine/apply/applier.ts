@@ -65,7 +65,7 @@ export async function applyPlan(
     const changes = plan.changes.filter((each) => !isLater(each));
     const undecided: Change[] = plan.changes.filter(isLater).filter(isPending);
     const round: Plan = { ...plan, changes, skipped: [...plan.skipped, ...later] };
-    const walk = await applyRound(environment, round, store, tally, isSaved && plan === shown);
+    const walk = await applyRound(run, round, isSaved && plan === shown);
     for (const change of changes.filter(isPending)) run.done.push(change);
     run.diagnostics.push(...walk.diagnostics);
     if (hasErrors(run.diagnostics)) break;

@@ -1,26 +1,34 @@
 import { error, hasErrors } from '../../language/syntax/diagnostics';
-import { copyContents } from '../../state/state';
-import type { StateStore } from '../../state/store';
+import { type LastApply, saltedDigest } from '../../state/last-apply';
+import { copyContents, objectKey } from '../../state/state';
 import { INTERRUPTED, diagnose } from '../failures';
 import { hasChanges, type Plan } from '../plan/plan';
 import { schedule } from '../schedule';
 import { standingsOf } from '../standings';
-import { type Environment, startWalk, type Walk } from '../walk/walk';
-import type { Applying, Tally } from './applying';
+import { startWalk, type Walk } from '../walk/walk';
+import type { Applying, ApplyRun } from './applying';
 import { mayRun, predecessorsOf, type Task } from './order';
 import { RemoteNames } from '../remote-names';
 import { tasksFor } from './tasks';
 
 const DEFAULT_PARALLELISM = 10;
 
+/** The record without what this round has finished. Its values wait until the attributes that show them are stored. */
+function concluded({ shown }: ApplyRun, { plan, store, results }: Applying): LastApply | undefined {
+  const { last, objects } = store.contents;
+  if (!last) return undefined;
+  const finished = plan.changes.filter((change) =>
+    change.after ? results.has(change.address.text) : !objects.has(objectKey(change)),
+  );
+  const keys = new Set(finished.map((change) => saltedDigest(last.salt, objectKey(change))));
+  const [unfinished, lost] = [last.unfinished, last.lost].map((list) => list?.filter((key) => !keys.has(key)));
+  const values = unfinished?.[0] ? undefined : shown.start.last?.values;
+  return { ...last, values, unfinished: unfinished?.[0] ? unfinished : undefined, lost: lost?.[0] ? lost : undefined };
+}
+
 /** Carries out the plan's changes. Whatever fails, all that was done is in the state, or the diagnostics say where it is. */
-export async function applyRound(
-  environment: Environment,
-  plan: Plan,
-  store: StateStore,
-  tally: Tally,
-  isSaved = false,
-): Promise<Walk> {
+export async function applyRound(whole: ApplyRun, plan: Plan, isSaved = false): Promise<Walk> {
+  const { environment, store, tally } = whole;
   const walk = startWalk(
     environment,
     { phase: 'apply', planTime: plan.time },
@@ -43,6 +51,7 @@ export async function applyRound(
 
   const contents = { ...copyContents(plan.start), secretKeys: walk.secrets.keys };
   for (const { name, action } of plan.outputs) if (action === 'delete') contents.outputs.delete(name);
+  if (contents.last?.unfinished) contents.last = { ...contents.last, values: undefined };
   await store.begin(contents, hasChanges(plan));
 
   let wasStopped = false;
@@ -58,6 +67,7 @@ export async function applyRound(
   try {
     await schedule(tasks, predecessorsOf, run, environment.parallelism ?? DEFAULT_PARALLELISM);
   } finally {
+    store.contents.last = concluded(whole, applying);
     await store.finish().catch((thrown) => diagnostics.push(...diagnose(thrown)));
   }
   if (wasStopped && signal.aborted) diagnostics.push(INTERRUPTED);

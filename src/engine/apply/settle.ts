@@ -106,7 +106,8 @@ async function readAgain(
   const drifted = await observed.drift();
   const contents = copyContents(store.contents);
   for (const prior of drifted) {
-    if (prior.current) contents.objects.set(objectKey(prior.stored), refreshed(prior)!);
+    // These differences are the apply's own.
+    if (prior.current) contents.objects.set(objectKey(prior.stored), refreshed({ ...prior, recorded: undefined })!);
     else contents.objects.delete(objectKey(prior.stored));
   }
   if (drifted[0]) await store.replace(contents);
@@ -121,7 +122,7 @@ function isUndoneBy({ causes }: Change, twin: StoredObject | undefined, own: Sto
 
 /** It makes no call unless the apply deleted something, wrote one ID twice, or changed what another object mirrors. */
 export async function settleAfter(run: ApplyRun, walk: Walk): Promise<void> {
-  const { environment, store, shown, done, diagnostics, tally } = run;
+  const { environment, store, shown, done, diagnostics } = run;
   const { graph } = environment;
   const objects = (done[0] ? shown.changes : []).flatMap(
     ({ address, after }) => (after && livesOutside(graph, address) && store.contents.objects.get(address.text)) || [],
@@ -151,7 +152,7 @@ export async function settleAfter(run: ApplyRun, walk: Walk): Promise<void> {
       (change) =>
         isPending(change) && (!risked.has(change.address.text) || (change.before && change.action !== 'update')),
     );
-    if (!refused[0]) return void diagnostics.push(...(await applyRound(environment, plan, store, tally)).diagnostics);
+    if (!refused[0]) return void diagnostics.push(...(await applyRound(run, plan)).diagnostics);
     for (const change of refused) {
       const { address } = change;
       addresses.delete(address.text);

@@ -17,6 +17,7 @@ import { editFor } from '../../state/journal';
 import { putAside, type StoredObject } from '../../state/state';
 import { differencesOf, withAccepted } from '../differences';
 import { announced } from '../events';
+import { outsideWhere } from '../outside';
 import { ignoreChanges } from '../plan/ignore-changes';
 import type { Change } from '../plan/plan';
 import { refuseSecondCreate } from '../plan/recovery';
@@ -75,6 +76,12 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
     isProtected: protectionToRecord(resource, scope),
     applied:
       change.before && type.livesOutside ? differencesOf(type.schema, change.before, config, planned.value) : undefined,
+    outside: outsideWhere(
+      prior && change.outside,
+      (name) =>
+        !isWhollyKnown(childAt(planned.value, name)!) ||
+        sameValue(childAt(prior!.marked, name)!, childAt(planned.value, name)!),
+    ),
     accepted: applying.plan.start.objects.get(address.text)?.record.tsiac?.accepted,
   };
   const toStored: Write['toStored'] = (object, tainted) => {

@@ -1,9 +1,9 @@
 import { rangeAt } from '../../config/bind';
-import type { Scope } from '../../language/evaluate/scope';
 import { placeOf } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt, valueAt, type Path } from '../../language/values/path';
 import {
+  deepMarks,
   entriesOf,
   isMapping,
   isSensitive,
@@ -11,16 +11,20 @@ import {
   isWhollyKnown,
   NULL,
   originOf,
-  typeOf,
   type Value,
 } from '../../language/values/value';
 import { departure } from '../../providers/checked';
-import { isEmpty } from '../../providers/native/equivalence';
 import { isArgument } from '../../providers/schema';
-import { type Grounds, Ledger } from '../plan/ledger';
+import { objectKey } from '../../state/state';
+import { hasDrifted, originalOf } from '../outside';
+import type { Grounds } from '../plan/ledger';
 import type { Cause, Change } from '../plan/plan';
-import { scopeAt } from '../walk/sites';
-import { sourcesOf } from './sources';
+import type { Decided } from '../plan/planning';
+import { instancesOf, type Walk } from '../walk/walk';
+import { Hindsight } from './hindsight';
+import { editsOfReading, readingBy } from './files';
+import { Census } from './instances';
+import { type Evidence, type Sources, sourcesInProvider, sourcesOf } from './sources';
 
 const MOST_CAUSES = 5;
 
@@ -37,51 +41,70 @@ function narrow(before: Value | undefined, after: Value | undefined, path: Path)
     : narrow(childAt(before, only), childAt(after, only), [...path, only]);
 }
 
-/** Older provider binaries store null at a create, and an empty value in its place at the next read. */
-function isOnlyFilledIn(was: Value, is: Value | undefined): boolean {
-  if (!is || sameValue(was, is)) return is !== undefined;
-  if (was.kind === 'null') return isEmpty(is, { type: typeOf(is) });
-  const parts = [...entriesOf(was)];
-  const isAlike = parts.length > 0 && parts.length === [...entriesOf(is)].length;
-  return isAlike && parts.every(([key, part]) => isOnlyFilledIn(part, childAt(is, key)));
-}
+type Inquiry = Evidence & { readonly walk: Walk };
 
 interface Difference extends Grounds {
-  readonly scope: Scope;
-  readonly recorded: Value | undefined;
-  readonly before: Value;
+  readonly change: Change;
   readonly after: Value;
 }
 
-function causesOfAttribute(ledger: Ledger, difference: Difference, name: string): Cause[] {
-  const { site, scope, config, recorded, before, after } = difference;
-  const { body, type } = site.declaration;
-  const [was, is, will] = [recorded ?? before, before, after].map((value) => childAt(value, name)!) as [
-    Value,
-    Value,
-    Value,
-  ];
-  const causes: Cause[] = isOnlyFilledIn(was, is) ? [] : [{ kind: 'drift', path: narrow(was, is, [name]) }];
-  // What the provider will compute anew is no edit.
-  const isAsItWas = isWhollyKnown(childAt(config, name)!) && !departure(will, was);
-  if (causes[0] && isAsItWas) return causes;
-  const isWritten = body.arguments.has(name) || body.blocks.has(name);
-  const path = narrow(was, will, [name]);
-  if (!isWritten && type!.schema.attributes.get(name)!.computed)
-    return causes[0] ? causes : [{ kind: 'provider', path }];
-  const place = isWritten ? placeOf(rangeAt(body, path)) : undefined;
-  const { upstream, variables } = sourcesOf(ledger, site, scope, path);
-  if (upstream[0])
-    return [...causes, ...upstream.map((source): Cause => ({ kind: 'upstream', path, place, ...source }))];
-  const origin = originOf([valueAt(config, path) ?? NULL]);
-  return [
-    ...causes,
-    origin ? { kind: 'unknown', path, place, origin: origin.name } : { kind: 'edit', path, place, variables },
-  ];
+const upstreamCauses = ({ upstream }: Sources, path: Path, place?: string): Cause[] =>
+  upstream.map((source) => ({ kind: 'upstream', path, place, ...source }));
+
+const hasFound = ({ edits, upstream }: Sources): boolean => edits.length + upstream.length > 0;
+
+/** For a change that nothing in the configuration accounts for. */
+function leftOver({ since }: Evidence, change: Change): Cause | undefined {
+  if (since.isListed('unfinished', objectKey(change))) return { kind: 'unfinished' };
+  return since.last?.isPartial && { kind: 'left out' };
 }
 
-function causesOfDifference(ledger: Ledger, difference: Difference): Cause[] {
-  const { site, config, before, after, forcing: names } = difference;
+function causesOfAttribute(evidence: Inquiry, difference: Difference, name: string): Cause[] {
+  const { site, config, change, after } = difference;
+  const { body, type, provider } = site.declaration;
+  const { since, walk } = evidence;
+  const [before, recorded] = [change.before!, change.recorded ?? change.before!];
+  const [was, is, will] = [recorded, before, after].map((value) => childAt(value, name)!) as [Value, Value, Value];
+  const isDrift = hasDrifted(type!.schema, recorded, before, name);
+  const drift: Cause[] =
+    isDrift || change.outside?.[name] ? [{ kind: 'drift', path: narrow(isDrift ? was : will, is, [name]) }] : [];
+  // What the provider will compute anew is no edit.
+  if (isDrift && !since.last?.digests && isWhollyKnown(childAt(config, name)!) && !departure(will, was)) return drift;
+
+  const isWritten = body.arguments.has(name) || body.blocks.has(name);
+  const isComputed = !isWritten && type!.schema.attributes.get(name)!.computed;
+  const path = narrow(isDrift && !sameValue(was, will) ? was : is, will, [name]);
+  const place = isWritten ? placeOf(rangeAt(body, path)) : undefined;
+  let sources = sourcesOf(evidence, site, path);
+  if (isComputed && !originalOf(type!.schema.attributes.get(name)!)) sources = { ...sources, edits: [] };
+  if (!hasFound(sources) && !drift[0]) {
+    const inProvider = sourcesInProvider(evidence, instancesOf(walk, provider.node)[0] ?? walk.root, provider, name);
+    if (hasFound(inProvider)) sources = inProvider;
+  }
+  const isSecret = deepMarks(will) || deepMarks(is);
+  const edits = sources.edits.map((edit) =>
+    isSecret && edit.kind === 'variable' ? { kind: edit.kind, name: edit.name } : edit,
+  );
+  const found: Cause[] = [
+    ...(edits[0] ? [{ kind: 'edit', path, place, variables: [], edits } as const] : []),
+    ...upstreamCauses(sources, path, place),
+  ];
+  if (found[0]) return [...drift, ...found];
+  const origin = originOf([valueAt(config, path) ?? NULL]);
+  if (origin) return [...drift, { kind: 'unknown', path, place, origin: origin.name }];
+  if (since.digests.isEmpty ? drift[0] && (isComputed || !isDrift) : drift[0]) return drift;
+
+  const upgrade = since.version(provider.source, provider.provider?.version);
+  if (upgrade) return [{ kind: 'edit', path, place, variables: [], edits: [upgrade] }];
+  const unexplained: Cause = isComputed
+    ? { kind: 'provider', path }
+    : { kind: 'edit', path, place, variables: since.digests.isEmpty ? sources.variables : [] };
+  return [...drift, leftOver(evidence, change) ?? unexplained];
+}
+
+function causesOfDifference(evidence: Inquiry, difference: Difference): Cause[] {
+  const { site, config, change, after, forcing: names } = difference;
+  const before = change.before!;
   const { schema } = site.declaration.type!;
   const changed = [...schema.type.attributes.keys()].filter(
     (name) => !sameValue(childAt(before, name)!, childAt(after, name)!),
@@ -95,32 +118,63 @@ function causesOfDifference(ledger: Ledger, difference: Difference): Cause[] {
     );
   };
   const [asked, settled] = [changed.filter(isAsked), changed.filter((name) => isWhollyKnown(childAt(after, name)!))];
-  const chosen = names ?? [asked, settled, changed].find((list) => list.length > 0) ?? [];
-  return chosen.slice(0, MOST_CAUSES).flatMap((name) => causesOfAttribute(ledger, difference, name));
+  const lists = site.address.mode === 'data' ? [asked] : [asked, settled, changed];
+  const chosen = names ?? lists.find((list) => list.length > 0) ?? [];
+  const causes = chosen.slice(0, MOST_CAUSES).flatMap((name) => causesOfAttribute(evidence, difference, name));
+  return causes.filter((cause, at) => 'path' in cause || causes.findIndex(({ kind }) => kind === cause.kind) === at);
 }
 
-function unknownArguments(ledger: Ledger, { site, config }: Grounds): Cause[] {
+/** A data source that is asked the same gives another answer. */
+function answerOf({ since, walk }: Inquiry, { site }: Grounds, after: Value): Cause {
+  const { workdir } = walk.moment;
+  const reading = since.digests.isEmpty ? undefined : readingBy(site.declaration.type, after, workdir);
+  return { kind: 'answer', edits: reading && editsOfReading(since.digests, reading, workdir).slice(0, MOST_CAUSES) };
+}
+
+function unknownArguments(evidence: Evidence, { site, config }: Grounds): Cause[] {
   const unknown = isMapping(config) ? [...config.entries].filter(([, value]) => !isWhollyKnown(value)) : [];
   return unknown.map(([name, value]): Cause => {
-    const [source] = sourcesOf(ledger, site, scopeAt(site), [name]).upstream;
+    const [source] = sourcesOf(evidence, site, [name]).upstream;
     const origin = originOf([value])?.name ?? 'a value';
     const isBehind = source && origin.startsWith(source.address);
     return isBehind ? { kind: 'upstream', path: [name], ...source } : { kind: 'unknown', path: [name], origin };
   });
 }
 
-/** The change with all its causes. It only reads the ledger, which must be complete. */
-export function explained(ledger: Ledger, change: Change, grounds: Grounds): Change {
-  const { action, recorded, before, after } = change;
-  const found =
-    action === 'read'
-      ? unknownArguments(ledger, grounds)
-      : causesOfDifference(ledger, {
-          ...grounds,
-          scope: scopeAt(grounds.site),
-          recorded,
-          before: before!,
-          after: grounds.kept ?? after!,
-        });
-  return { ...change, causes: [...change.causes, ...found] };
+function causesFrom(inquiry: Inquiry, change: Change, grounds: Grounds): Cause[] {
+  if (change.action === 'read') return unknownArguments(inquiry, grounds);
+  const found = causesOfDifference(inquiry, { ...grounds, change, after: grounds.kept ?? change.after! });
+  return found[0] || change.address.mode !== 'data' ? found : [answerOf(inquiry, grounds, change.after!)];
+}
+
+/** A file that an argument names is named by its path. */
+function withFile(cause: Cause, { after }: Change): Cause {
+  const file = cause.kind === 'file' && valueAt(after!, cause.path);
+  if (!file || file.kind !== 'string' || file.marks) return cause;
+  return { ...cause, edits: [{ kind: 'file', path: file.value, how: 'contents' }] };
+}
+
+/** Gives each change all its causes. It only reads the ledger, which must be complete. */
+export function causeFinder(planning: Decided): (change: Change, grounds: Grounds | undefined) => Change {
+  const { walk, ledger, before } = planning;
+  let inquiry: Inquiry | undefined;
+  let census: Census | undefined;
+  return (change, grounds) => {
+    const [first] = change.causes;
+    if (!grounds && !(before.last && (first?.kind === 'added' || first?.kind === 'removed'))) return change;
+    inquiry ??= { walk, ledger, since: new Hindsight(walk, before.last) };
+    if (grounds) {
+      const causes = [
+        ...change.causes.map((cause) => withFile(cause, change)),
+        ...causesFrom(inquiry, change, grounds),
+      ];
+      return { ...change, causes };
+    }
+    if (inquiry.since.isListed('lost', objectKey(change))) return { ...change, causes: [{ kind: 'lost' }] };
+    const sources = (census ??= new Census(inquiry, planning)).sourcesOf(change);
+    const more = sources && hasFound(sources) ? upstreamCauses(sources, ['key']) : [];
+    const isUnfinished = !(sources && hasFound(sources)) && inquiry.since.isListed('unfinished', objectKey(change));
+    const own = { ...first, edits: sources?.edits[0] && sources.edits } as Cause;
+    return { ...change, causes: [own, ...more, ...(isUnfinished ? [{ kind: 'unfinished' } as const] : [])] };
+  };
 }

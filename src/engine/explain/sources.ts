@@ -1,40 +1,58 @@
-// Follows static references from an argument, through locals, variables and modules, to what may have changed it.
-import { referencesInBlocks, type BoundBody } from '../../config/bind';
-import type { Repetition } from '../../config/model';
+import type { BoundBlock, BoundBody } from '../../config/bind';
+import type { ModuleCall, Repetition, Resource } from '../../config/model';
 import { literalKey } from '../../config/static-address';
+import { evaluate } from '../../language/evaluate/evaluate';
 import type { Scope } from '../../language/evaluate/scope';
-import { referencesIn } from '../../language/syntax/references';
-import type { Expression, Reference } from '../../language/syntax/tree';
+import { collecting, type Range } from '../../language/syntax/diagnostics';
+import { operandsOf, referencesIn } from '../../language/syntax/references';
+import { calleeOf } from '../../language/syntax/static';
+import type { Expression, Reference, Step } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
-import { valueAt, type Path } from '../../language/values/path';
-import { NULL } from '../../language/values/value';
+import { toDouble } from '../../language/values/number';
+import { type Path, valueAt } from '../../language/values/path';
+import { isSequence, NULL, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import type { InstanceKey } from '../../state/address';
-import { literalPath, referentOf, stepsIntoInstance } from '../graph/referents';
-import { keyAt, Ledger, referredBy } from '../plan/ledger';
-import type { Change } from '../plan/plan';
+import { formatKey, type InstanceKey } from '../../state/address';
+import type { ProviderDeclaration } from '../graph/declarations';
+import { referentOf, stepsIntoInstance } from '../graph/referents';
+import { Ledger } from '../plan/ledger';
+import type { Change, Revision } from '../plan/plan';
 import type { ModuleInstance } from '../walk/instances';
-import type { Site } from '../walk/sites';
+import { scopeAt, type Site } from '../walk/sites';
+import { Hindsight, type Edited } from './hindsight';
+import { MOST_PARTS, rangeOfBlocks, repetitionId, repetitionOf } from './pieces';
+import { defaultOf } from './record';
+import { editsOfVariable } from './variables';
+
+// Follows an argument through locals, variables and modules, to what differs behind it.
 
 /** The first few of each kind, so that a summary stays small however much lies behind it. */
 export interface Sources {
   readonly upstream: readonly { readonly address: string; readonly attribute: string | undefined }[];
+  readonly edits: readonly Revision[];
+  /** The root variables that it uses, whether they differ or not. */
   readonly variables: readonly string[];
 }
 
-const MOST = 3;
-const NONE: Sources = { upstream: [], variables: [] };
-
-/** Where an expression stands. `each` is the for_each of its block, and the instance's key. */
-interface Standpoint {
+/** What causes are found from. The ledger must be complete. */
+export interface Evidence {
   readonly ledger: Ledger;
-  readonly instance: ModuleInstance;
-  readonly scope: Scope;
-  readonly each?: { readonly expression: Expression; readonly key: InstanceKey } | undefined;
+  readonly since: Hindsight;
 }
 
-const eachOf = (repetition: Repetition | undefined, key: InstanceKey): Standpoint['each'] =>
-  repetition && { expression: repetition.expression, key };
+const MOST = 3;
+const NONE: Sources = { upstream: [], edits: [], variables: [] };
+
+/** Where an expression stands. */
+interface Standpoint extends Evidence {
+  readonly instance: ModuleInstance;
+  readonly scope: Scope;
+  readonly edited: Edited;
+  /** The names that loops and dynamic blocks have introduced. */
+  readonly bound: readonly (string | undefined)[];
+  /** The search for a part of each.value. */
+  readonly inEach?: ((path: Path) => Search) | undefined;
+}
 
 /** Yields a sub-search and is given its result, so that a long chain of locals needs no stack. */
 type Search = Generator<Search, Sources, Sources>;
@@ -50,23 +68,23 @@ function finish(search: Search): Sources {
   return result;
 }
 
-function* all(searches: Iterable<Search>): Search {
-  const upstream = new Map<string, Sources['upstream'][number]>();
-  const variables = new Set<string>();
-  for (const search of searches) {
-    const found = yield search;
-    for (const each of found.upstream)
-      if (upstream.size < MOST) upstream.set(`${each.address}.${each.attribute}`, each);
-    for (const each of found.variables) if (variables.size < MOST) variables.add(each);
-  }
-  return { upstream: [...upstream.values()], variables: [...variables] };
+function few<T>(first: readonly T[], second: readonly T[]): readonly T[] {
+  if (!second[0] || first.length >= MOST) return first;
+  return [...new Map([...first, ...second].map((each) => [JSON.stringify(each), each])).values()].slice(0, MOST);
 }
 
-/** Whether the part at the path will differ from what the last apply left. */
-function altersPart({ action, address, recorded, before, after }: Change, path: Path): boolean {
-  const was = recorded ?? before;
-  if (!was || !after) return address.mode === 'managed' || action === 'read';
-  return !sameValue(valueAt(was, path) ?? NULL, valueAt(after, path) ?? NULL);
+function* all(searches: Iterable<Search>, edits: readonly Revision[] = []): Search {
+  let sum = edits[0] ? { ...NONE, edits: few([], edits) } : NONE;
+  for (const search of searches) {
+    const found = yield search;
+    if (found === NONE) continue;
+    sum = {
+      upstream: few(sum.upstream, found.upstream),
+      edits: few(sum.edits, found.edits),
+      variables: few(sum.variables, found.variables),
+    };
+  }
+  return sum;
 }
 
 const remembered = new WeakMap<ModuleInstance, Map<string, Sources>>();
@@ -78,87 +96,270 @@ function* once(instance: ModuleInstance, name: string, path: Path, search: () =>
   return known.get(key)!;
 }
 
-function* inReference(reference: Reference, path: Path, at: Standpoint, knownKey?: InstanceKey): Search {
-  const { ledger, instance, scope, each } = at;
-  const outer = { ledger, instance, scope: instance.scope };
-  const { module, caller } = instance.node;
-  const { kind, name, label, used, output } = referentOf(reference, instance.node);
-  const rest = literalPath(reference.steps.slice(used), path).slice(0, 4);
-  if (kind === 'resource') {
-    const repetition = module.resources.get(name)!.repetition?.kind;
-    const hasKey = !repetition || knownKey !== undefined || reference.steps.length > used;
-    const part = literalPath(
-      stepsIntoInstance(reference, used, repetition),
-      hasKey && reference.steps[used]?.kind !== 'splat' ? path : [],
-    );
-    const referred = referredBy(reference, instance, scope, knownKey);
-    const change = ledger.find(referred, JSON.stringify(part), (candidate) => altersPart(candidate, part));
-    return change
-      ? { upstream: [{ address: change.address.text, attribute: part[0]?.toString() }], variables: [] }
-      : NONE;
-  }
-  if (kind === 'local') {
-    return yield once(instance, name, rest, () => inExpression(module.locals.get(label)!.expression, rest, outer));
-  }
-  if (kind === 'variable') {
-    if (!caller) return { upstream: [], variables: [name] };
-    const [given, { repetition }] = [caller.call.inputs.get(label)?.expression, caller.call];
-    const there = { ...instance.caller!, ledger, each: eachOf(repetition, instance.key) };
-    return given ? yield once(instance, name, rest, () => inExpression(given, rest, there)) : NONE;
-  }
-  if (kind === 'module') {
-    const repetition = module.calls.get(label)!.repetition?.kind;
-    const key = repetition && keyAt(reference, used, scope);
-    const part = output === undefined ? [] : literalPath(stepsIntoInstance(reference, used, repetition).slice(1));
-    const inOutputs = (child: ModuleInstance): Search[] =>
-      [...child.node.module.outputs.values()]
-        .filter((declared) => output === undefined || declared.name === output)
-        .map(({ value }) => inExpression(value, part, { ledger, instance: child, scope: child.scope }));
-    const chosen = (): readonly ModuleInstance[] => {
-      const children = instance.children.get(label) ?? [];
-      return key === undefined
-        ? children
-        : [children[key as number] ?? children.find((child) => child.key === key) ?? []].flat();
-    };
-    return yield once(instance, name, [key ?? '', output ?? '', ...part], () => all(chosen().flatMap(inOutputs)));
-  }
-  if (name !== 'each' || !each || rest[0] !== 'value') return NONE;
-  const { expression, key } = each;
-  const isWholeBlock =
-    expression.kind === 'reference' &&
-    referentOf(expression, instance.node).kind === 'resource' &&
-    expression.steps.length === referentOf(expression, instance.node).used;
-  if (isWholeBlock) return yield inReference(expression, rest.slice(1), outer, key);
-  return yield inExpression(expression, [key!, ...rest.slice(1)], outer);
+/** In the declaration with this name, as it is evaluated in the instance. */
+function within({ ledger, since }: Evidence, instance: ModuleInstance, edited: Edited): Standpoint {
+  return { ledger, since, instance, scope: instance.scope, edited, bound: [] };
 }
 
-/** Narrows an object or tuple that is written out to the part that changed, so that its other parts are not blamed. */
+function lineAt(range: Range, { edited, since, instance }: Standpoint): Revision[] {
+  return edited.has(range) ? [since.line(edited.get(range)!, instance.node)] : [];
+}
+
+/** Nothing if it cannot be told here, as in a loop. */
+function valueOf(expression: Expression, { scope, bound }: Standpoint): Value | undefined {
+  if (bound.length > 0 && referencesIn(expression).some(({ root }) => bound.includes(root))) return undefined;
+  return collecting([], () => evaluate(expression, scope));
+}
+
+function keyOf(expression: Expression | undefined, at: Standpoint): InstanceKey {
+  const key = expression && valueOf(expression, at);
+  return key?.kind === 'string' ? key.value : key?.kind === 'number' ? toDouble(key.value) : undefined;
+}
+
+/** The path into what the steps start from, as far as it can be told. A splat takes its index from `rest`. */
+function pathThrough(steps: readonly Step[], rest: Path, at: Standpoint): Path {
+  const [step, ...later] = steps;
+  if (!step) return rest;
+  if (step.kind === 'splat') {
+    const [index, ...inner] = pathThrough(later, rest, at);
+    return typeof index === 'number' ? [index, ...pathThrough(step.each, inner, at)] : [];
+  }
+  const key = step.kind === 'attribute' ? step.name : keyOf(step.key, at);
+  return key === undefined ? [] : [key, ...pathThrough(later, rest, at)];
+}
+
+/** Whether the part at the path will differ from what the last apply left. */
+function altersPart({ action, address, recorded, before, after }: Change, path: Path): boolean {
+  const was = recorded ?? before;
+  if (!was || !after) return address.mode === 'managed' || action === 'read';
+  return !sameValue(valueAt(was, path) ?? NULL, valueAt(after, path) ?? NULL);
+}
+
+/** The key of an instance, if it can be told, and the path into that instance. */
+function intoInstance(
+  reference: Reference,
+  used: number,
+  repetition: Repetition | undefined,
+  path: Path,
+  at: Standpoint,
+): [InstanceKey, Path] {
+  const whole = pathThrough(reference.steps.slice(used), path, at);
+  if (!repetition) return [undefined, whole];
+  if (whole[0] === undefined)
+    return [undefined, pathThrough(stepsIntoInstance(reference, used, repetition.kind), [], at)];
+  return [repetition.kind === 'count' ? Number(whole[0]) : String(whole[0]), whole.slice(1)];
+}
+
+function* inVariable(name: string, label: string, path: Path, at: Standpoint): Search {
+  const { instance, since } = at;
+  const { caller, prefix, module } = instance.node;
+  if (!caller) {
+    const value = instance.values.get(name);
+    return {
+      upstream: [],
+      variables: [name],
+      edits: value ? editsOfVariable(since, name, value, path).slice(0, MOST) : [],
+    };
+  }
+  const [given, variable] = [caller.call.inputs.get(label)?.expression, module.variables.get(label)!];
+  const outer = instance.caller!.instance;
+  const there = {
+    ...within(at, outer, since.edited(prefix + name)),
+    scope: instance.caller!.scope,
+    inEach: (inner: Path) => inRepetition(at, outer, prefix.slice(0, -1), caller.call, [instance.key!, ...inner]),
+  };
+  if (given) return yield inExpression(given, path, there);
+  const isOtherDefault = since.digests.compare(...defaultOf(prefix + name, variable)) === 'differs';
+  const edits = lineAt(caller.call.range, there);
+  return { ...NONE, edits: !edits[0] && isOtherDefault ? [since.line(variable.range, instance.node)] : edits };
+}
+
+function* inReference(reference: Reference, path: Path, at: Standpoint): Search {
+  const { instance, ledger, since } = at;
+  const { module, prefix } = instance.node;
+  const { kind, name, label, used, output } = referentOf(reference, instance.node);
+  if (kind === 'resource') {
+    const { repetition } = module.resources.get(name)!;
+    const [key, part] = intoInstance(reference, used, repetition, path, at);
+    const block = instance.prefix + name;
+    const referred = {
+      id: prefix + name,
+      block,
+      address: repetition && key === undefined ? undefined : block + formatKey(key),
+    };
+    const change = ledger.find(referred, JSON.stringify(part), (candidate) => altersPart(candidate, part));
+    return change ? { ...NONE, upstream: [{ address: change.address.text, attribute: part[0]?.toString() }] } : NONE;
+  }
+  if (kind === 'module') {
+    const call = module.calls.get(label)!;
+    const [key, [chosen = output, ...part]] = intoInstance(reference, used, call.repetition, path, at);
+    const inOutputs = (child: ModuleInstance): Search[] =>
+      [...child.node.module.outputs.values()]
+        .filter((declared) => chosen === undefined || declared.name === chosen)
+        .map((declared) =>
+          inExpression(
+            declared.value,
+            part,
+            within(at, child, since.edited(`${child.node.prefix}output.${declared.name}`)),
+          ),
+        );
+    const search = (): Search => {
+      const children = instance.children.get(label) ?? [];
+      if (key === undefined)
+        return all([...children.flatMap(inOutputs), inRepetition(at, instance, prefix + name, call, undefined)]);
+      const child = children[key as number] ?? children.find((each) => each.key === key);
+      return child ? all(inOutputs(child)) : inRepetition(at, instance, prefix + name, call, undefined);
+    };
+    return yield once(instance, name, [key ?? '', chosen ?? '', ...part], search);
+  }
+  const rest = pathThrough(reference.steps.slice(used), path, at).slice(0, 4);
+  if (kind === 'variable') return yield once(instance, name, rest, () => inVariable(name, label, rest, at));
+  if (kind === 'local') {
+    const search = (): Search =>
+      inExpression(module.locals.get(label)!.expression, rest, within(at, instance, since.edited(prefix + name)));
+    return yield once(instance, name, rest, search);
+  }
+  return name === 'each' && at.inEach && rest[0] !== 'key' ? yield at.inEach(rest.slice(1)) : NONE;
+}
+
+/** These give what they are given, part for part. */
+const TRANSPARENT = /^(merge|try|coalesce|tomap|tolist|sensitive|nonsensitive)$/;
+
+/** The operands that the part at the path is made from, each with the path into it. */
+function operandsFor(expression: Expression, path: Path, at: Standpoint): [Expression, Path][] {
+  const whole = (parts: readonly (Expression | undefined)[]): [Expression, Path][] =>
+    parts.flatMap((part) => (part ? [[part, []]] : []));
+  const operands = operandsOf(expression);
+  if (expression.kind === 'group' || expression.kind === 'jsonString') return operands.map((inner) => [inner, path]);
+  if (expression.kind === 'traversal')
+    return [[expression.source, pathThrough(expression.steps, path, at)], ...whole(operands.slice(1))];
+  if (expression.kind === 'conditional') {
+    const { condition, whenTrue, whenFalse } = expression;
+    const chosen = valueOf(condition, at);
+    const branches = chosen?.kind === 'bool' ? [chosen.value ? whenTrue : whenFalse] : [whenTrue, whenFalse];
+    return [[condition, []], ...branches.map((branch): [Expression, Path] => [branch, path])];
+  }
+  if (expression.kind !== 'call' || expression.expandsLast) return whole(operands);
+  const [name, [first, second, third]] = [calleeOf(expression), operands];
+  if (TRANSPARENT.test(name)) return operands.map((each) => [each, path]);
+  let key = name === 'lookup' || name === 'element' ? keyOf(second, at) : undefined;
+  if (name === 'element' && key !== undefined) {
+    const list = valueOf(first!, at);
+    key = list && isSequence(list) && Number(key) >= 0 ? Number(key) % list.items.length : undefined;
+  }
+  return key === undefined ? whole(operands) : [[first!, [key, ...path]], ...whole([second, third])];
+}
+
+/** It narrows to the part at the path wherever it can, so that other parts are not blamed. */
 function* inExpression(expression: Expression, path: Path, at: Standpoint): Search {
-  const [key, ...rest] = path;
-  let part: Expression | undefined;
-  if (expression.kind === 'group') return yield inExpression(expression.inner, path, at);
-  if (expression.kind === 'tuple' && typeof key === 'number') part = expression.items[key];
-  if (expression.kind === 'object' && key !== undefined)
-    part = expression.items.findLast((item) => literalKey(item.key) === key)?.value;
-  if (part) return yield inExpression(part, rest, at);
-  return yield all(
-    referencesIn(expression).map((reference) => inReference(reference, reference === expression ? path : [], at)),
+  const [[key, ...rest], edits] = [path, lineAt(expression.range, at)];
+  if (expression.kind === 'tuple' && key !== undefined && expression.items[key as number])
+    return yield all([inExpression(expression.items[key as number]!, rest, at)], edits);
+  if (expression.kind === 'object' && key !== undefined) {
+    const item = expression.items.findLast((each) => (literalKey(each.key) ?? keyOf(each.key, at)) === key);
+    // What is new or too long to have parts is edited as a whole.
+    const isWhole = expression.items.length > MOST_PARTS || at.edited.get(expression.range) !== expression.range;
+    return yield item
+      ? all([inExpression(item.value, rest, at), inExpression(item.key, [], at)], isWhole ? edits : [])
+      : all([], edits);
+  }
+  if (expression.kind === 'for' || expression.kind === 'templateFor') {
+    const inner = { ...at, bound: [...at.bound, expression.keyName, expression.valueName] };
+    const parts =
+      expression.kind === 'for' ? [expression.key, expression.value, expression.condition] : [expression.body];
+    const searches = parts.flatMap((part) => (part ? [inExpression(part, [], inner)] : []));
+    return yield all([inExpression(expression.collection, [], at), ...searches], edits);
+  }
+  const searches = operandsFor(expression, path, at).map(([operand, inner]) => inExpression(operand, inner, at));
+  if (expression.kind === 'reference' && !at.bound.includes(expression.root))
+    searches.unshift(inReference(expression, path, at));
+  if (expression.kind === 'call' && calleeOf(expression).includes('file')) {
+    const args = expression.args
+      .slice(0, calleeOf(expression) === 'fileset' ? 2 : 1)
+      .map((each) => valueOf(each, at) ?? NULL);
+    edits.push(...at.since.files(expression, args).slice(0, MOST));
+  }
+  return yield all(searches, edits);
+}
+
+function inWholeBlock({ body, label, dynamic }: BoundBlock, at: Standpoint): Search {
+  const inner = dynamic ? { ...at, bound: [...at.bound, dynamic.iterator] } : at;
+  return all(
+    [
+      ...(dynamic ? [inExpression(dynamic.forEach, [], at)] : []),
+      ...(label ? [inExpression(label, [], inner)] : []),
+      ...[...body.arguments.keys(), ...body.blocks.keys()].map((name) => inBody(body, [name], inner)),
+    ],
+    lineAt(body.header, at),
   );
 }
 
 function inBody(body: BoundBody, [name, ...rest]: Path, at: Standpoint): Search {
-  const expression = body.arguments.get(String(name));
+  const [expression, blocks] = [body.arguments.get(String(name)), body.blocks.get(String(name))];
   if (expression) return inExpression(expression, rest, at);
-  const blocks = body.blocks.get(String(name)) ?? [];
+  // It is not set, and the block has lost an argument.
+  if (!blocks?.[0]) return all([], lineAt(body.header, at));
   const [index, ...inner] = rest;
   const isOrdered = blocks.length === 1 || body.schema?.attributes.get(String(name))?.type.kind === 'list';
   const block =
     typeof index === 'number' && isOrdered && blocks.every(({ dynamic }) => !dynamic) ? blocks[index] : undefined;
-  if (block && inner.length > 0) return inBody(block.body, inner, at);
-  return all(referencesInBlocks(blocks).map((reference) => inReference(reference, [], at)));
+  const searches =
+    block && inner.length > 0 ? [inBody(block.body, inner, at)] : blocks.map((each) => inWholeBlock(each, at));
+  return all(searches, lineAt(rangeOfBlocks(blocks), at));
 }
 
-export function sourcesOf(ledger: Ledger, { declaration, instance, member }: Site, scope: Scope, path: Path): Sources {
-  const each = eachOf(declaration.resource.repetition, member.key);
-  return finish(inBody(declaration.body, path, { ledger, instance, scope, each }));
+/** `path` leads into the value of a for_each. Without one, it asks which instances there are. */
+function inRepetition(
+  evidence: Evidence,
+  instance: ModuleInstance,
+  id: string,
+  block: Resource | ModuleCall,
+  path: Path | undefined,
+): Search {
+  const edited = evidence.since.edited(repetitionId(id), () => repetitionOf(id, instance.node, block));
+  const at = within(evidence, instance, edited);
+  if (!block.repetition) return all([], lineAt(block.range, at));
+  return once(instance, repetitionId(id), path ?? [], () => inExpression(block.repetition!.expression, path ?? [], at));
+}
+
+export function sourcesOf(evidence: Evidence, site: Site, path: Path): Sources {
+  const { declaration, instance, member } = site;
+  const { id, body, resource } = declaration;
+  const inEach = (inner: Path): Search => inRepetition(evidence, instance, id, resource, [member.key!, ...inner]);
+  return finish(
+    inBody(body, path, { ...within(evidence, instance, evidence.since.edited(id)), scope: scopeAt(site), inEach }),
+  );
+}
+
+/** Why the instance with this key has come or gone. */
+export function sourcesOfKey(
+  evidence: Evidence,
+  instance: ModuleInstance,
+  id: string,
+  block: Resource | ModuleCall,
+  key: InstanceKey,
+): Sources {
+  const found = typeof key === 'string' ? finish(inRepetition(evidence, instance, id, block, [key])) : NONE;
+  return found.edits[0] || found.upstream[0] ? found : finish(inRepetition(evidence, instance, id, block, undefined));
+}
+
+/** The provider's settings that share a word with the attribute, as `default_tags` does with `tags_all`. */
+export function sourcesInProvider(
+  evidence: Evidence,
+  instance: ModuleInstance,
+  { id, body }: ProviderDeclaration,
+  name: string,
+): Sources {
+  const words = name.split('_');
+  const names = [...(body?.arguments.keys() ?? []), ...(body?.blocks.keys() ?? [])].filter((each) =>
+    each.split('_').some((word) => words.includes(word)),
+  );
+  const search = (): Search => {
+    const at = within(evidence, instance, evidence.since.edited(id));
+    return all(
+      names.map((each) => inBody(body!, [each], at)),
+      body && !names[0] ? lineAt(body.header, at) : [],
+    );
+  };
+  return body ? finish(once(instance, id, [name], search)) : NONE;
 }

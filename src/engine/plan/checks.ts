@@ -3,12 +3,10 @@ import { didYouMean } from '../../language/syntax/suggest';
 import { contains, declarationOf, formatTarget, hasKeys, parseAddress } from '../../state/address';
 import { reachable } from '../schedule';
 import type { Change } from './plan';
-import type { Planning } from './planning';
+import type { Decided } from './planning';
 import { blocksReached, storedDependencies } from './selection';
 
 // What is checked of a plan as a whole.
-
-type Decided = Omit<Planning, 'consequences'>;
 
 export function checkAddresses(
   { walk, options, stored, ledger, selection }: Decided,

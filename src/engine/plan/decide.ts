@@ -10,7 +10,7 @@ import { canConnect } from '../walk/walk';
 import { planDeclaration } from './blocks';
 import { findConsequences } from './consequences';
 import { planLeftovers } from './leftovers';
-import type { Consequence, Planning } from './planning';
+import type { Consequence, Decided, Planning } from './planning';
 
 /** Starts the refresh of all that a provider looks after. Each failure is met again where the object is planned. */
 function refreshAhead(
@@ -70,7 +70,7 @@ async function planUnclaimed(planning: Planning, id: string, objects: readonly S
   ledger.blocks.set(id, [...(ledger.blocks.get(id) ?? []), ...decisions]);
 }
 
-export async function decideAll(given: Omit<Planning, 'consequences'>): Promise<void> {
+export async function decideAll(given: Decided): Promise<void> {
   const consequences = new Map<string, Consequence>();
   const planning = { ...given, consequences };
   const { walk, selection, ledger, stored } = planning;

@@ -9,6 +9,7 @@ import type { Call, PlanAnswer, ResourceType } from '../../providers/provider';
 import { contains } from '../../state/address';
 import { recordOf } from '../../state/codec';
 import { standingPairs, withAccepted } from '../differences';
+import { unwanted } from '../outside';
 import { protectionToRecord, refusePreventedDestroy } from '../walk/protection';
 import { configAt, markAnswer, scopeAt, subjectAt, typeAt, type Site } from '../walk/sites';
 import { providerAddress } from '../walk/stored';
@@ -153,6 +154,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     accepted?.map((name) => ({ path: [name], rule: 'accepted; take it back with tsiac accept -undo' })) ?? [],
   );
   const { configured } = answer.planned;
+  const outside = unwanted(prior, declaration, written, after);
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
 
@@ -174,6 +176,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         before,
         after,
         equivalences,
+        outside,
         configured,
         causes,
       },
@@ -186,6 +189,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
           tainted: false,
           isProtected,
           accepted: annex?.accepted,
+          outside,
         }),
       }),
     };
@@ -207,6 +211,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         before,
         after,
         equivalences,
+        outside,
         configured,
         digests: answer.digests,
         causes,
@@ -230,6 +235,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     importId,
     before,
     equivalences,
+    outside,
     recurring,
     after: fresh,
     digests,

@@ -9,6 +9,7 @@ import { objectKey, type StoredObject } from '../../state/state';
 import { type Activity, announced } from '../events';
 import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
+import { outsideOf } from '../outside';
 import { screen } from '../secrets/screen';
 import { idOf } from '../walk/sites';
 import { keeperOf, restore, type Restored } from '../walk/stored';
@@ -88,8 +89,9 @@ export class Observations {
 }
 
 /** What the refresh found, with the standing that the object had. */
-export function refreshed({ stored, type, current }: Prior, added: readonly string[] = []): StoredObject | undefined {
-  const standing = standingOf(stored.record);
+export function refreshed(prior: Prior, added: readonly string[] = []): StoredObject | undefined {
+  const { stored, type, current } = prior;
+  const standing = { ...standingOf(stored.record), outside: outsideOf(prior) };
   const dependencies = added[0] ? [...new Set([...standing.dependencies, ...added])].sort() : standing.dependencies;
   return (
     current && {

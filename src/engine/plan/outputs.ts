@@ -4,7 +4,7 @@ import { DECLARED, INFERRED, SENSITIVE, isWhollyKnown, type Value } from '../../
 import { declarationOf } from '../../state/address';
 import { outputValue } from '../../state/codec';
 import { type Change, isPartial, type OutputChange } from './plan';
-import type { Planning } from './planning';
+import type { Decided } from './planning';
 
 /** A null output is not stored. */
 export const unlessNull = (value: Value | undefined): Value | undefined => (value?.kind === 'null' ? undefined : value);
@@ -19,10 +19,7 @@ function changeOf(name: string, stored: Value | undefined, after: Value | undefi
   return { name, action: isSame ? 'no-op' : 'update', before, after };
 }
 
-export function planOutputs(
-  { walk, options, selection, before }: Omit<Planning, 'consequences'>,
-  changes: readonly Change[],
-): OutputChange[] {
+export function planOutputs({ walk, options, selection, before }: Decided, changes: readonly Change[]): OutputChange[] {
   const { graph, root } = walk;
 
   const destroyed = new Set(changes.map(({ address }) => declarationOf(address)));

@@ -3,21 +3,41 @@ import type { Path } from '../../language/values/path';
 import type { Value } from '../../language/values/value';
 import type { JudgedEquivalent } from '../../providers/provider';
 import type { Address, Target } from '../../state/address';
-import type { Contents, Identity, Pairs } from '../../state/state';
+import type { Contents, Identity, Outside, Pairs } from '../../state/state';
+
+/** What differs from the last apply. A variable's values are as the language writes them, if they may be shown. */
+export type Revision =
+  | { readonly kind: 'line'; readonly place: string }
+  | {
+      readonly kind: 'variable' | 'version';
+      readonly name: string;
+      readonly before?: string | undefined;
+      readonly after?: string | undefined;
+    }
+  | { readonly kind: 'file'; readonly path: string; readonly how: 'contents' | 'endings' | 'added' | 'fewer' };
+
+interface Edited {
+  readonly edits?: readonly Revision[] | undefined;
+}
 
 /** Why something changes. `place` is a file and line, and `path` is the argument of the thing that changes. */
 export type Cause =
-  | { readonly kind: 'added'; readonly place: string }
-  | { readonly kind: 'removed'; readonly what: 'block' | 'module' | 'count' | 'for_each' | 'repetition' }
+  | (Edited & { readonly kind: 'added'; readonly place: string })
+  | (Edited & { readonly kind: 'removed'; readonly what: 'block' | 'module' | 'count' | 'for_each' | 'repetition' })
+  /** The last apply failed before this change, or took only another part of the configuration. */
+  | { readonly kind: 'unfinished' | 'left out' }
+  /** A data source gives another answer to the same question. */
+  | (Edited & { readonly kind: 'answer' })
   | { readonly kind: 'lost' | 'tainted' | 'requested' | 'destroy' | 'deposed' | 'protected' }
-  /** An argument differs from the state. `place` is absent if it was taken out. */
-  | {
+  /** An argument differs from the state. `place` is absent if it is not set. With no record, it uses `variables`. */
+  | (Edited & {
       readonly kind: 'edit';
       readonly path: Path;
       readonly place?: string | undefined;
       readonly variables: readonly string[];
-    }
-  | { readonly kind: 'drift' | 'sensitive' | 'file'; readonly path: Path }
+    })
+  | { readonly kind: 'drift' | 'sensitive'; readonly path: Path }
+  | (Edited & { readonly kind: 'file'; readonly path: Path })
   /** The provider changes an attribute that the block does not set, such as `tags_all`. */
   | { readonly kind: 'provider'; readonly path: Path }
   /** The argument depends on something that is known only at apply, such as `timestamp()`. */
@@ -58,6 +78,7 @@ interface Common {
   readonly recurring?: Pairs | undefined;
   /** The arguments whose differences are accepted, and are left as they are. */
   readonly accepted?: readonly string[] | undefined;
+  readonly outside?: Outside | undefined;
   /** What the state held, where the refresh found something else, or nothing. */
   readonly recorded?: Value | undefined;
   /** The differences that were judged to be none. */

@@ -9,7 +9,8 @@ import { appendAt } from '../../maps';
 import { compareAddresses, declarationOf } from '../../state/address';
 import { sortedObjects } from '../../state/format';
 import { type Contents, copyContents, type Identity, objectKey, type StoredObject } from '../../state/state';
-import { explained } from '../explain/causes';
+import { causeFinder } from '../explain/causes';
+import { recordFor } from '../explain/record';
 import { INTERRUPTED } from '../failures';
 import { type Graph, removalOf, resourceAt } from '../graph/declarations';
 import { reachable } from '../schedule';
@@ -25,7 +26,7 @@ import { applyMoves, undoUnplannedMoves } from './moves';
 import { Observations, type Prior } from './observations';
 import { planOutputs } from './outputs';
 import { type Change, type Drift, isPartial, isPending, type Plan, type PlanOptions } from './plan';
-import type { Planning } from './planning';
+import type { Decided, Planning } from './planning';
 import { realmsOf } from './realms';
 import { asUpdate } from './record-only';
 import { recoverCreates } from './recovery';
@@ -53,12 +54,13 @@ function createFirstBlocks(graph: Graph, stored: Planning['stored']): Set<string
 }
 
 /** By object key, in order of address. */
-function changesIn(ledger: Ledger, movedFrom: ReadonlyMap<string, StoredObject>): Map<string, Change> {
+function changesIn(planning: Decided, movedFrom: ReadonlyMap<string, StoredObject>): Map<string, Change> {
+  const [{ ledger }, explained] = [planning, causeFinder(planning)];
   const { decisions } = ledger;
   const hasNews = decisions.some(({ news }) => news?.some(({ isChange }) => isChange));
   const changes = decisions.flatMap(({ key, change, grounds, news }) => {
     if (!change) return [];
-    if (grounds) change = explained(ledger, change, grounds);
+    change = explained(change, grounds);
     if (hasNews && news?.[0]) change = asUpdate(change, news);
     if (movedFrom.has(key)) return { ...change, previousAddress: movedFrom.get(key)!.address.text };
     if (change.importId === undefined) return change;
@@ -136,7 +138,7 @@ export async function makePlan(
   if (signal.aborted) return { diagnostics: [INTERRUPTED] };
   if (hasErrors(walk.diagnostics)) return { diagnostics: [...recovery, ...inOrder(walk.diagnostics)] };
 
-  const byKey = changesIn(ledger, movedFrom);
+  const byKey = changesIn(planning, movedFrom);
 
   checkAddresses(planning, byKey);
   if (options.mode === 'normal') checkVacated(graph, [...byKey.values()], walk.diagnostics);
@@ -162,7 +164,11 @@ export async function makePlan(
     base: basis.identity,
     variables,
     get start() {
-      return (start ??= startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom));
+      const gone = drifted.flatMap(({ current, stored: object }) => (current ? [] : objectKey(object)));
+      return (start ??= {
+        ...startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom),
+        last: recordFor(planning, changes, gone, `${basis.identity.lineage} ${time}`),
+      });
     },
     changes,
     outputs: planOutputs(planning, changes),

@@ -32,3 +32,6 @@ export interface Consequence {
   /** The arguments that have moved to a resource of their own, and so are not cleared. */
   readonly handedOver: readonly string[];
 }
+
+/** What is there before and after the deciding. */
+export type Decided = Omit<Planning, 'consequences'>;

@@ -54,6 +54,7 @@ export function startWalk(
   const moment: Moment = {
     ...time,
     memo: new Map(),
+    reads: new Map(),
     workdir: graph.root.workdir,
     screen: (content) => screen(secrets, content),
   };

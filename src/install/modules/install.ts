@@ -111,8 +111,8 @@ export function moduleInstaller(workdir: Workdir, upgrade: boolean, say: (line: 
     try {
       const wanted = wantedBy(module);
       const [old, shared] = upgrade ? [] : [former.get(module.key), manifest.get(module.key)];
-      if (fits(workdir, wanted, old)) return record(module, old);
-      return fits(workdir, wanted, shared) ? shared.directory : await install(module, wanted);
+      if (fits(workdir, wanted, old)) return { directory: record(module, old) };
+      return fits(workdir, wanted, shared) ? shared : { directory: await install(module, wanted) };
     } catch (thrown) {
       if (thrown instanceof DiagnosticError) throw thrown;
       const detail = `${module.source} could not be installed. ${workdir.shown(messageOf(thrown))}`;

@@ -3,7 +3,7 @@ import { posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ifPossible } from '../../if-possible';
 import { fail, messageOf } from '../../language/syntax/diagnostics';
-import type { RemoteModule } from '../../config/tree';
+import type { Locate, RemoteModule } from '../../config/tree';
 import { parseConstraint } from '../../config/versions';
 import type { Workdir } from '../../workdir';
 import { identityOf, parseSource, withoutCredentials, type Source } from './address';
@@ -45,14 +45,15 @@ export function fits(
   return source.kind !== 'registry' || accepts(record.version ?? '');
 }
 
-export async function locateInstalled(workdir: Workdir, module: RemoteModule): Promise<string> {
+export async function locateInstalled(workdir: Workdir, module: RemoteModule): ReturnType<Locate> {
   const { key, range } = module;
   const wanted = wantedBy(module);
   const records = [readFormer(workdir).get(key), readShared(workdir).get(key)];
   const fitting = records.find((record) => fits(workdir, wanted, record));
-  if (fitting) return fitting.directory;
+  if (fitting) return fitting;
   const { source } = wanted;
-  if (source.kind === 'folder') return portablePath(workdir, posix.join(fileURLToPath(source.url), source.subfolder));
+  if (source.kind === 'folder')
+    return { directory: portablePath(workdir, posix.join(fileURLToPath(source.url), source.subfolder)) };
   const name = `module.${key.replaceAll('.', '.module.')}`;
   if (!records.some((record) => record && workdir.exists(record.directory)))
     fail('Module not installed', `Run \`tsiac init\` to download ${name}.`, range);

@@ -102,9 +102,18 @@ function resultOf(name: string, args: Value[], moment: Moment): Value {
   return moment.screen && (name === 'file' || name === 'filebase64') ? moment.screen(result) : result;
 }
 
+/** Tells one look at files from another. Nothing for any other call, or for a path that is unknown or secret. */
+export function readKey(name: string, args: readonly Value[]): string | undefined {
+  const paths = args.slice(0, name === 'fileset' ? 2 : 1);
+  const texts = paths.flatMap((path) => (path.kind === 'string' && !path.marks ? path.value : []));
+  return name.includes('file') && texts.length === paths.length ? texts.join('\0') : undefined;
+}
+
 function invoke(call: Call, name: string, args: Value[], moment: Moment): Value {
   try {
     if (!IMPURE.test(name)) return resultOf(name, args, moment);
+    const key = moment.reads && readKey(name, args);
+    if (key) cached(moment.reads, call, () => new Map()).set(key, args.slice(0, 2));
     return looking(resultOf.bind(null, name, args, moment), name.includes('file'));
   } catch (thrown) {
     if (thrown instanceof ExcessError) failOnExcess(thrown.message, call.range);

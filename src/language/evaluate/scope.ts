@@ -1,7 +1,7 @@
 import { Workdir } from '../../workdir';
 import type { BuiltIn } from '../functions/define';
 import { fail } from '../syntax/diagnostics';
-import type { Reference } from '../syntax/tree';
+import type { ExpressionOf, Reference } from '../syntax/tree';
 import { objectValue, type Value } from '../values/value';
 import type { Memo } from './memo';
 
@@ -15,6 +15,8 @@ export interface Moment {
   /** Marks the content of a file if it holds a secret. */
   readonly screen?: (content: Value) => Value;
   readonly memo?: Memo;
+  /** Takes the arguments with which each call has looked at files. */
+  readonly reads?: Map<ExpressionOf<'call'>, Map<string, readonly Value[]>>;
   /** The functions of the module's providers, by their full names. */
   readonly functions?: ReadonlyMap<string, BuiltIn> | undefined;
 }

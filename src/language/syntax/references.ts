@@ -32,7 +32,8 @@ function keysOf(steps: readonly Step[]): Expression[] {
   return steps.flatMap((step) => (step.kind === 'index' ? [step.key] : step.kind === 'splat' ? keysOf(step.each) : []));
 }
 
-function operandsOf(node: Expression | Splat): readonly Expression[] {
+/** Without the parts of a loop, in which other names hold. */
+export function operandsOf(node: Expression | Splat): readonly Expression[] {
   switch (node.kind) {
     case 'jsonString':
       return collecting([], () => [jsonStringAsTemplate(node)]) ?? [];

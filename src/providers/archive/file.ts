@@ -17,7 +17,7 @@ import { blocks, bool, number, set, string, type Found, type Planned } from '../
 import type { Hosted } from '../native/provider';
 import { resource } from '../native/resource';
 import type { Rules } from '../native/validate';
-import { ProviderError } from '../provider';
+import { type FilesRead, ProviderError } from '../provider';
 import { fileEntry, folderEntries, textEntry, type Entry } from './entries';
 import { writeTarGz } from './tar';
 import { writeZip } from './zip';
@@ -107,7 +107,14 @@ async function write(config: Config, { signal, workdir }: Hosted): Promise<Found
 
 const build: typeof write = (config, host) => write(config, host).catch(host.workdir.rethrow);
 
-export const archiveFileData = dataSource({ ...rules, schema, writesFiles: true, read: build });
+function filesRead(config: Config, workdir: Workdir): FilesRead | undefined {
+  const { source_file, source_dir, excludes = [] } = config;
+  if (source_dir === undefined) return source_file === undefined ? undefined : { files: [source_file] };
+  const files = entriesOf(config, workdir).map(({ name }) => name);
+  return { folder: { path: source_dir, pattern: `not ${excludes.join()}` }, files };
+}
+
+export const archiveFileData = dataSource({ ...rules, schema, writesFiles: true, filesRead, read: build });
 
 /** As in the official provider, a refresh makes the archive again, and a delete leaves it. */
 export const archiveFile = resource({ ...rules, schema, create: build, read: build, adopt: () => 'absent' });

@@ -17,6 +17,7 @@ function fileReader(content: Field<string, 'eventually'>): DataSource {
       content,
       content_base64: content,
     },
+    filesRead: ({ filename }) => ({ files: [filename] }),
     async read({ filename }, { workdir }: ProviderHost) {
       const bytes = await buffer(createReadStream(workdir.path(filename), { end: LARGEST })).catch(
         ({ code }: NodeJS.ErrnoException) => {

@@ -2,7 +2,8 @@
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { objectValue, unmarkDeep, type Value } from '../../language/values/value';
-import type { DataSource, ReadKind } from '../provider';
+import { Workdir } from '../../workdir';
+import type { DataSource, FilesRead, ReadKind } from '../provider';
 import { isArgument, type Schema } from '../schema';
 import { comparisonFor, keepEquivalent } from './equivalence';
 import { schemaFrom, type Fields, type Found, type Planned } from './fields';
@@ -17,6 +18,7 @@ export interface DataSourceDefinition<F extends Fields, Context> extends Rules<k
   readonly writesFiles?: boolean;
   /** For a stable source: what the answer depends on beside the arguments, such as the key behind an alias. */
   fingerprint?(config: Planned<F>, context: Context): string | Promise<string>;
+  filesRead?(config: Planned<F>, workdir: Workdir): FilesRead | undefined;
   read(config: Planned<F>, context: Context): Found<F> | Promise<Found<F>>;
 }
 
@@ -40,6 +42,7 @@ export function dataSource<F extends Fields, Context = unknown>(
     version: 0,
     writesFiles: definition.writesFiles ?? false,
     validate: (config) => validateConfig(schema, definition, config),
+    filesRead: (result, workdir) => definition.filesRead?.(toPlainObject(result, schema) as Planned<F>, workdir),
     async read(config, stored, call) {
       const merge = { how: comparisonFor(schema, config, false), configured: [], wasConfigured: new Set<string>() };
       const asked = objectValue(mergeAttributes(schema, undefined, unmarkDeep(config), [], merge));

@@ -1,0 +1,107 @@
+import { sameValue } from '../language/values/equal';
+import { toJson } from '../language/values/json';
+import { printJson } from '../language/values/json-text';
+import { childAt } from '../language/values/path';
+import {
+  deepMarks,
+  entriesOf,
+  isMapping,
+  isSequence,
+  isWhollyKnown,
+  NULL,
+  objectValue,
+  typeOf,
+  unmarkDeep,
+  type Value,
+} from '../language/values/value';
+import { isEmpty } from '../providers/native/equivalence';
+import { type Attribute, isArgument, isUnset, type Schema } from '../providers/schema';
+import { saltedDigest } from '../state/last-apply';
+import type { Outside } from '../state/state';
+import type { ResourceDeclaration } from './graph/declarations';
+import type { Prior } from './plan/observations';
+import { textIn } from './secrets/secrets';
+import { idOf } from './walk/sites';
+
+// What has changed in an object outside tsiac. The state keeps digests of it, so that a refresh does not forget it.
+
+const SECRET = '?';
+
+/** A collection is taken apart, so that what an apply adds to it later hides nothing. An entry is a map of one. */
+function elementsOf(value: Value): readonly Value[] {
+  if (value.marks) return [value];
+  if (isMapping(value)) return Array.from(value.entries, (entry) => objectValue([entry]));
+  return isSequence(value) ? value.items : value.kind === 'null' ? [] : [value];
+}
+
+/** By digest. The object's ID is the salt. */
+export function elementsIn(object: Value, name: string): Map<string, Value> {
+  const salt = `${textIn(idOf(object) ?? NULL)} ${name}`;
+  const digestOf = (element: Value): string => saltedDigest(salt, printJson(toJson(unmarkDeep(element))));
+  return new Map(elementsOf(childAt(object, name) ?? NULL).map((element) => [digestOf(element), element]));
+}
+
+/** Older provider binaries store null at a create, and an empty value in its place at the next read. */
+function isOnlyFilledIn(was: Value, is: Value | undefined): boolean {
+  if (!is || sameValue(was, is)) return is !== undefined;
+  if (was.kind === 'null') return isEmpty(is, { type: typeOf(is) });
+  const parts = [...entriesOf(was)];
+  const isAlike = parts.length > 0 && parts.length === [...entriesOf(is)].length;
+  return isAlike && parts.every(([key, part]) => isOnlyFilledIn(part, childAt(is, key)));
+}
+
+/** The argument whose entries a result repeats, as `tags_all` does those of `tags`. */
+export const originalOf = ({ derivedFrom }: Attribute): string | undefined =>
+  derivedFrom?.byPath ? derivedFrom.names[0] : undefined;
+
+/** A provider may work an argument out from its copy and from today's settings, which is no change of the object. */
+export function hasDrifted({ attributes }: Schema, was: Value, is: Value, name: string): boolean {
+  const differs = (each: string): boolean => !isOnlyFilledIn(childAt(was, each)!, childAt(is, each));
+  if (!differs(name)) return false;
+  const copies = [...attributes].filter(([, attribute]) => originalOf(attribute) === name);
+  return copies.every(([copy]) => differs(copy) || childAt(was, copy)!.kind === 'null');
+}
+
+/** What the state had noted and still holds, with what this refresh found. */
+export function outsideOf({ stored, type, current, recorded }: Prior): Outside | undefined {
+  const noted = stored.record.tsiac?.outside;
+  if (!current || !(noted ?? recorded)) return undefined;
+  const entries = [...type.schema.attributes].flatMap(([name, attribute]) => {
+    const isTold = isArgument(attribute) || originalOf(attribute) || type.mirrors.includes(name);
+    const isNew = recorded && isTold && hasDrifted(type.schema, recorded, current.marked, name);
+    if (!isNew && !noted?.[name]) return [];
+    const is = elementsIn(current.marked, name);
+    const was = isNew ? elementsIn(recorded, name) : is;
+    const [gained, lost] = [new Set(noted?.[name]?.gained), new Set(noted?.[name]?.lost)];
+    for (const digest of is.keys()) if (!lost.delete(digest) && !was.has(digest)) gained.add(digest);
+    // Nothing is kept of a secret that the state no longer holds.
+    for (const [digest, element] of was)
+      if (!is.has(digest) && !gained.has(digest)) lost.add(deepMarks(element) ? SECRET : digest);
+    const entry = { gained: [...gained].filter((digest) => is.has(digest)), lost: [...lost] };
+    return (entry.gained[0] ?? entry.lost[0]) ? [[name, entry] as const] : [];
+  });
+  return entries[0] && Object.fromEntries(entries);
+}
+
+export function outsideWhere(outside: Outside | undefined, stays: (name: string) => unknown): Outside | undefined {
+  const entries = outside && Object.entries(outside).filter(([name]) => stays(name));
+  return entries?.[0] && Object.fromEntries(entries);
+}
+
+/** What the plan undoes, and what was added where the block says nothing. The rest is as the block wants it. */
+export function unwanted(
+  prior: Prior,
+  { resource }: ResourceDeclaration,
+  config: Value,
+  after: Value,
+): Outside | undefined {
+  const [outside, { ignoreChanges }] = [outsideOf(prior), resource];
+  return outsideWhere(outside, (name) => {
+    const [attribute, part] = [prior.type.schema.attributes.get(name)!, childAt(after, name)!];
+    if (isWhollyKnown(part) && !sameValue(childAt(prior.current!.marked, name)!, part)) return true;
+    const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === name);
+    return (
+      !isIgnored && !originalOf(attribute) && isUnset(childAt(config, name)!, attribute) && outside![name]!.gained[0]
+    );
+  });
+}
