@@ -31,7 +31,11 @@ export function engine(providers: Record<string, Provider> = {}) {
     const root = rootNode(slot.workdir, 'default', readModule('.', files('.'), found));
     await loadChildren(
       root,
-      { files, follow: (directory, source) => localPath(directory, source)!, locate: async ({ source }) => source },
+      {
+        files,
+        follow: (directory, source) => localPath(directory, source)!,
+        locate: async ({ source, version }) => ({ directory: source.split('?')[0], version }),
+      },
       () => constantScope,
       found,
     );

@@ -1,11 +1,10 @@
-import { referencesInBlocks } from '../../config/bind';
 import { modulesUnder, type Variable } from '../../config/model';
 import { collecting } from '../../language/syntax/diagnostics';
 import { referencesIn } from '../../language/syntax/references';
 import { calleeOf } from '../../language/syntax/static';
 import { toJson } from '../../language/values/json';
 import { type Json, printJson } from '../../language/values/json-text';
-import { childrenOf, deepMarks, entriesOf, EPHEMERAL, unmarkDeep } from '../../language/values/value';
+import { deepMarks, EPHEMERAL, unmarkDeep } from '../../language/values/value';
 import { cached } from '../../maps';
 import { declarationOf } from '../../state/address';
 import { Digests, type LastApply, saltedDigest } from '../../state/last-apply';
@@ -15,9 +14,9 @@ import { idsBehind } from '../graph/referents';
 import { type Change, isPartial, isPending } from '../plan/plan';
 import type { Decided } from '../plan/planning';
 import { reachable } from '../schedule';
-import { textIn } from '../secrets/secrets';
 import { addReading, type FileLook, readingBy, readingOf } from './files';
-import { addPiece, MOST_PARTS, repetitionOf, type Written, writtenIn } from './pieces';
+import { addPiece, MOST_PARTS, repetitionId, repetitionOf, type Written, writtenIn } from './pieces';
+import { readability } from './readable';
 import { addVariable, shownTexts } from './variables';
 
 // Makes the record that an apply of this plan will leave.
@@ -35,41 +34,6 @@ export const defaultOf = (id: string, { default: value }: Variable): [name: stri
   `${id} default`,
   value ? printJson(toJson(unmarkDeep(value))) : '',
 ];
-
-/** All the text that stands in the open in the objects. */
-function readableText(changes: readonly Change[]): string {
-  const texts = new Set<string>();
-  const pending = changes.flatMap(({ after }) => after ?? []);
-  for (let value = pending.pop(); value; value = pending.pop()) {
-    if (value.marks) continue;
-    texts.add(value.kind === 'bool' ? String(value.value) : textIn(value));
-    if (value.kind === 'map' || value.kind === 'object') value.entries.forEach((_, key) => texts.add(key));
-    for (const child of childrenOf(value)) pending.push(child);
-  }
-  return [...texts].join('\0');
-}
-
-/** The IDs that an argument with a secret in it is made from. */
-function behindSecrets(
-  { walk: { graph } }: Decided,
-  changes: readonly Change[],
-  uses: ReadonlyMap<string, string[]>,
-): Set<string> {
-  const secret = new Map<string, Set<string>>();
-  for (const { address, after } of changes) {
-    for (const [name, part] of after && deepMarks(after) ? entriesOf(after) : [])
-      if (deepMarks(part)) cached(secret, declarationOf(address), () => new Set()).add(String(name));
-  }
-  const first = [...secret].flatMap(([id, names]) => {
-    const { body, node } = resourceAt(graph, id)!;
-    const references = [...names].flatMap((name) => [
-      ...(body.arguments.has(name) ? referencesIn(body.arguments.get(name)!) : []),
-      ...referencesInBlocks(body.blocks.get(name) ?? []),
-    ]);
-    return references.flatMap((reference) => idsBehind(reference, node));
-  });
-  return reachable(first, (id) => (resourceAt(graph, id) ? [] : (uses.get(id) ?? [])));
-}
 
 function versionsIn({ walk: { graph } }: Decided): [string, string][] {
   const modules = modulesUnder(graph.root).map(({ prefix, caller }) => [prefix.slice(0, -1), caller?.version]);
@@ -93,17 +57,18 @@ function addConfiguration({ walk, ledger, selection }: Decided, digests: Digests
     if (kind !== 'resource' || !ledger.blocks.has(id)) return [];
     const isUsed = ledger.blocks.get(id)!.some(({ change }) => change?.after);
     const needsRepetition = declaration.resource.repetition || !isUsed;
-    return [
-      ...(needsRepetition ? add(repetitionOf(id, node, declaration.resource)) : []),
-      ...(isUsed ? [id, declaration.provider.id] : []),
-    ];
+    if (needsRepetition) uses.set(repetitionId(id), add(repetitionOf(id, node, declaration.resource)));
+    return [...(needsRepetition ? [repetitionId(id)] : []), ...(isUsed ? [id, declaration.provider.id] : [])];
   });
   reachable(first, (id) => {
     const declaration = declarations.get(id);
     if (declaration?.kind === 'variable' && declaration.node.caller && !declaration.variable.ephemeral)
       digests.set(...defaultOf(id, declaration.variable));
     const isLeftOut = !declaration || (declaration.kind === 'resource' && !ledger.blocks.has(id));
-    return cached(uses, id, () => (isLeftOut ? [] : add(writtenIn(declaration))));
+    // A module's input may come from `each`.
+    const call =
+      declaration?.kind === 'variable' && declaration.node.caller ? [declaration.node.prefix.slice(0, -1)] : [];
+    return cached(uses, id, () => (isLeftOut ? [] : [...add(writtenIn(declaration)), ...call]));
   });
   return uses;
 }
@@ -144,16 +109,15 @@ export function recordFor(
   const digests = new Digests(salt, isWhole ? '' : last?.digests);
   const uses = addConfiguration(planning, digests);
   addFiles(planning, changes, digests);
-  const hidden = behindSecrets(planning, changes, uses);
-  let readable: string | undefined;
+  let isReadable: ReturnType<typeof readability> | undefined;
   const values = [...walk.variables].flatMap(([name, value]) => {
-    if (!uses.has(`var.${name}`) || deepMarks(value) & EPHEMERAL) return [];
-    const parts = addVariable(digests, `var.${name}`, value);
-    return (hidden.has(`var.${name}`) || parts.length > MOST_PARTS ? [] : parts)
-      .filter(([, part]) =>
-        shownTexts(part, walk.secrets)?.every((text) => (readable ??= readableText(changes)).includes(text)),
-      )
-      .map(([key, part]): [string, Json] => [digests.keyOf(key), toJson(part)]);
+    const id = `var.${name}`;
+    const parts = uses.has(id) && !(deepMarks(value) & EPHEMERAL) ? addVariable(digests, id, value) : [];
+    return (parts.length > MOST_PARTS ? [] : parts).flatMap(([key, part]): [string, Json][] => {
+      const texts = shownTexts(part, walk.secrets);
+      const isKept = texts && (isReadable ??= readability(walk.graph, changes, uses))(id, part, texts);
+      return isKept ? [[digests.keyOf(key), toJson(part)]] : [];
+    });
   });
   const pending = changes.filter((change) => isPending(change) && change.address.mode === 'managed');
   return {
