@@ -132,7 +132,7 @@ test('chains of 10,000 resources and locals plan, with their causes', async () =
   });
   await p.apply();
   expect((await p.ok('plan', '-var=v=2')).stdout).toContain(
-    'terraform_data.r9999 is updated; that goes back to terraform_data.r0, because its input changed (var.v)',
+    'terraform_data.r9999 is updated; that goes back to terraform_data.r0, because its input changed: var.v went from 1',
   );
 });
 

@@ -45,7 +45,7 @@ describe('the official binaries', () => {
       'data.tls_certificate.site:read',
       'tls_self_signed_cert.site:delete-create',
     ]);
-    expect(p.printed).toContain('because its validity_period_hours changed (var.hours)');
+    expect(p.printed).toContain('because its validity_period_hours changed: var.hours went from 24 to');
     await p.ok('show');
     p.write('main.tf', '');
     expect((await p.apply()).stdout).toContain('3 destroyed');

@@ -40,7 +40,7 @@ export function diagnosticFrom(diagnostic: Diagnostic, secrets: Secrets): Declar
 
 export function eventFrom(event: Event, secrets: Secrets): Declared.Event | undefined {
   if (event.kind === 'provisioner')
-    return { type: 'provisioner', address: secrets.maskKeys(event.subject), line: secrets.mask(event.line) };
+    return { type: 'provisioner', address: secrets.maskKeys(event.subject), line: event.line };
   const { subject, action } = event.activity;
   return event.kind === 'queued' ? undefined : { type: event.kind, address: secrets.maskKeys(subject), action };
 }

@@ -15,6 +15,7 @@ export type Event =
   | { readonly kind: 'failed'; readonly activity: Activity }
   /** An update whose unknown values turned out unchanged. */
   | { readonly kind: 'skipped'; readonly activity: Activity }
+  /** Its line is safe to show. */
   | { readonly kind: 'provisioner'; readonly subject: string; readonly type: string; readonly line: string };
 
 /** Runs one call between the events that tell of it. */

@@ -68,8 +68,7 @@ export function shownId({ id }: Step): string | undefined {
 /** Nothing for an event that needs no line: a failure has its diagnostic. */
 export function eventText(event: TimedEvent, look: Look): string | undefined {
   const line = (subject: string, text: string): string => `${look.paint('bold', `${subject}:`)} ${text}`;
-  if (event.kind === 'provisioner')
-    return line(`${event.subject} (${event.type})`, harmless(look.secrets.mask(event.line)));
+  if (event.kind === 'provisioner') return line(`${event.subject} (${event.type})`, harmless(event.line));
   const { kind, activity, elapsedMs } = event;
   const id = shownId(event);
   const suffix = id === undefined ? '' : ` [id=${id}]`;

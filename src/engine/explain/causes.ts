@@ -96,9 +96,10 @@ function causesOfAttribute(evidence: Inquiry, difference: Difference, name: stri
 
   const upgrade = since.version(provider.source, provider.provider?.version);
   if (upgrade) return [{ kind: 'edit', path, place, variables: [], edits: [upgrade] }];
+  const isRecorded = !since.digests.isEmpty && !type!.schema.attributes.get(name)!.writeOnly;
   const unexplained: Cause = isComputed
     ? { kind: 'provider', path }
-    : { kind: 'edit', path, place, variables: since.digests.isEmpty ? sources.variables : [] };
+    : { kind: 'edit', path, place, variables: isRecorded ? [] : sources.variables };
   return [...drift, leftOver(evidence, change) ?? unexplained];
 }
 

@@ -14,7 +14,7 @@ export async function localExec(settings: LocalExecSettings, provisioning: Provi
     ...(interpreter?.length ? interpreter : isWindowsShell ? ['cmd', '/C'] : ['/bin/sh', '-c']),
     command,
   ];
-  if (!isWithheld && !quiet) say(`Executing: ${JSON.stringify([program, ...args])}`);
+  if (!isWithheld && !quiet) say(`Executing: ${JSON.stringify([program, ...args])}`, true);
   if (cwd && !workdir.exists(cwd)) throw new Error('Its working_dir does not exist.');
 
   const output = isWithheld ? 'ignore' : 'pipe';

@@ -41,7 +41,9 @@ export async function runProvisioners(
     const { rules, isRemote, run } = PROVISIONERS.get(type)!;
     const config = known(body, rules);
     const connection = isRemote ? known(provisioner.connection!, CONNECTION_RULES) : NULL;
-    const say = (line: string): void => walk.emit({ kind: 'provisioner', subject, type, line });
+    // Text from the configuration is judged by its marks: a mask inside known text would give a secret away.
+    const say = (line: string, isConfigured = false): void =>
+      walk.emit({ kind: 'provisioner', subject, type, line: isConfigured ? line : walk.secrets.mask(line) });
     const isWithheld = deepMarks(config) !== 0;
     if (isWithheld) say('(output withheld: the configuration holds a secret)');
     try {

@@ -11,7 +11,7 @@ export interface Provisioning {
   readonly isWithheld: boolean;
   readonly workdir: Workdir;
   readonly signal: AbortSignal;
-  say(line: string): void;
+  say(line: string, isConfigured?: boolean): void;
 }
 
 export const LOCAL_EXEC = {

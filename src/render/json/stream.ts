@@ -65,7 +65,7 @@ export function eventMessage(event: TimedEvent, look: Look): Message | undefined
     const hook = {
       resource: resourceJson(addressOfSubject(event.subject), look),
       provisioner: event.type,
-      output: look.secrets.mask(event.line),
+      output: event.line,
     };
     return { type: 'provision_progress', text: eventText(event, look)!, hook };
   }
