@@ -15,17 +15,25 @@ import {
   type Value,
 } from '../language/values/value';
 import { isEmpty } from '../providers/native/equivalence';
+import type { ResourceType } from '../providers/provider';
 import { type Attribute, isArgument, isUnset, type Schema } from '../providers/schema';
 import { saltedDigest } from '../state/last-apply';
-import type { Outside } from '../state/state';
+import type { Outside, StoredObject } from '../state/state';
 import type { ResourceDeclaration } from './graph/declarations';
-import type { Prior } from './plan/observations';
 import { textIn } from './secrets/secrets';
 import { idOf } from './walk/sites';
 
 // What has changed in an object outside tsiac. The state keeps digests of it, so that a refresh does not forget it.
 
 const SECRET = '?';
+
+/** What a refresh has found. */
+interface Prior {
+  readonly stored: StoredObject;
+  readonly type: ResourceType;
+  readonly current: { readonly marked: Value } | undefined;
+  readonly recorded: Value | undefined;
+}
 
 /** A collection is taken apart, so that what an apply adds to it later hides nothing. An entry is a map of one. */
 function elementsOf(value: Value): readonly Value[] {

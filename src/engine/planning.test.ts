@@ -200,7 +200,7 @@ describe('causes', () => {
     });
     await run.apply(text(1));
     expect(await causesOf(text(2), 'module.m.fake_thing.inner')).toMatchObject([
-      { kind: 'edit', variables: ['var.size'] },
+      { kind: 'edit', edits: [{ name: 'var.size' }] },
     ]);
     expect(await causesOf(text(2), 'fake_thing.user')).toMatchObject([
       { address: 'module.m.fake_thing.inner', attribute: 'revision' },

@@ -23,5 +23,11 @@ export function standingsOf(
     for (const implied of new Set(carriers.map(nearest))) for (const id of implied) all.delete(id);
     return [...all].sort();
   }
-  return (id) => ({ dependencies: cached(lists, nearest(id), toRecord), createFirst: createFirst.has(id) });
+  return (id) => ({
+    // Only a write asks. For each block of a chain that is being deleted, it would take quadratic time.
+    get dependencies() {
+      return cached(lists, nearest(id), toRecord);
+    },
+    createFirst: createFirst.has(id),
+  });
 }

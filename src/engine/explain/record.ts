@@ -86,18 +86,18 @@ function addFiles({ walk: { graph, moment } }: Decided, changes: readonly Change
   for (const reading of readings.values()) if (reading) addReading(digests, reading, workdir);
 }
 
-/** `seed` gives the first record its salt, so that the same inputs give the same plan. */
+/** `gone` are the addresses that the refresh found deleted. */
 export function recordFor(
   planning: Decided,
   changes: readonly Change[],
   gone: readonly string[],
-  seed: string,
 ): LastApply | undefined {
   const { options, before, walk, ledger } = planning;
   const { last } = before;
   if (options.within || (options.mode === 'destroy' && isPartial(options))) return last;
   if (options.mode === 'destroy') return undefined;
-  const salt = last?.salt ?? saltedDigest('', seed);
+  // The same inputs must give the same plan, so the first salt is not drawn by chance.
+  const salt = last?.salt ?? saltedDigest('', walk.graph.root.module.files.map(({ text }) => text).join());
   const isWhole = !isPartial(options) && !options.only && ledger.waits.size === 0 && options.mode === 'normal';
   const keysOf = (addresses: readonly string[], earlier: readonly string[] = []): string[] | undefined => {
     const keys = new Set([...(isWhole ? [] : earlier), ...addresses.map((address) => saltedDigest(salt, address))]);

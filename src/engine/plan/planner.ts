@@ -167,7 +167,7 @@ export async function makePlan(
       const gone = drifted.flatMap(({ current, stored: object }) => (current ? [] : objectKey(object)));
       return (start ??= {
         ...startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom),
-        last: recordFor(planning, changes, gone, `${basis.identity.lineage} ${time}`),
+        last: recordFor(planning, changes, gone),
       });
     },
     changes,
