@@ -1,6 +1,6 @@
 import { marked } from 'marked';
 import { GATE } from './support/blocks';
-import { fixture, project } from './support/project';
+import { fixture, oneLine, project } from './support/project';
 import { onTerminal } from './support/terminal';
 
 /** What is left on the screen once the board's erasures have been carried out. */
@@ -73,6 +73,44 @@ test('long values are shown by line or by structure, and a change of spacing alo
   expect(plan).toContain('# (2 unchanged lines hidden)\n 3\n - old\n + new\n 5\n');
   expect(plan).toContain('~ edited = "old" -> "new"\n # (1 unchanged attribute hidden)');
   expect(plan).toContain('"[1,2]" -> "[1, 2]"');
+});
+
+describe('a rename', () => {
+  const keyed = (header: string) => `variable "key" {\n default = "hunter2-key"\n sensitive = true\n}
+    resource "terraform_data" ${header}\n input = "x"\n}`;
+
+  test('is offered in each view, and written to a file that is new', async () => {
+    const p = project({ 'main.tf': keyed('"a" {') });
+    await p.apply();
+    expect((await p.ok('plan', '-generate-moved-out=moved.tf')).stderr).toContain('moved.tf is not written');
+    p.edit('main.tf', '"a"', '"b"');
+    const [block, move] = [
+      'moved { from = terraform_data.a to = terraform_data.b }',
+      { from: 'terraform_data.a', to: 'terraform_data.b' },
+    ];
+    for (const flag of ['-format=text', '-concise', '-format=markdown'])
+      expect(oneLine((await p.ok('plan', flag)).stdout)).toContain(block);
+    expect((await p.ok('plan', '-json')).stdout).toContain(`"move":${JSON.stringify(move)}`);
+    expect((await p.plan()).tsiac.offered_moves).toEqual([move]);
+    expect(await p.refuses('plan', '-generate-moved-out=main.tf')).toContain('main.tf is never overwritten');
+    expect(await p.refuses('plan', '-generate-moved-out=moved.tf', '-out=saved')).toContain('cannot be used with -out');
+    await p.ok('plan', '-generate-moved-out=moved.tf');
+    expect(oneLine(p.read('moved.tf')).trim()).toBe(block);
+    expect(await p.changes()).toEqual([]);
+  });
+
+  test('is offered only where the block needs no secret key', async () => {
+    const each = 'for_each = toset([terraform_data.key.output])';
+    const source = 'resource "terraform_data" "key" { input = var.key }\n';
+    const p = project({ 'main.tf': source + keyed(`"a" {\n ${each}`) });
+    await p.apply();
+    p.edit('main.tf', '"a"', '"b"');
+    expect((await p.plan()).tsiac.offered_moves).toEqual([{ from: 'terraform_data.a', to: 'terraform_data.b' }]);
+    p.edit('main.tf', each, '');
+    await p.ok('plan', '-generate-moved-out=moved.tf');
+    expect(p.exists('moved.tf')).toBe(false);
+    expect(p.printed).not.toContain('hunter2');
+  });
 });
 
 describe('the Markdown comment', () => {

@@ -68,6 +68,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: [
       flag('-out=FILE', 'Save the plan, for apply.'),
       flag('-generate-config-out=FILE', 'Write resource blocks for the import blocks that lack one, to a new file.'),
+      flag('-generate-moved-out=FILE', 'Write the moved blocks that the plan offers, to a new file.'),
       STREAM,
       CONCISE,
       PLAN_FORMAT,

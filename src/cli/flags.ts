@@ -33,6 +33,7 @@ export interface Flags extends RootOptions, PlanRequest, InitOptions {
   readonly concise?: boolean;
   readonly plan?: string;
   readonly generateConfigOut?: string;
+  readonly generateMovedOut?: string;
   readonly dryRun?: boolean;
   readonly allowMissing?: boolean;
   readonly orCreate?: boolean;

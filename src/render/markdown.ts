@@ -8,6 +8,8 @@ import { explainer } from './causes';
 import { renderDiagnostics } from './diagnostics';
 import { driftSummary, findingText } from './drift';
 import { counted, type Look, shortened } from './look';
+import { counted, type Look } from './look';
+import { RENAME_ADVICE, shownMoves } from './offered-moves';
 import { gravestFirst, notesOn, riskLines, summaryLine, verbOf } from './plan-summary';
 import { NOTHING_TO_DO, renderChangedObject, renderDrift, renderOutputChanges } from './plan-text';
 import { rootCauseLines } from './root-causes';
@@ -87,6 +89,12 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
   return [
     `### ${summaryLine(plan)}\n\n`,
     fitting(rootCauseLines(plan, page.explain), 'cause', 0.2, (line) => listItem('cause', line, [])),
+    fitting(
+      plan.offeredMoves[0] ? [shownMoves(plan)] : [],
+      'section',
+      0.3,
+      (blocks) => `\n**This looks like a rename.** ${RENAME_ADVICE}:\n\n${codeBlock(blocks, 'hcl')}\n`,
+    ),
     fitting(changes, 'change', 0.7, (change) =>
       listItem(verbOf(change), objectKey(change), notesOn(change, page.explain)),
     ),

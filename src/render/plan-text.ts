@@ -8,6 +8,7 @@ import { renderBody } from './block-diff';
 import { addressIn, explainer, type Explainer } from './causes';
 import { diffValue, renderRows, type Layout } from './diff';
 import type { Look, Tone } from './look';
+import { renderOfferedMoves } from './offered-moves';
 import { notesOn, renderTable } from './plan-summary';
 import { rootCauseLines } from './root-causes';
 
@@ -140,6 +141,7 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
       drifted[0] ? `\nChanged outside tsiac:\n${drifted.join('')}` : '',
       names[0] ? `\nOutputs that change: ${names.join(', ')}\n` : '',
       renderWaiting(plan, look),
+      renderOfferedMoves(plan, look),
       renderTable(plan, look, page.explain),
     ].join('');
   }
@@ -155,6 +157,7 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
     listed.length > 0 ? actions : '',
     renderWaiting(plan, look),
     renderOutputChanges(plan, look),
+    renderOfferedMoves(plan, look),
     renderTable(plan, look),
   ].join('');
 }

@@ -1,21 +1,14 @@
 // plan -generate-config-out: writes resource blocks for the import blocks that lack one.
-import { lstatSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { isConfigurationFile } from '../config/module';
 import { describeImports, type GeneratedResource, resourceBlock, undeclaredImports } from '../engine/import-undeclared';
 import { Secrets } from '../engine/secrets/secrets';
-import { fail, hasErrors, sourceFile, warning } from '../language/syntax/diagnostics';
-import { onDisk } from '../language/syntax/source';
-import { check, type RootContext } from './context';
+import { hasErrors, sourceFile, warning } from '../language/syntax/diagnostics';
+import { check } from './context';
+import { generatedFile } from './generated-file';
 import { loadEnvironment, loadProject, resolveVariables } from './project';
 import { type Root, rootWith } from './root';
 import { withLockedState } from './state';
-
-function checkRequest({ workdir }: RootContext, path: string): void {
-  if (!path || path.endsWith('.json')) fail('Invalid -generate-config-out', 'Name a new .tf file.');
-  if (lstatSync(workdir.path(path), { throwIfNoEntry: false }))
-    fail('The file exists already', `${path} is never overwritten. Give -generate-config-out a new name.`);
-}
 
 /** Gives the root for the plan that follows, which takes in the new file wherever it is. */
 export async function generateConfig(
@@ -24,7 +17,7 @@ export async function generateConfig(
   render: (resources: readonly GeneratedResource[], secrets: Secrets) => string,
 ): Promise<Root> {
   const { user, options, workdir, secrets } = context;
-  checkRequest(context, path);
+  const write = generatedFile(workdir, '-generate-config-out', path);
   const wanted = undeclaredImports(loadProject(context).root.module);
   if (wanted.length === 0) {
     user.note(`No import block lacks a resource block, so ${path} is not written.\n`);
@@ -45,7 +38,7 @@ export async function generateConfig(
     describeImports(environment, store, variables, wanted),
   );
   const text = render(resources, secrets);
-  onDisk(workdir, path, 'written', (file) => writeFileSync(file, text, { flag: 'wx' }));
+  write(text);
   user.note(`Wrote ${resources.length} resource block${resources[1] ? 's' : ''} to ${path}.\n`);
 
   const name = relative(workdir.folder, workdir.path(path));

@@ -1,9 +1,28 @@
-import { hasChanges } from '../../engine/plan/plan';
+import { hasChanges, type Plan } from '../../engine/plan/plan';
+import { counted } from '../../render/look';
+import { movedBlocks } from '../../render/offered-moves';
+import { generatedFile } from '../../roots/generated-file';
 import { planOptionsOf, refuseTogether } from '../../roots/plan-options';
-import type { Run } from '../command';
+import type { Invocation, Run } from '../command';
 
-export const run: Run = async ({ root, terminal, flags }) => {
+/** Checks the request at once, and gives what writes the blocks of the plan. */
+function movesWriter({ root, terminal, flags }: Invocation, path: string): (plan: Plan) => void {
+  // A plan that is saved in the same run would still destroy what the blocks keep.
+  if (flags.out !== undefined || flags.destroy || flags.refreshOnly)
+    refuseTogether('-generate-moved-out', '-out, -destroy or -refresh-only');
+  const write = generatedFile(root.workdir, '-generate-moved-out', path);
+  return ({ offeredMoves: moves }) => {
+    if (!moves[0]) return terminal.note(`\nThe plan offers no moved block, so ${path} is not written.\n`);
+    write(movedBlocks(moves));
+    terminal.note(`\nWrote ${counted(moves.length, 'moved block')} to ${path}. Check the file, and plan again.\n`);
+  };
+}
+
+export const run: Run = async (invocation) => {
+  const { terminal, flags } = invocation;
+  let { root } = invocation;
   const options = planOptionsOf(flags);
+  const writeMoves = flags.generateMovedOut === undefined ? undefined : movesWriter(invocation, flags.generateMovedOut);
   if (flags.generateConfigOut !== undefined) {
     if (options.mode !== 'normal') refuseTogether('-generate-config-out', '-destroy or -refresh-only');
     const { generateConfig } = await import('../../roots/generate-config');
@@ -11,6 +30,7 @@ export const run: Run = async ({ root, terminal, flags }) => {
     root = await generateConfig(root, flags.generateConfigOut, renderGeneratedConfig);
   }
   const { plan, toSave } = await root.plan(options, terminal.view.plan);
+  writeMoves?.(plan);
   if (flags.out !== undefined) {
     await (await import('../../roots/saved-plan')).writePlanFile(root, flags.out, await toSave());
     const word = /^[\w./][\w./-]*$/.test(flags.out)

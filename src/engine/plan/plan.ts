@@ -137,6 +137,9 @@ export interface Wait {
 /** By the ID of a provider configuration, a name that all share which reach the same objects. */
 export type Realms = Readonly<Record<string, string>>;
 
+/** A `moved` block for the root module, which would spare a delete and a create. It holds no secret key. */
+export type OfferedMove = Readonly<Record<'from' | 'to', string>>;
+
 export type PlanMode = 'normal' | 'destroy' | 'refresh-only';
 
 export interface Plan {
@@ -153,6 +156,7 @@ export interface Plan {
   readonly outputs: readonly OutputChange[];
   readonly drift: readonly Drift[];
   readonly waiting: readonly Wait[];
+  readonly offeredMoves: readonly OfferedMove[];
   /** The IDs that an apply must not evaluate: what waits, and what was not targeted. */
   readonly skipped: readonly string[];
   /** The IDs that are planned again, once the values that their conditional replacements hang on are known. */

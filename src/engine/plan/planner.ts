@@ -24,6 +24,7 @@ import { Ledger } from './ledger';
 import { checkStatements, checkVacated } from './move-statements';
 import { applyMoves, undoUnplannedMoves } from './moves';
 import { Observations, type Prior } from './observations';
+import { offerMoves } from './offered-moves';
 import { planOutputs } from './outputs';
 import { type Change, type Drift, isPartial, isPending, type Plan, type PlanOptions } from './plan';
 import type { Decided, Planning } from './planning';
@@ -176,6 +177,7 @@ export async function makePlan(
     waiting: [...new Set([...ids, ...stored.keys()])].flatMap((id) =>
       ledger.waits.get(id)?.id === id ? ledger.waits.get(id)! : [],
     ),
+    offeredMoves: hasWork && !options.only ? offerMoves(planning, realms, changes) : [],
     skipped: ids.filter((id) => ledger.waits.has(id) || !selection.walked.has(id)),
     populated: [...new Set(populated)].sort(),
     createFirst: [...createFirst],

@@ -147,6 +147,7 @@ export function planJson(plan: Plan, typeOf: TypeLookup, priorState: Document, c
     complete: plan.waiting.length === 0 && !plan.isPartial,
     errored: false,
     tsiac: {
+      offered_moves: plan.offeredMoves,
       waiting: plan.waiting.map((wait) => ({
         address: wait.id,
         because: wait.because,

@@ -137,6 +137,11 @@ export function planMessages(plan: Plan, look: Look): Message[] {
     ...drift,
     ...changes,
     ...waits,
+    ...plan.offeredMoves.map((move) => ({
+      type: 'offered_move',
+      text: `${move.from} looks renamed to ${move.to}. A moved block would keep it`,
+      move,
+    })),
     ...riskLines(plan).map((text) => ({ type: 'log', text })),
     {
       type: 'change_summary',
