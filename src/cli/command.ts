@@ -3,6 +3,7 @@ import type { Flag, Flags } from './flags';
 import { Terminal } from './terminal';
 
 export interface Invocation {
+  readonly spec: CommandSpec;
   readonly terminal: Terminal;
   readonly flags: Flags;
   readonly operands: readonly string[];
@@ -13,7 +14,7 @@ export interface Invocation {
 export type Run = (invocation: Invocation) => Promise<number | void>;
 
 /** What a command line asks for. */
-export type Choice = Pick<Invocation, 'flags' | 'operands'> & { readonly spec: CommandSpec };
+export type Choice = Pick<Invocation, 'spec' | 'flags' | 'operands'>;
 
 export interface CommandSpec {
   /** Such as `state show`. */

@@ -22,7 +22,7 @@ export async function runCommand({ spec, flags, operands }: Choice, workdir: Wor
   try {
     if (spec.flags.includes(STREAM)) terminal.view = await chooseView(terminal.streams, flags);
     const root = openRoot(workdir, flags, terminal, terminal.look.secrets);
-    code = (await run({ terminal, flags, operands, root }).finally(root.close)) ?? 0;
+    code = (await run({ spec, terminal, flags, operands, root }).finally(root.close)) ?? 0;
   } catch (thrown) {
     tellFailure(thrown);
   }

@@ -8,7 +8,6 @@ import { explainer } from './causes';
 import { renderDiagnostics } from './diagnostics';
 import { driftSummary, findingText } from './drift';
 import { counted, type Look, shortened } from './look';
-import { counted, type Look } from './look';
 import { RENAME_ADVICE, shownMoves } from './offered-moves';
 import { gravestFirst, notesOn, riskLines, summaryLine, verbOf } from './plan-summary';
 import { NOTHING_TO_DO, renderChangedObject, renderDrift, renderOutputChanges } from './plan-text';

@@ -1,5 +1,6 @@
 import { applyPlan } from '../engine/apply/applier';
 import type { Tally } from '../engine/apply/applying';
+import { Outcomes } from '../engine/apply/outcomes';
 import type { Graph } from '../engine/graph/declarations';
 import { type Change, isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
 import type { SavedPlan } from '../engine/plan/plan-file';
@@ -20,6 +21,8 @@ export interface ApplyRequest {
   /** Plans again afterwards. */
   readonly verify?: boolean | undefined;
   readonly show: ShowPlan;
+  /** Is kept up to date, for telling how far an apply came that throws. */
+  readonly outcomes?: Outcomes;
   /** Throws if the plan is not to be applied. */
   approve?(plan: Plan): Promise<void>;
   applying?(plan: Plan, graph: Graph): void;
@@ -40,7 +43,13 @@ type Applying = Prepared & { readonly store: StateStore; readonly request: Apply
 
 async function carryOut({ project, environment, store, request }: Applying, plan: Plan): Promise<Applied> {
   request.applying?.(plan, environment.graph);
-  const { tally, diagnostics } = await applyPlan(environment, plan, store, request.saved !== undefined);
+  const { tally, diagnostics } = await applyPlan(
+    environment,
+    plan,
+    store,
+    request.saved !== undefined,
+    request.outcomes,
+  );
   check(project.context.user, diagnostics);
   return { plan, tally, outputs: outputsOf(store.contents) };
 }

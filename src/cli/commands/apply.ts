@@ -1,5 +1,7 @@
+import { Outcomes } from '../../engine/apply/outcomes';
+import { diagnose, INTERRUPTED } from '../../engine/failures';
 import { hasChanges, type Plan } from '../../engine/plan/plan';
-import { fail } from '../../language/syntax/diagnostics';
+import { fail, hasErrors } from '../../language/syntax/diagnostics';
 import { renderUnconverged } from '../../render/unconverged';
 import { planOptionsOf } from '../../roots/plan-options';
 import { openPlanFile } from '../../roots/saved-plan';
@@ -21,19 +23,43 @@ async function approve({ terminal, flags }: Invocation, plan: Plan): Promise<voi
     fail('Apply cancelled', 'The answer was not "yes", so these changes were not made.');
 }
 
+/** The summary comes after the errors, which are told only once. */
+async function tellStopped(invocation: Invocation, thrown: unknown, plan: Plan, outcomes: Outcomes): Promise<void> {
+  const { terminal, spec } = invocation;
+  const diagnostics = diagnose(thrown, {}, `tsiac ${spec.name} failed`);
+  terminal.tell(diagnostics);
+  const { command, caveat } = (await import('../next-command')).nextCommand(invocation, plan, outcomes);
+  const isFaulty = hasErrors(diagnostics.filter(({ summary }) => summary !== INTERRUPTED.summary));
+  const advice = `${isFaulty ? 'See to the errors above. Then' : 'To go on,'} run this${caveat}:`;
+  terminal.view.stopped({ outcomes, isInterrupted: terminal.signal.aborted, advice, command });
+}
+
 export const run: Run = async (invocation) => {
   const { root, terminal, flags, operands } = invocation;
   const [options, { view }, [path]] = [planOptionsOf(flags), terminal, operands];
   const fixed = path !== undefined && FIXED_BY_THE_PLAN.find((field) => field in flags);
   if (fixed) fail('A saved plan cannot be changed', `Give -${fixed.replace('Only', '-only')} to the plan command.`);
-  const { next } = await root.apply({
+  const outcomes = new Outcomes();
+  let unfinished: Plan | undefined;
+  const applying = root.apply({
     options,
     saved: path === undefined ? undefined : await openPlanFile(root, path),
     verify: flags.verify,
     show: view.plan,
+    outcomes,
     approve: (plan) => approve(invocation, plan),
-    applying: (plan, graph) => view.applying?.(plan, graph),
-    applied: ({ plan, tally, outputs }) => view.applied(plan, tally, outputs),
+    applying(plan, graph) {
+      unfinished = plan;
+      view.applying?.(plan, graph);
+    },
+    applied({ plan, tally, outputs }) {
+      unfinished = undefined;
+      view.applied(plan, tally, outputs);
+    },
+  });
+  const { next } = await applying.catch(async (thrown: unknown) => {
+    if (unfinished && outcomes.hasBegun) await tellStopped(invocation, thrown, unfinished, outcomes);
+    throw thrown;
   });
   if (next)
     terminal.say(hasChanges(next) ? renderUnconverged(next, terminal.look) : '\nVerified: the next plan is empty.\n');

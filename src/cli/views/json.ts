@@ -9,6 +9,7 @@ import {
 } from '../../render/json/stream';
 import { plain } from '../../render/look';
 import { timed } from '../../render/progress';
+import { stoppedMessage } from '../../render/stopped';
 import type { Streams, View } from './view';
 
 /** Terraform's machine-readable UI: one JSON object to a line. */
@@ -34,6 +35,7 @@ export function jsonView(streams: Streams): View {
       if (message) send(message);
     }),
     plan: (plan) => planMessages(plan, look).forEach(send),
+    stopped: (stopped) => send(stoppedMessage(stopped, look)),
     applied: (plan, tally, outputs) => appliedMessages(plan, tally, outputs).forEach(send),
   };
 }

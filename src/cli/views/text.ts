@@ -2,6 +2,7 @@ import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { renderCompactWarnings, renderDiagnostics } from '../../render/diagnostics';
 import { renderPlan } from '../../render/plan-text';
 import { eventText, isReading, tallyLine, timed } from '../../render/progress';
+import { renderStopped } from '../../render/stopped';
 import { renderOutputs } from '../../render/value-text';
 import type { Flags } from '../flags';
 import type { Streams, View } from './view';
@@ -22,6 +23,7 @@ export function textView({ look, out, err }: Streams, { concise = false, compact
       if (line && !(concise && isChatter)) out(`${line}\n`);
     }),
     plan: (plan, typeOf) => out(renderPlan(plan, typeOf, look, concise)),
+    stopped: (stopped) => err(renderStopped(stopped, look)),
     applied(plan, tally, outputs) {
       out(`\n${look.paint('green', tallyLine(plan.mode, tally))}\n`);
       if (outputs.size > 0) out(`\n${look.paint('green', 'Outputs:')}\n\n${renderOutputs(outputs)}`);

@@ -6,6 +6,7 @@ import type { Plan } from '../../engine/plan/plan';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import type { Value } from '../../language/values/value';
 import type { Look } from '../../render/look';
+import type { Stopped } from '../../render/stopped';
 
 /** Standard output and standard error. Secrets in instance keys are masked on the way. */
 export interface Streams {
@@ -24,4 +25,5 @@ export interface View {
   plan(plan: Plan, typeOf: TypeLookup): void;
   applying?(plan: Plan, graph: Graph): void;
   applied(plan: Plan, tally: Tally, outputs: ReadonlyMap<string, Value>): void;
+  stopped(stopped: Stopped): void;
 }

@@ -7,6 +7,7 @@ import { type Change, isPending, type Plan } from '../plan/plan';
 import type { Environment } from '../walk/walk';
 import type { ApplyRun, Tally } from './applying';
 import { planAgain } from './follow-up';
+import { Outcomes } from './outcomes';
 import { refuseChangedFiles } from './planned-files';
 import { applyRound } from './round';
 import { settleAfter } from './settle';
@@ -54,12 +55,14 @@ export async function applyPlan(
   shown: Plan,
   store: StateStore,
   isSaved: boolean,
+  outcomes = new Outcomes(),
 ): Promise<{ tally: Tally; diagnostics: Diagnostic[] }> {
   if (isSaved) await refuseChangedFiles(environment, shown);
   const imported = shown.changes.filter(({ importId }) => importId !== undefined).length;
   const tally = { added: 0, changed: 0, destroyed: 0, forgotten: 0, skipped: 0, imported };
-  const run: ApplyRun = { environment, store, shown, tally, diagnostics: [], done: [] };
+  const run: ApplyRun = { environment, store, shown, tally, outcomes, diagnostics: [], done: [] };
   for (let plan: Plan | undefined = shown; plan;) {
+    outcomes.expect(plan, shown);
     const later = new Set(plan.undecided);
     const isLater = ({ address }: Change): boolean => later.has(declarationOf(address));
     const changes = plan.changes.filter((each) => !isLater(each));

@@ -5,6 +5,7 @@ import type { Change, Plan } from '../plan/plan';
 import type { Standings } from '../standings';
 import type { Environment, Walk } from '../walk/walk';
 import type { RemoteNames } from '../remote-names';
+import { Outcomes } from './outcomes';
 
 export interface Tally {
   added: number;
@@ -22,6 +23,7 @@ export interface ApplyRun {
   readonly store: StateStore;
   readonly shown: Plan;
   readonly tally: Tally;
+  readonly outcomes: Outcomes;
   readonly diagnostics: Diagnostic[];
   /** The changes of the rounds so far. */
   readonly done: Change[];
@@ -39,4 +41,5 @@ export interface Applying {
   /** The key under which each replaced object was put aside, by address. */
   readonly deposed: Map<string, string>;
   readonly tally: Tally;
+  readonly outcomes: Outcomes;
 }

@@ -28,7 +28,7 @@ function concluded({ shown }: ApplyRun, { plan, store, results }: Applying): Las
 
 /** Carries out the plan's changes. Whatever fails, all that was done is in the state, or the diagnostics say where it is. */
 export async function applyRound(whole: ApplyRun, plan: Plan, isSaved = false): Promise<Walk> {
-  const { environment, store, tally } = whole;
+  const { environment, store, tally, outcomes } = whole;
   const walk = startWalk(
     environment,
     { phase: 'apply', planTime: plan.time },
@@ -42,6 +42,7 @@ export async function applyRound(whole: ApplyRun, plan: Plan, isSaved = false): 
     plan,
     store,
     tally,
+    outcomes,
     standings: standingsOf(walk.graph, new Set(plan.populated), new Set(plan.createFirst)),
     names: new RemoteNames(),
     results: new Map(),

@@ -152,7 +152,10 @@ export async function settleAfter(run: ApplyRun, walk: Walk): Promise<void> {
       (change) =>
         isPending(change) && (!risked.has(change.address.text) || (change.before && change.action !== 'update')),
     );
-    if (!refused[0]) return void diagnostics.push(...(await applyRound(run, plan)).diagnostics);
+    if (!refused[0]) {
+      run.outcomes.expect(plan, shown);
+      return void diagnostics.push(...(await applyRound(run, plan)).diagnostics);
+    }
     for (const change of refused) {
       const { address } = change;
       addresses.delete(address.text);

@@ -175,7 +175,7 @@ function deleteBeforeCreating(
 
 /** `readsAgain` repeats the reads that leave files behind, which a saved plan cannot count on finding. */
 export async function tasksFor(applying: Applying, readsAgain: boolean): Promise<Task[]> {
-  const { walk, plan, standings } = applying;
+  const { walk, plan, standings, outcomes } = applying;
   const { graph } = walk;
   const tasks: Task[] = [];
   const newTask = (run?: Task['run'], needs: Task[] = []): Task =>
@@ -239,7 +239,9 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
     if (isWritten)
       writes.set(
         change,
-        addTo(block.writes, () => runWrite(applying, change, sites.get(address.text))),
+        addTo(block.writes, () =>
+          outcomes.track(change, 'create', runWrite(applying, change, sites.get(address.text))),
+        ),
       );
     if ((action !== 'replace' && change.after) || heldBack.has(id)) continue;
     const subject = { address: objectKey(change), body: resourceAt(graph, id)?.body };
@@ -251,7 +253,11 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
         ? cached(blocks, leftOverOf(id), () => ({ ...block, createFirst: true, deletes: newPhase() }))
         : block;
     const deletion = addTo(clearsTheWay ? block.writes : owner.deletes, () =>
-      attempt(walk, subject, `Cannot delete ${subject.address}`, () => deleteObject(applying, change)),
+      outcomes.track(
+        change,
+        'delete',
+        attempt(walk, subject, `Cannot delete ${subject.address}`, () => deleteObject(applying, change)),
+      ),
     );
     deletes.set(change, deletion);
     if (evaluated.has(provider)) deletion.needs.push(evaluated.get(provider)!);
