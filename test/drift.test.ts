@@ -9,8 +9,10 @@ test('drift reports what no block covers, through later applies, until it is acc
   await p.apply();
   await p.ok('drift');
   const RoleName = p.state().resources.find(({ type }: any) => type === 'aws_iam_role').instances[0].attributes.name;
-  const PolicyArn = 'arn:aws:iam::aws:policy/AdministratorAccess';
-  await new IAM(aws.clientSettings).attachRolePolicy({ RoleName, PolicyArn });
+  const iam = new IAM(aws.clientSettings);
+  const PolicyDocument = '{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"*","Resource":"*"}]}';
+  const PolicyArn = (await iam.createPolicy({ PolicyName: 'Administrator', PolicyDocument })).Policy!.Arn!;
+  await iam.attachRolePolicy({ RoleName, PolicyArn });
 
   const stored = p.read('terraform.tfstate');
   expect((await p.expectExit(2, 'drift', '-format=markdown')).stdout).toMatch(/^### Drift: 1 object[^]*Administrator/);

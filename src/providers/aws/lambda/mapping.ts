@@ -135,6 +135,8 @@ export const eventSourceMapping = awsResource({
     );
     if (!first) return 'absent';
     // A mapping tells only when it last changed, so its function, its source and that time must all agree.
-    return !second && createdSince(first.LastModified, intent) ? { id: first.UUID } : undefined;
+    return !second && createdSince(first.LastModified, intent)
+      ? { id: first.UUID, function_arn: first.FunctionArn }
+      : undefined;
   },
 });
