@@ -75,6 +75,29 @@ test('long values are shown by line or by structure, and a change of spacing alo
   expect(plan).toContain('"[1,2]" -> "[1, 2]"');
 });
 
+test('an update that many share is shown once, with each address, and nothing that destroys is folded', async () => {
+  const text = (team: string, gone: number) => `
+    resource "terraform_data" "a" {\n count = 3\n input = { own = count.index, team = "${team}" }\n}
+    resource "terraform_data" "b" { input = { own = "b", more = 1, team = "${team}" } }
+    resource "terraform_data" "other" { input = { own = "${team}", team = "${team}" } }
+    resource "terraform_data" "replaced" {\n count = 3\n triggers_replace = "${team}"\n}
+    resource "terraform_data" "gone" { count = ${gone} }`;
+  const p = project({ 'main.tf': text('old', 3) });
+  await p.apply();
+  p.write('main.tf', text('new', 0));
+  await p.ok('plan', '-out=saved');
+  for (const format of ['-format=text', '-format=markdown']) {
+    const { stdout } = await p.ok('show', format, 'saved');
+    const count = (pattern: RegExp, text = stdout) => text.match(pattern)?.length;
+    const inputs = / input += \{/g;
+    expect(stdout).toMatch(/These 4 objects share one change|one change to 4 objects/);
+    for (const name of ['a[0]', 'a[1]', 'a[2]', 'b']) expect(stdout).toContain(`terraform_data.${name}`);
+    expect([inputs, /"replaced" \{/g, /"gone" \{/g].map((each) => count(each))).toEqual([2, 3, 3]);
+    expect(count(inputs, (await p.ok('show', format, '-full', 'saved')).stdout)).toBe(5);
+  }
+  expect(await p.refuses('plan', '-full', '-concise')).toContain('-full cannot be used with');
+});
+
 describe('a rename', () => {
   const keyed = (header: string) => `variable "key" {\n default = "hunter2-key"\n sensitive = true\n}
     resource "terraform_data" ${header}\n input = "x"\n}`;
@@ -133,6 +156,34 @@ describe('the Markdown comment', () => {
     expect(stdout).toMatch(
       /^### Plan: 2000 to add[^]*more changes left out[^]*<details>[^]*more diffs left out for length._\n$/,
     );
+  });
+
+  const check = (name: string, message: string) =>
+    `check "${name}" {\n assert {\n condition = plantimestamp() == ""\n error_message = ${message}\n}\n}\n`;
+
+  test('holds the warnings and failed checks, also with no changes and from a saved plan', async () => {
+    const p = project({
+      'main.tf': `variable "key" {\n default = "hunter2"\n sensitive = true\n}\n${check('a', '"About to `expire`."')}${check('b', 'var.key')}`,
+      'terraform.tfvars': 'unheard = 1',
+    });
+    const { stdout } = await p.ok('plan', '-format=markdown', '-out=saved');
+    expect(stdout).toMatch(/^### No changes[^]*\*\*warning\*\* .*main\.tf:7.*\n {2}- `` About to `expire`\. ``/);
+    expect(stdout).toMatch(/no variable "unheard"/);
+    expect(stdout).toMatch(/holds a secret/);
+    const shown = (await p.ok('show', '-format=markdown', 'saved')).stdout;
+    expect(shown.split('\n').sort()).toEqual(stdout.split('\n').sort());
+    expect(p.printed).not.toContain('hunter2');
+  });
+
+  test('keeps room for the changes, and for a failed check, beside many warnings', async () => {
+    const p = project({
+      'main.tf': `resource "terraform_data" "a" { count = 2000 }\n${check('a', '"About to expire."')}`,
+      'terraform.tfvars': Array.from({ length: 1000 }, (_, index) => `unheard_${index} = 1\n`).join(''),
+    });
+    await p.ok('plan', '-out=saved');
+    const { stdout } = await p.ok('show', '-format=markdown', 'saved');
+    expect(Buffer.byteLength(stdout)).toBeLessThan(65_000);
+    expect(stdout).toMatch(/About to expire[^]*more warnings left out[^]*\*\*create\*\*/);
   });
 
   test('holds the errors of a plan that failed', async () => {

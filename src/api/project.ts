@@ -88,7 +88,7 @@ export async function openProject(given: Declared.ProjectOptions, env: Env): Pro
           planOptionsOf(options),
           (plan, typeOf) => (shown = planFrom(plan, typeOf, root.secrets)),
         );
-        savedPlans.set(shown, await toSave());
+        savedPlans.set(shown, await toSave([]));
         return shown;
       }),
     apply: (plan, { signal } = {}) =>

@@ -58,7 +58,7 @@ export function planFrom(plan: Plan, typeOf: TypeLookup, secrets: Secrets): Decl
     })),
     waiting: plan.waiting.map(({ id }) => id),
     get text() {
-      return secrets.maskKeys(renderPlan(plan, typeOf, { paint: plain, secrets }, false));
+      return secrets.maskKeys(renderPlan(plan, typeOf, { paint: plain, secrets }, 'usual'));
     },
   };
 }

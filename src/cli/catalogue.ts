@@ -2,6 +2,7 @@
 import type { CommandSpec } from './command';
 import {
   CONCISE,
+  FULL,
   flag,
   INPUT,
   PLAN_FORMAT,
@@ -71,6 +72,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       flag('-generate-moved-out=FILE', 'Write the moved blocks that the plan offers, to a new file.'),
       STREAM,
       CONCISE,
+      FULL,
       PLAN_FORMAT,
       flag('-detailed-exitcode', 'Exit with 0 if there is nothing to do, 2 if there is, and 1 on an error.'),
       ...PLANNING,
@@ -86,6 +88,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       AUTO_APPROVE,
       STREAM,
       CONCISE,
+      FULL,
       flag('-verify', 'Plan again afterwards, and exit with 2 if anything would still change.'),
       ...PLANNING,
     ],
@@ -95,7 +98,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'destroy',
     summary: 'Destroy all that the state holds',
     example: 'destroy -target=aws_lambda_function.mailer',
-    flags: [AUTO_APPROVE, STREAM, CONCISE, ...RUNNING, ...SELECTING],
+    flags: [AUTO_APPROVE, STREAM, CONCISE, FULL, ...RUNNING, ...SELECTING],
     load: () => import('./commands/destroy'),
   },
   {
@@ -118,7 +121,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     operands: '[FILE]',
     summary: 'Show the state, a state file or a saved plan',
     example: 'show -json saved.plan',
-    flags: [JSON_OUTPUT, CONCISE, PLAN_FORMAT, ...VARIABLES],
+    flags: [JSON_OUTPUT, CONCISE, FULL, PLAN_FORMAT, ...VARIABLES],
     load: () => import('./commands/show'),
   },
   {

@@ -31,6 +31,7 @@ export interface Flags extends RootOptions, PlanRequest, InitOptions {
   readonly write?: boolean;
   readonly format?: string;
   readonly concise?: boolean;
+  readonly full?: boolean;
   readonly plan?: string;
   readonly generateConfigOut?: string;
   readonly generateMovedOut?: string;
@@ -82,6 +83,7 @@ export const TARGETING: readonly Flag[] = [
 
 export const STREAM = flag('-json', "Stream Terraform's machine-readable events, one to a line.");
 export const CONCISE = flag('-concise', 'Show a plan as only the table of its changes, with their causes.');
+export const FULL = flag('-full', 'Show each change of a plan on its own, also one that many objects share.');
 export const PLAN_FORMAT = flag('-format=FORMAT', 'text, or markdown for a pull request comment.');
 
 export const SELECTING: readonly Flag[] = [

@@ -20,7 +20,7 @@ const ECHO_MS = 100;
 
 /** The user's end of one run. */
 export class Terminal implements User {
-  private readonly told: Diagnostic[] = [];
+  readonly told: Diagnostic[] = [];
   private interruption: AbortController | undefined;
   private readonly stdout = new Output(process.stdout);
   /** Opened on first use, which most runs never make. */

@@ -3,7 +3,7 @@ import { stringLiteral } from '../language/syntax/literal';
 import { childAt, isName, type Path } from '../language/values/path';
 import { isMapping, isSequence, type Value } from '../language/values/value';
 import { toPlainObject } from '../providers/native/plain';
-import { blocksIn, type Attribute, type Schema } from '../providers/schema';
+import { type Attribute, blocksIn, isArgument, type Schema } from '../providers/schema';
 import type { Pair } from './align';
 import {
   diffValue,
@@ -73,12 +73,15 @@ export function renderBody(
     let pair: Pair<Value> = [part(before), part(after)];
     if (attribute?.writeOnly && layout.replacePaths.some(([first]) => first === name)) {
       rows.push({ name, pair: [childAt(sample, name), childAt(sample, name)], path, text: '(write-only attribute)' });
-    } else if (!pair[0] && !pair[1]) continue;
+    } else if ((!pair[0] && !pair[1]) || (layout.isShared && depth === 1 && isUnchanged(pair))) continue;
     else if (attribute && isLaidOutAsBlocks(attribute, pair)) {
       const { text, hidden } = renderBlocks(layout, name, attribute.nested!.schema, pair, path, depth);
       [blocks, hiddenBlocks] = [blocks + text, hiddenBlocks + hidden];
     } else if (!isShown(layout, name, pair)) hiddenAttributes++;
-    else {
+    else if (layout.isShared && pair[1]?.kind === 'unknown' && attribute && !isArgument(attribute)) {
+      // Each object has its own old result, such as the time of its last change.
+      rows.push({ name, pair, path, text: diffValue(layout, [undefined, pair[1]], path, depth) });
+    } else {
       const canonical = attribute?.equivalence?.canonical;
       if (canonical && before) pair = inCanonicalForm(pair, (text) => canonical(text, toPlainObject(before, schema!)));
       const text = !pair[1] && layout.hasSigns ? `${diffValue(layout, pair, path, depth)} -> null` : undefined;

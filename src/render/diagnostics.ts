@@ -1,6 +1,7 @@
+import { distinctDiagnostics } from '../engine/failures';
 import { HIDDEN } from '../engine/secrets/net';
 import { Secrets } from '../engine/secrets/secrets';
-import { placeOf, positionOf, type Diagnostic, type Range } from '../language/syntax/diagnostics';
+import { type Diagnostic, placeOf, positionOf, type Range, warning } from '../language/syntax/diagnostics';
 import { appendAt } from '../maps';
 import { counted, harmless, type Look } from './look';
 
@@ -70,6 +71,22 @@ export function renderDiagnostics(diagnostics: readonly Diagnostic[], look: Look
   const left = diagnostics.length - MOST_SHOWN;
   const shown = diagnostics.slice(0, MOST_SHOWN).map((diagnostic) => renderDiagnostic(diagnostic, look));
   return shown.join('') + (left > 0 ? `\n… and ${counted(left, 'more message')}.\n` : '');
+}
+
+/** The first of each kind comes first, so that a warning on many blocks cannot crowd out a failed check. */
+function byNovelty(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const firsts = new Map(diagnostics.toReversed().map((each) => [each.summary, each]));
+  return [...new Set([...[...firsts.values()].reverse(), ...diagnostics])];
+}
+
+/** The warnings as plain data that is safe to show later, when the run's secrets are no longer known. */
+export function detachedWarnings(diagnostics: readonly Diagnostic[], secrets: Secrets): Diagnostic[] {
+  const warnings = distinctDiagnostics(diagnostics.filter(({ severity }) => severity === 'warning'));
+  return byNovelty(warnings).map((each) => {
+    const where = [each.address, each.range?.file.name && placeOf(each.range)].filter(Boolean).join(', ');
+    const [summary, detail] = [each.summary + (where && ` (${where})`), maskedDetail(each, secrets)];
+    return { ...warning(secrets.maskKeys(summary), secrets.maskKeys(detail)), origin: 'configuration' };
+  });
 }
 
 export function renderCompactWarnings(warnings: readonly Diagnostic[], { paint }: Look): string {

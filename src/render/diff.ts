@@ -19,6 +19,8 @@ export interface Layout {
   /** False for a state, where nothing changes and all is shown. */
   readonly hasSigns: boolean;
   readonly replacePaths: readonly Path[];
+  /** It stands for several objects, so it leaves out what stays as it is in each, and does not count that. */
+  readonly isShared?: boolean;
 }
 
 const TONES: Readonly<Record<string, Tone>> = { '+': 'green', '-': 'red', '~': 'yellow' };
@@ -39,9 +41,9 @@ export function lead({ look, hasSigns }: Layout, depth: number, sign = ' '): str
 }
 
 export function hiddenNote(layout: Layout, depth: number, count: number, noun: string): string {
-  return count === 0
-    ? ''
-    : `${lead(layout, depth)}${layout.look.paint('dim', `# (${counted(count, `unchanged ${noun}`)} hidden)`)}\n`;
+  if (count === 0) return '';
+  const what = layout.isShared ? `unchanged ${noun}s` : counted(count, `unchanged ${noun}`);
+  return `${lead(layout, depth)}${layout.look.paint('dim', `# (${what} hidden)`)}\n`;
 }
 
 /** Puts the note on the first line of a value, which is where the reader finds its name. */

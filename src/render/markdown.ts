@@ -5,13 +5,14 @@ import { type Change, hasChanges, type Plan, waitText } from '../engine/plan/pla
 import type { Diagnostic } from '../language/syntax/diagnostics';
 import { objectKey } from '../state/state';
 import { explainer } from './causes';
-import { renderDiagnostics } from './diagnostics';
+import { detachedWarnings, renderDiagnostics } from './diagnostics';
 import { driftSummary, findingText } from './drift';
-import { counted, type Look, shortened } from './look';
+import { counted, harmless, type Look, shortened } from './look';
 import { RENAME_ADVICE, shownMoves } from './offered-moves';
-import { gravestFirst, notesOn, riskLines, summaryLine, verbOf } from './plan-summary';
-import { NOTHING_TO_DO, renderChangedObject, renderDrift, renderOutputChanges } from './plan-text';
+import { gravestFirst, riskLines, summaryLine, verbOf } from './plan-summary';
+import { renderChangedObject, renderDrift, renderOutputChanges, verdictOn } from './plan-text';
 import { rootCauseLines } from './root-causes';
+import { entriesIn, type Entry, ownNotes } from './shared-changes';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for headings, and for a workflow's own lines. */
 const BUDGET_BYTES = 62_000;
@@ -74,19 +75,34 @@ export function driftMarkdown(findings: readonly Finding[], look: Look): string 
   return `### ${driftSummary(findings)}\n\n${fitting(findings, 'finding', 1, item)}`;
 }
 
-export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string {
-  if (!hasChanges(plan)) return `### No changes\n\n${NOTHING_TO_DO[plan.mode]}\n`;
+export function planMarkdown(
+  plan: Plan,
+  typeOf: TypeLookup,
+  look: Look,
+  warnings: readonly Diagnostic[],
+  isFull: boolean,
+): string {
   const page = { look, typeOf, explain: explainer(plan) };
-  const changes = gravestFirst(plan);
+  const entries = entriesIn(page, gravestFirst(plan), isFull);
   const { masked, fitting, listItem } = new Comment(look);
-  const others = Object.entries({
-    'changed outside tsiac': renderDrift(page, plan),
-    outputs: renderOutputChanges(plan, look),
-  });
-  const diffOf = (change: Change): string =>
-    foldedDiff(masked(`${verbOf(change)} ${objectKey(change)}`), masked(renderChangedObject(page, change)));
+  const drift = renderDrift(page, plan);
+  const others = Object.entries({ 'changed outside tsiac': drift, outputs: renderOutputChanges(plan, look) });
+  function changeItem([change, entry]: readonly [Change, Entry]): string {
+    const item = listItem(verbOf(change), objectKey(change), ownNotes(page, change, entry));
+    if (!entry.shared) return item;
+    const title = listItem('shared', `one change to ${entry.changes.length} objects`, entry.shared.notes);
+    return (change === entry.changes[0] ? title : '') + item.replace(/[^\n]+/g, '  $&');
+  }
+  function diffOf({ changes, shared }: Entry): string {
+    const first = changes[0]!;
+    const title = `${verbOf(first)} ${objectKey(first)}${shared ? ` and ${changes.length - 1} more` : ''}`;
+    return foldedDiff(masked(title), masked(shared?.diff ?? renderChangedObject(page, first)));
+  }
   return [
-    `### ${summaryLine(plan)}\n\n`,
+    hasChanges(plan) ? `### ${summaryLine(plan)}\n\n` : `### No changes\n\n${verdictOn(plan, drift)}\n\n`,
+    fitting(detachedWarnings(warnings, look.secrets), 'warning', 0.25, ({ summary, detail }) =>
+      listItem('warning', harmless(summary), detail ? [harmless(detail)] : []),
+    ),
     fitting(rootCauseLines(plan, page.explain), 'cause', 0.2, (line) => listItem('cause', line, [])),
     fitting(
       plan.offeredMoves[0] ? [shownMoves(plan)] : [],
@@ -94,8 +110,11 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
       0.3,
       (blocks) => `\n**This looks like a rename.** ${RENAME_ADVICE}:\n\n${codeBlock(blocks, 'hcl')}\n`,
     ),
-    fitting(changes, 'change', 0.7, (change) =>
-      listItem(verbOf(change), objectKey(change), notesOn(change, page.explain)),
+    fitting(
+      entries.flatMap((entry) => entry.changes.map((change) => [change, entry] as const)),
+      'change',
+      0.7,
+      changeItem,
     ),
     fitting(riskLines(plan), 'check', 0.3, (line) => listItem('check', line, [])),
     fitting(plan.waiting, 'waiting block', 0.3, (wait) => listItem('waits', wait.id, [`because ${waitText(wait)}`])),
@@ -105,7 +124,7 @@ export function planMarkdown(plan: Plan, typeOf: TypeLookup, look: Look): string
       0.5,
       ([title, diff]) => foldedDiff(title, masked(diff)),
     ),
-    fitting(changes, 'diff', 1, diffOf),
+    fitting(entries, 'diff', 1, diffOf),
   ].join('');
 }
 

@@ -5,12 +5,13 @@ import type { Address } from '../state/address';
 import { objectKey } from '../state/state';
 import type { Pair } from './align';
 import { renderBody } from './block-diff';
-import { addressIn, explainer, type Explainer } from './causes';
+import { addressIn, explainer } from './causes';
 import { diffValue, renderRows, type Layout } from './diff';
 import type { Look, Tone } from './look';
 import { renderOfferedMoves } from './offered-moves';
-import { notesOn, renderTable } from './plan-summary';
+import { renderTable } from './plan-summary';
 import { rootCauseLines } from './root-causes';
+import { entriesIn, type Entry, ownNotes, type Page } from './shared-changes';
 
 interface Style {
   readonly sign: string;
@@ -32,12 +33,6 @@ const STYLES = {
 
 export const headerOf = ({ mode, type, name }: Address): string =>
   `${mode === 'data' ? 'data' : 'resource'} "${type}" "${name}"`;
-
-export interface Page {
-  readonly look: Look;
-  readonly typeOf: TypeLookup;
-  readonly explain: Explainer;
-}
 
 const styleOf = (change: Change): Style =>
   STYLES[change.action === 'replace' && change.createsFirst ? 'createFirst' : change.action];
@@ -63,12 +58,18 @@ export function renderChangedObject(page: Page, change: Change): string {
   return renderObject(page, styleOf(change), change, pair, action === 'replace' ? change.replacePaths : []);
 }
 
-function renderChange(page: Page, change: Change): string {
-  const { look, explain } = page;
-  const unchanged = change.importId === undefined ? 'will be moved' : 'will be imported';
-  const heading = look.paint('bold', `  # ${objectKey(change)} ${isPending(change) ? fateOf(change) : unchanged}`);
-  const notes = notesOn(change, explain).map((note) => `  #   ${note}\n`);
-  return `\n${heading}\n${notes.join('')}${renderChangedObject(page, change)}`;
+const noteLines = (notes: readonly string[]): string => notes.map((note) => `  #   ${note}\n`).join('');
+
+function renderEntry(page: Page, entry: Entry): string {
+  const [{ changes, shared }, { paint }] = [entry, page.look];
+  const headings = changes.map((change) => {
+    const unchanged = change.importId === undefined ? 'will be moved' : 'will be imported';
+    const heading = paint('bold', `  # ${objectKey(change)} ${isPending(change) ? fateOf(change) : unchanged}`);
+    return `${heading}\n${noteLines(ownNotes(page, change, entry))}`;
+  });
+  if (!shared) return `\n${headings[0]}${renderChangedObject(page, changes[0]!)}`;
+  const title = paint('bold', `  # These ${changes.length} objects share one change (-full shows each):`);
+  return `\n${title}\n${noteLines(shared.notes)}${headings.join('')}${shared.diff}`;
 }
 
 export function renderDrift(page: Page, plan: Plan): string {
@@ -108,32 +109,36 @@ function renderWaiting({ waiting }: Plan, { paint }: Look): string {
     : `\nThese cannot be planned yet. An apply makes the other changes, and then plans them:\n\n${lines.join('')}`;
 }
 
-export const NOTHING_TO_DO = {
+const NOTHING_TO_DO = {
   normal: 'Your infrastructure matches the configuration.',
   destroy: 'No objects need to be destroyed.',
   'refresh-only': 'The state matches your infrastructure.',
 };
 
-export function renderPlan(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: boolean): string {
+/** For a plan with no changes. */
+export const verdictOn = ({ mode }: Plan, drift: string): string =>
+  drift ? 'The configuration does not undo the outside change. To write it again, use -replace.' : NOTHING_TO_DO[mode];
+
+/** `concise` is only the table, and `full` folds nothing. */
+export type Detail = 'concise' | 'usual' | 'full';
+
+export function renderPlan(plan: Plan, typeOf: TypeLookup, look: Look, detail: Detail): string {
   const notes = plan.delegated.map(
     ([id, argument]) => `${id} goes to the official provider, because it sets ${argument}.\n`,
   );
-  return (notes[0] ? `\n${notes.join('')}` : '') + renderChanges(plan, typeOf, look, isConcise);
+  return (notes[0] ? `\n${notes.join('')}` : '') + renderChanges(plan, typeOf, look, detail);
 }
 
-function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: boolean): string {
+function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, detail: Detail): string {
   const { paint } = look;
   const page = { look, typeOf, explain: explainer(plan) };
   if (!hasChanges(plan)) {
     const drift = renderDrift(page, plan);
-    const verdict = drift
-      ? 'The configuration does not undo this. To write it again, use -replace.'
-      : NOTHING_TO_DO[plan.mode];
-    return `${drift}\n${paint('green', 'No changes.')} ${verdict}\n`;
+    return `${drift}\n${paint('green', 'No changes.')} ${verdictOn(plan, drift)}\n`;
   }
   const roots = rootCauseLines(plan, page.explain).map((line) => `  ${line}\n`);
   const opening = roots[0] ? `\n${paint('bold', 'What this plan goes back to:')}\n${roots.join('')}` : '';
-  if (isConcise) {
+  if (detail === 'concise') {
     const names = plan.outputs.filter(isPending).map(({ name }) => name);
     const drifted = relevantDrift(plan).map(({ address }) => `  ${address.text}\n`);
     return [
@@ -150,7 +155,8 @@ function renderChanges(plan: Plan, typeOf: TypeLookup, look: Look, isConcise: bo
   const legend = Object.values<Style>(STYLES)
     .filter((style) => used.has(style) && style.legend)
     .map(({ tone, sign, legend: words }) => `${paint(tone, sign.padStart(3))} ${words}\n`);
-  const actions = `\ntsiac will perform these actions:\n${legend.join('')}${listed.map((change) => renderChange(page, change)).join('')}`;
+  const entries = entriesIn(page, listed, detail === 'full').map((entry) => renderEntry(page, entry));
+  const actions = `\ntsiac will perform these actions:\n${legend.join('')}${entries.join('')}`;
   return [
     opening,
     renderDrift(page, plan),

@@ -43,7 +43,7 @@ export async function prepare(context: RootContext, { destroys = false, isQuiet 
   return { project, environment, variables };
 }
 
-export type ShowPlan = (plan: Plan, typeOf: TypeLookup) => void;
+export type ShowPlan = (plan: Plan, typeOf: TypeLookup, warnings: readonly Diagnostic[]) => void;
 
 /** Throws the errors, if there are any. `show` comes before the warnings, which belong under the plan. */
 export async function planWith(
@@ -54,9 +54,9 @@ export async function planWith(
 ): Promise<Plan> {
   const { user, providers } = project.context;
   const { plan, diagnostics } = await makePlan(environment, store, variables, options);
-  if (plan) show?.(plan, await lookUpTypes([...plan.changes, ...plan.drift], providers.supply));
   if (plan?.isPartial)
     diagnostics.push(warning('The plan is partial', 'With -target or -exclude, other changes may be left out.'));
+  if (plan) show?.(plan, await lookUpTypes([...plan.changes, ...plan.drift], providers.supply), diagnostics);
   check(user, diagnostics);
   return plan!;
 }
@@ -64,7 +64,7 @@ export async function planWith(
 export interface Planned {
   readonly plan: Plan;
   /** With all else that an apply needs. */
-  toSave(): Promise<SavedPlan>;
+  toSave(warnings: SavedPlan['warnings']): Promise<SavedPlan>;
 }
 
 /** A plan that is not shown makes no progress lines either. */
@@ -74,8 +74,9 @@ export async function planRoot(context: RootContext, options: PlanOptions, show?
   const { root, inputs } = project;
   return withLockedState(project, 'plan', async (store) => {
     const plan = await planWith(prepared, store, options, show);
-    const toSave = async (): Promise<SavedPlan> => ({
+    const toSave = async (warnings: SavedPlan['warnings']): Promise<SavedPlan> => ({
       plan,
+      warnings,
       state: { name: store.slot.name, folded: store.folded },
       ephemeral: [...inputs.keys()].filter((name) => root.module.variables.get(name)?.ephemeral),
       sources: sourcesToSave(project),

@@ -1,4 +1,5 @@
 import { hasChanges, type Plan } from '../../engine/plan/plan';
+import { detachedWarnings } from '../../render/diagnostics';
 import { counted } from '../../render/look';
 import { movedBlocks } from '../../render/offered-moves';
 import { generatedFile } from '../../roots/generated-file';
@@ -32,7 +33,8 @@ export const run: Run = async (invocation) => {
   const { plan, toSave } = await root.plan(options, terminal.view.plan);
   writeMoves?.(plan);
   if (flags.out !== undefined) {
-    await (await import('../../roots/saved-plan')).writePlanFile(root, flags.out, await toSave());
+    const saved = await toSave(detachedWarnings(terminal.told, root.secrets));
+    await (await import('../../roots/saved-plan')).writePlanFile(root, flags.out, saved);
     const word = /^[\w./][\w./-]*$/.test(flags.out)
       ? flags.out
       : (await import('shlex')).quote(flags.out.replace(/^-/, './-'));

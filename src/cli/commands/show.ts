@@ -26,7 +26,8 @@ async function showSavedPlan({ root, terminal, flags }: Invocation, saved: Saved
   const { objects, outputs } = await inspectState(plan.start, root);
   if (!flags.json) {
     terminal.view = await chooseView(terminal.streams, flags);
-    return terminal.view.plan(plan, await lookUpTypes([...plan.changes, ...plan.drift], root.providers.supply));
+    const typeOf = await lookUpTypes([...plan.changes, ...plan.drift], root.providers.supply);
+    return terminal.view.plan(plan, typeOf, saved.warnings);
   }
   const { graph } = await loadEnvironment(project);
   const priorState = objects.length + outputs.size > 0 ? stateJson(objects, outputs) : undefined;
@@ -35,7 +36,8 @@ async function showSavedPlan({ root, terminal, flags }: Invocation, saved: Saved
 }
 
 async function showState({ root, terminal, flags }: Invocation, contents: Contents): Promise<void> {
-  if (flags.format ?? flags.concise) fail('Flags for a plan', '-format and -concise show a saved plan. Name its file.');
+  if (flags.format ?? flags.concise ?? flags.full)
+    fail('Flags for a plan', '-format, -concise and -full show a saved plan. Name its file.');
   const { objects, outputs } = await inspectState(contents, root);
   if (flags.json) return terminal.giveJson(stateJson(objects, outputs));
   const parts = objects.map((object) => renderStoredObject(object, terminal.look));

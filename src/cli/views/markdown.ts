@@ -1,4 +1,4 @@
-import { hasErrors } from '../../language/syntax/diagnostics';
+import { type Diagnostic, hasErrors } from '../../language/syntax/diagnostics';
 import { plain } from '../../render/look';
 import { failureMarkdown, planMarkdown } from '../../render/markdown';
 import type { Flags } from '../flags';
@@ -9,11 +9,14 @@ import type { Streams, View } from './view';
 export function markdownView(streams: Streams, flags: Flags): View {
   const text = textView({ ...streams, out: streams.err }, flags);
   const look = { ...streams.look, paint: plain };
+  const told: Diagnostic[] = [];
   return {
     ...text,
-    plan: (plan, typeOf) => streams.out(planMarkdown(plan, typeOf, look)),
+    plan: (plan, typeOf, warnings) =>
+      streams.out(planMarkdown(plan, typeOf, look, [...warnings, ...told], Boolean(flags.full))),
     tell(diagnostics) {
       text.tell(diagnostics);
+      for (const each of diagnostics) told.push(each);
       if (hasErrors(diagnostics)) streams.out(failureMarkdown(diagnostics, look));
     },
   };

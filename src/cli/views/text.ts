@@ -8,7 +8,7 @@ import type { Flags } from '../flags';
 import type { Streams, View } from './view';
 
 /** Plain lines, with a heartbeat for what takes long. */
-export function textView({ look, out, err }: Streams, { concise = false, compactWarnings = false }: Flags): View {
+export function textView({ look, out, err }: Streams, { concise, full, compactWarnings }: Flags): View {
   return {
     say: out,
     note: err,
@@ -22,7 +22,7 @@ export function textView({ look, out, err }: Streams, { concise = false, compact
       const isChatter = event.kind !== 'provisioner' && isReading(event.activity);
       if (line && !(concise && isChatter)) out(`${line}\n`);
     }),
-    plan: (plan, typeOf) => out(renderPlan(plan, typeOf, look, concise)),
+    plan: (plan, typeOf) => out(renderPlan(plan, typeOf, look, concise ? 'concise' : full ? 'full' : 'usual')),
     stopped: (stopped) => err(renderStopped(stopped, look)),
     applied(plan, tally, outputs) {
       out(`\n${look.paint('green', tallyLine(plan.mode, tally))}\n`);

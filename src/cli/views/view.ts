@@ -22,7 +22,8 @@ export interface View {
   note(text: string): void;
   tell(diagnostics: readonly Diagnostic[]): void;
   event(event: Event): void;
-  plan(plan: Plan, typeOf: TypeLookup): void;
+  /** `warnings` are for a view that makes them part of the plan. Those of a new plan are told next. */
+  plan(plan: Plan, typeOf: TypeLookup, warnings: readonly Diagnostic[]): void;
   applying?(plan: Plan, graph: Graph): void;
   applied(plan: Plan, tally: Tally, outputs: ReadonlyMap<string, Value>): void;
   stopped(stopped: Stopped): void;

@@ -1,5 +1,5 @@
 // A saved plan: one JSON document with all that an apply needs, except ephemeral values. See docs/state.md.
-import { fail, sourceFile, type SourceFile } from '../../language/syntax/diagnostics';
+import { type Diagnostic, fail, sourceFile, type SourceFile } from '../../language/syntax/diagnostics';
 import { fromJson, toJson } from '../../language/values/json';
 import { parseJson, printJson, type Json } from '../../language/values/json-text';
 import { typeFromJson, typeToJson } from '../../language/values/json-type';
@@ -45,6 +45,8 @@ export interface SavedPlan {
   readonly state: { readonly name: string; readonly folded: number };
   /** The ephemeral variables that were set, which an apply must be given again. */
   readonly ephemeral: readonly string[];
+  /** Those of the run that made it, with no ranges, and with their secrets masked. */
+  readonly warnings: readonly Diagnostic[];
 }
 
 interface ValueJson {
@@ -129,7 +131,16 @@ interface Document extends Omit<SavedPlan, 'plan' | 'sources'> {
   };
 }
 
-function decodeDocument({ plan, files, folders, workspace, providers, state, ephemeral }: Document): SavedPlan {
+function decodeDocument({
+  plan,
+  files,
+  folders,
+  workspace,
+  providers,
+  state,
+  ephemeral,
+  warnings,
+}: Document): SavedPlan {
   const rows = (given: readonly Row[]): Row[] => convertRows(given, decode, parseAddress);
   const decoded = {
     ...plan,
@@ -149,6 +160,7 @@ function decodeDocument({ plan, files, folders, workspace, providers, state, eph
     providers,
     state,
     ephemeral,
+    warnings,
   };
 }
 
