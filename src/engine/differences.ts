@@ -35,9 +35,16 @@ export function differencesOf(
   return pairs[0] && Object.fromEntries(pairs);
 }
 
-/** Those of the pairs that stand today. */
-export function standingPairs(pairs: Pairs | undefined, prior: Value, config: Value): Pairs | undefined {
-  const found = pairs && Object.entries(pairs).filter(([name, digest]) => digestOf(name, prior, config) === digest);
+/** Those of the pairs that stand today, and that the planned value would alter, if one is given. */
+export function standingPairs(
+  pairs: Pairs | undefined,
+  prior: Value,
+  config: Value,
+  planned?: Value,
+): Pairs | undefined {
+  const stands = ([name, digest]: [string, string]): boolean =>
+    digestOf(name, prior, config) === digest && !(planned && sameValue(childAt(prior, name)!, childAt(planned, name)!));
+  const found = pairs && Object.entries(pairs).filter(stands);
   return found?.[0] && Object.fromEntries(found);
 }
 

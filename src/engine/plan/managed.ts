@@ -145,7 +145,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     renewed.push(argument);
     causes.push(because === 'file' ? { kind: 'file', path: [argument] } : { kind: 'drift', path: [because.witness] });
   }
-  const recurring = standingPairs(annex?.applied, marked, config);
+  const recurring = standingPairs(annex?.applied, marked, config, answer.planned.value);
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
   const before = markPaths(marked, markedPaths(after, SENSITIVE));
