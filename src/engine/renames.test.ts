@@ -63,6 +63,12 @@ test.each([
     ['a[0] b[0]'],
   ],
   ['look-alikes that their references tell apart', children('a'), children('b'), ['a b', 'a_child b_child']],
+  [
+    'what only refers to another of its type',
+    data('a', 'input = 1') + data('b', 'input = terraform_data.a.id'),
+    data('c', 'input = 1') + data('d', 'input = terraform_data.c.id'),
+    ['a c', 'b d'],
+  ],
   ['a key that looks like a template', thing('a', X), thing('a', X, 'for_each = { "$${\\"" = 1 }'), ['a a["$${\\""]']],
 ])('a moved block is offered for %s', async (_, before, after, expected) => {
   expect(await offers(before, after)).toEqual(expected);

@@ -114,8 +114,13 @@ export function pairRenamed(
       grouped([...group.old, ...group.fresh], (change) => typeIn(group).remoteName(valueOf(change))),
     );
     if (accept(named)) continue;
-    const alike = isPartial ? [] : ofOneType().flatMap((group) => lookAlikes(group, typeIn(group), valueOf));
-    if (!accept(alike.filter(({ fresh }) => !fresh.some((each) => needsNew(valueOf(each), each.address.text))))) break;
+    const isReady = (create: Change): boolean => !needsNew(valueOf(create), create.address.text);
+    const alike = (isRival: (create: Change) => boolean): Group[] =>
+      ofOneType()
+        .flatMap((group) => lookAlikes({ ...group, fresh: group.fresh.filter(isRival) }, typeIn(group), valueOf))
+        .filter(({ fresh }) => fresh.every(isReady));
+    // A create that waits for another must not keep that very one from being unique.
+    if (isPartial || !(accept(alike(() => true)) || accept(alike(isReady)))) break;
   }
   return pairs;
 }
