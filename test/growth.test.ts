@@ -93,6 +93,27 @@ test.each([
   }
 });
 
+test('explaining an edit of a large map, in each instance, is linear too', async () => {
+  const work = async (size: number) => {
+    const map = (value: string) => Array.from({ length: size }, (_, i) => `k${i} = ${value}`).join('\n');
+    const p = project({
+      'terraform.tfvars': `all = {\n${map('"a"')}\n}`,
+      'main.tf': `variable "all" {}
+        locals { all = {\n${map('1')}\n} }
+        resource "terraform_data" "a" {
+          for_each = var.all
+          input    = [each.value, local.all[each.key]]
+        }`,
+    });
+    await p.apply();
+    p.write('terraform.tfvars', `all = {\n${map('"b"')}\n}`);
+    p.write('main.tf', p.read('main.tf').replaceAll('= 1', '= 2'));
+    return workOf(p, 'plan');
+  };
+  const [less, more] = await Promise.all([work(SMALL), work(LARGE)]);
+  expect(more / less).toBeLessThan(10);
+});
+
 test('a run loads only the SDK clients and libraries that its configuration uses', async () => {
   const loadedBy = async (text: string) => {
     const scripts = await coverageOf(project({ 'main.tf': text }), 'validate');

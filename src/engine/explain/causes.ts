@@ -18,7 +18,7 @@ import { isArgument } from '../../providers/schema';
 import { objectKey } from '../../state/state';
 import { hasDrifted, originalOf } from '../outside';
 import type { Grounds } from '../plan/ledger';
-import type { Cause, Change } from '../plan/plan';
+import type { Cause, Change, Revision } from '../plan/plan';
 import type { Decided } from '../plan/planning';
 import { instancesOf, type Walk } from '../walk/walk';
 import { Hindsight } from './hindsight';
@@ -82,9 +82,13 @@ function causesOfAttribute(evidence: Inquiry, difference: Difference, name: stri
     if (hasFound(inProvider)) sources = inProvider;
   }
   const isSecret = deepMarks(will) || deepMarks(is);
-  const edits = sources.edits.map((edit) =>
-    isSecret && edit.kind === 'variable' ? { kind: edit.kind, name: edit.name } : edit,
-  );
+  // The keys of a secret, and a secret key, would show in the name of a variable's part.
+  const hidesKeys = [is, will].some((value) => value.marks || deepMarks(valueAt(value, path.slice(1)) ?? NULL));
+  const plain = (edit: Revision): Revision =>
+    isSecret && edit.kind === 'variable'
+      ? { kind: edit.kind, name: hidesKeys ? edit.name.replace(/(?<=^var\.[^.[]+)[.[].*/s, '') : edit.name }
+      : edit;
+  const edits = [...new Map(sources.edits.map(plain).map((edit) => [JSON.stringify(edit), edit])).values()];
   const found: Cause[] = [
     ...(edits[0] ? [{ kind: 'edit', path, place, variables: [], edits } as const] : []),
     ...upstreamCauses(sources, path, place),

@@ -5,7 +5,7 @@ import { calleeOf } from '../../language/syntax/static';
 import type { ExpressionOf } from '../../language/syntax/tree';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
-import { Digests, type LastApply } from '../../state/last-apply';
+import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import type { Revision } from '../plan/plan';
 import { Secrets } from '../secrets/secrets';
 import type { Walk } from '../walk/walk';
@@ -20,6 +20,7 @@ export type Edited = ReadonlyMap<Range, Range>;
 export class Hindsight implements Recalled {
   readonly digests: Digests;
   readonly secrets: Secrets;
+  readonly verdicts = new Map<string, Verdict>();
   private readonly pieces = new Map<string, Edited>();
   private readonly readings = new Map<string, Revision[]>();
   private readonly lists = new Map<string, Set<string>>();

@@ -6,11 +6,11 @@ import type { Scope } from '../../language/evaluate/scope';
 import { collecting, type Range } from '../../language/syntax/diagnostics';
 import { operandsOf, referencesIn } from '../../language/syntax/references';
 import { calleeOf } from '../../language/syntax/static';
-import type { Expression, Reference, Step } from '../../language/syntax/tree';
+import type { Expression, ExpressionOf, Reference, Step } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
 import { toDouble } from '../../language/values/number';
 import { type Path, valueAt } from '../../language/values/path';
-import { isSequence, NULL, type Value } from '../../language/values/value';
+import { isMapping, isSequence, NULL, type Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import { formatKey, type InstanceKey } from '../../state/address';
 import type { ProviderDeclaration } from '../graph/declarations';
@@ -50,6 +50,8 @@ interface Standpoint extends Evidence {
   readonly edited: Edited;
   /** The names that loops and dynamic blocks have introduced. */
   readonly bound: readonly (string | undefined)[];
+  /** By its place in `bound`, the search for a part of a loop's element, where only one element counts. */
+  readonly inElement?: Readonly<Record<number, (path: Path) => Search>>;
   /** The search for a part of each.value. */
   readonly inEach?: ((path: Path) => Search) | undefined;
 }
@@ -113,6 +115,8 @@ function valueOf(expression: Expression, { scope, bound }: Standpoint): Value | 
 
 function keyOf(expression: Expression | undefined, at: Standpoint): InstanceKey {
   const key = expression && valueOf(expression, at);
+  // A cause would spell it out.
+  if (key?.marks) return undefined;
   return key?.kind === 'string' ? key.value : key?.kind === 'number' ? toDouble(key.value) : undefined;
 }
 
@@ -174,6 +178,8 @@ function* inVariable(name: string, label: string, path: Path, at: Standpoint): S
   return { ...NONE, edits: !edits[0] && isOtherDefault ? [since.line(variable.range, instance.node)] : edits };
 }
 
+const childrenByKey = new WeakMap<readonly ModuleInstance[], Map<InstanceKey, ModuleInstance>>();
+
 function* inReference(reference: Reference, path: Path, at: Standpoint): Search {
   const { instance, ledger, since } = at;
   const { module, prefix } = instance.node;
@@ -207,7 +213,7 @@ function* inReference(reference: Reference, path: Path, at: Standpoint): Search 
       const children = instance.children.get(label) ?? [];
       if (key === undefined)
         return all([...children.flatMap(inOutputs), inRepetition(at, instance, prefix + name, call, undefined)]);
-      const child = children[key as number] ?? children.find((each) => each.key === key);
+      const child = cached(childrenByKey, children, () => new Map(children.map((each) => [each.key, each]))).get(key);
       return child ? all(inOutputs(child)) : inRepetition(at, instance, prefix + name, call, undefined);
     };
     return yield once(instance, name, [key ?? '', chosen ?? '', ...part], search);
@@ -250,13 +256,37 @@ function operandsFor(expression: Expression, path: Path, at: Standpoint): [Expre
   return key === undefined ? whole(operands) : [[first!, [key, ...path]], ...whole([second, third])];
 }
 
+type Item = ExpressionOf<'object'>['items'][number];
+
+const literalItems = new WeakMap<Expression, Map<InstanceKey, Item>>();
+
+function itemAt(object: ExpressionOf<'object'>, key: InstanceKey, at: Standpoint): Item | undefined {
+  const byKey = cached(literalItems, object, () => new Map(object.items.map((each) => [literalKey(each.key), each])));
+  return byKey.has(undefined)
+    ? object.items.findLast((each) => (literalKey(each.key) ?? keyOf(each.key, at)) === key)
+    : byKey.get(key);
+}
+
+/** Whether what the loop gives under this key is made from the element that has the same key. */
+function keepsKey(loop: ExpressionOf<'for'>, key: InstanceKey, at: Standpoint): boolean {
+  const { key: given, keyName, valueName } = loop;
+  const isKept = given
+    ? typeof key === 'string' && given.kind === 'reference' && given.root === keyName && !given.steps[0] && !loop.groups
+    : typeof key === 'number' && !loop.condition;
+  const usesElement = isKept && referencesIn(loop.value).some(({ root }) => root === valueName);
+  const collection = usesElement ? valueOf(loop.collection, at) : undefined;
+  return (
+    collection !== undefined && (given ? isMapping(collection) : isSequence(collection) && collection.kind !== 'set')
+  );
+}
+
 /** It narrows to the part at the path wherever it can, so that other parts are not blamed. */
 function* inExpression(expression: Expression, path: Path, at: Standpoint): Search {
   const [[key, ...rest], edits] = [path, lineAt(expression.range, at)];
-  if (expression.kind === 'tuple' && key !== undefined && expression.items[key as number])
-    return yield all([inExpression(expression.items[key as number]!, rest, at)], edits);
+  if (expression.kind === 'tuple' && typeof key === 'number' && expression.items[key])
+    return yield all([inExpression(expression.items[key], rest, at)], edits);
   if (expression.kind === 'object' && key !== undefined) {
-    const item = expression.items.findLast((each) => (literalKey(each.key) ?? keyOf(each.key, at)) === key);
+    const item = itemAt(expression, key, at);
     // What is new or too long to have parts is edited as a whole.
     const isWhole = expression.items.length > MOST_PARTS || at.edited.get(expression.range) !== expression.range;
     return yield item
@@ -265,6 +295,15 @@ function* inExpression(expression: Expression, path: Path, at: Standpoint): Sear
   }
   if (expression.kind === 'for' || expression.kind === 'templateFor') {
     const inner = { ...at, bound: [...at.bound, expression.keyName, expression.valueName] };
+    if (expression.kind === 'for' && keepsKey(expression, key, at)) {
+      const { collection, value, condition } = expression;
+      const search = (part: Path): Search => inExpression(collection, [key!, ...part], at);
+      const one = { ...inner, inElement: { ...at.inElement, [inner.bound.length - 1]: search } };
+      return yield all(
+        [inExpression(value, rest, one), ...(condition ? [inExpression(condition, [], one)] : [])],
+        edits,
+      );
+    }
     const parts =
       expression.kind === 'for' ? [expression.key, expression.value, expression.condition] : [expression.body];
     const searches = parts.flatMap((part) => (part ? [inExpression(part, [], inner)] : []));
@@ -273,6 +312,8 @@ function* inExpression(expression: Expression, path: Path, at: Standpoint): Sear
   const searches = operandsFor(expression, path, at).map(([operand, inner]) => inExpression(operand, inner, at));
   if (expression.kind === 'reference' && !at.bound.includes(expression.root))
     searches.unshift(inReference(expression, path, at));
+  const inElement = expression.kind === 'reference' && at.inElement?.[at.bound.lastIndexOf(expression.root)];
+  if (inElement) searches.unshift(inElement(pathThrough(expression.steps, path, at)));
   if (expression.kind === 'call' && calleeOf(expression).includes('file')) {
     const args = expression.args
       .slice(0, calleeOf(expression) === 'fileset' ? 2 : 1)

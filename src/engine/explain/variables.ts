@@ -10,7 +10,8 @@ import {
   unmarkDeep,
   type Value,
 } from '../../language/values/value';
-import { Digests, type LastApply } from '../../state/last-apply';
+import { cached } from '../../maps';
+import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import type { Revision } from '../plan/plan';
 import { Secrets, textIn } from '../secrets/secrets';
 import { MOST_PARTS } from './pieces';
@@ -50,13 +51,15 @@ export interface Recalled {
   readonly digests: Digests;
   readonly last: LastApply | undefined;
   readonly secrets: Secrets;
+  /** By the name of a part. Each instance of a for_each asks about the whole variable. */
+  readonly verdicts: Map<string, Verdict>;
 }
 
 /** The parts that differ, of those that `wanted` leads to. */
 export function editsOfVariable(from: Recalled, name: string, value: Value, wanted: Path, path: Path = []): Revision[] {
   const { digests, last, secrets } = from;
   const keyAt = (at: Path): string => JSON.stringify([name, at]);
-  const verdict = digests.compare(keyAt(path), textOf(value));
+  const verdict = cached(from.verdicts, keyAt(path), () => digests.compare(keyAt(path), textOf(value)));
   if (verdict === 'same' || (verdict === 'unknown' && path.length === 0)) return [];
   const [parts, step] = [partsOf(value, path), wanted[path.length]];
   const wasApart = parts.some(([key]) => digests.has(keyAt([...path, key])));
