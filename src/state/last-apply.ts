@@ -53,6 +53,11 @@ export class Digests {
     return this.pairs.has(this.keyOf(name));
   }
 
+  /** Whether it has all the pairs of the other. */
+  covers(other: Digests): boolean {
+    return [...other.pairs].every(([key, content]) => this.pairs.get(key) === content);
+  }
+
   set(name: string, content: string): void {
     const key = this.keyOf(name);
     this.pairs.set(key, content ? saltedDigest(key, content, CONTENT) : '-'.repeat(CONTENT));

@@ -2,7 +2,7 @@ import { error, hasErrors } from '../../language/syntax/diagnostics';
 import { type LastApply, saltedDigest } from '../../state/last-apply';
 import { copyContents, objectKey } from '../../state/state';
 import { INTERRUPTED, diagnose } from '../failures';
-import { hasChanges, type Plan } from '../plan/plan';
+import { hasChanges, isPending, type Plan } from '../plan/plan';
 import { schedule } from '../schedule';
 import { standingsOf } from '../standings';
 import { startWalk, type Walk } from '../walk/walk';
@@ -17,9 +17,11 @@ const DEFAULT_PARALLELISM = 10;
 function concluded({ shown }: ApplyRun, { plan, store, results }: Applying): LastApply | undefined {
   const { last, objects } = store.contents;
   if (!last) return undefined;
-  const finished = plan.changes.filter((change) =>
-    change.after ? results.has(change.address.text) : !objects.has(objectKey(change)),
-  );
+  const finished = plan.changes.filter((change) => {
+    // A change that was shown may have turned out empty.
+    if (!isPending(change)) return plan.mode === 'normal';
+    return change.after ? results.has(change.address.text) : !objects.has(objectKey(change));
+  });
   const keys = new Set(finished.map((change) => saltedDigest(last.salt, objectKey(change))));
   const [unfinished, lost] = [last.unfinished, last.lost].map((list) => list?.filter((key) => !keys.has(key)));
   const values = unfinished?.[0] ? undefined : shown.start.last?.values;

@@ -172,3 +172,70 @@ test('a file that joins or leaves a set of files is named', async () => {
   p.remove('site/b');
   expect(await because(text)).toEqual([expect.stringMatching(/: [^ ]*site has lost a file$/)]);
 });
+
+const data = (name: string, body: string) => `resource "terraform_data" "${name}" {\n ${body}\n}\n`;
+
+test.each(['keys', 'length', '0'])('the module instance with the key %s is found by that key', async (key) => {
+  const { run, because } = start();
+  const texts = (word: string) => ({
+    '.':
+      variable('word', `"${word}"`) +
+      `module "m" {\n source = "./m"\n for_each = { "${key}" = var.word, "!" = "first" }\n x = each.value\n}\n` +
+      thing('one', `soft = [module.m["${key}"].x]`),
+    m: 'variable "x" {}\noutput "x" { value = var.x }',
+  });
+  await run.apply(texts('a'));
+  expect(await because(texts('b'))).toEqual([expect.stringMatching(/: var.word went from "a" to "b"$/)]);
+});
+
+test.each([
+  ['for_each = toset(["a", "b"])', '{ for k, v in fake_thing.many : k => v.id }', '"b"'],
+  [
+    'for_each = toset(["a", "b"])',
+    '{ for k, v in fake_thing.many : k => [for v in [v.id] : v][0] if v.label != "" }',
+    '"b"',
+  ],
+  ['count = 2', '[for v in fake_thing.many : v.id]', '1'],
+])('under %s, %s leads to the one instance', async (repetition, loop, key) => {
+  const { run, because } = start();
+  const text = (word: string) =>
+    thing('many', `${repetition}\n hard = ["${word}"]`) +
+    `locals { ids = ${loop} }\n` +
+    thing('one', `soft = [local.ids[${key}]]`);
+  await run.apply(text('a'));
+  const lines = (await because(text('b'))).filter((line) => line.startsWith('fake_thing.one'));
+  expect(lines).toEqual([expect.stringContaining(`uses fake_thing.many[${key}].id`)]);
+});
+
+test.each(['var.all[var.key]', 'sensitive(var.all)'])('a cause of %s names no key', async (use) => {
+  const { run, because } = start();
+  const text = (word: string) =>
+    variable('key', '"hidden"', 'sensitive = true') +
+    variable('all', `{ hidden = "${word}" }`) +
+    data('a', `input = ${use}`);
+  await run.apply(text('one'));
+  expect(await because(text('two'))).toEqual(['terraform_data.a: its input changed: var.all changed']);
+});
+
+test('nothing is kept of a file that no stored argument is made from', async () => {
+  const p = project({ token: 'secret' });
+  const digests = async (more: string) => (await start().run.plan(thing('one') + more)).start.last!.digests.length;
+  expect(await digests(`locals { token = file("${p.path('token')}") }`)).toBe(await digests(''));
+});
+
+test.each([
+  ['a value that was unknown', data('b', 'input = "${var.other}-${terraform_data.a.id}"')],
+  ['a replacement that turned out needless', data('b', 'triggers_replace = terraform_data.a.output.fixed')],
+  ['a later round', data('b', 'count = terraform_data.a.output.word == "" ? 0 : length(terraform_data.a.id) / 36')],
+])('after %s, an apply with nothing to do leaves the state alone', async (_, more) => {
+  const first = data('a', 'input = { word = var.word, fixed = "f" }');
+  const p = project({ 'main.tf': variable('word', '"one"') + variable('other', '"other"') + first + more });
+  for (const word of ['one', 'two']) {
+    await p.ok('apply', '-auto-approve', `-var=word=${word}`);
+    const stored = p.read('terraform.tfstate');
+    expect(p.state().tsiac.last.unfinished).toBeUndefined();
+    expect(Object.values(p.state().tsiac.last.values)).toContain(word);
+    await p.ok('apply', '-auto-approve', `-var=word=${word}`, ...(word === 'one' ? [] : ['-target=terraform_data.a']));
+    expect(p.read('terraform.tfstate')).toBe(stored);
+  }
+});

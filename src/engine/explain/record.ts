@@ -1,9 +1,10 @@
 import { modulesUnder, type Variable } from '../../config/model';
 import { collecting } from '../../language/syntax/diagnostics';
-import { referencesIn } from '../../language/syntax/references';
+import { callsIn, referencesIn } from '../../language/syntax/references';
 import { calleeOf } from '../../language/syntax/static';
+import type { Expression } from '../../language/syntax/tree';
 import { toJson } from '../../language/values/json';
-import { type Json, printJson } from '../../language/values/json-text';
+import { printJson } from '../../language/values/json-text';
 import { deepMarks, EPHEMERAL, unmarkDeep } from '../../language/values/value';
 import { cached } from '../../maps';
 import { declarationOf } from '../../state/address';
@@ -43,18 +44,26 @@ function versionsIn({ walk: { graph } }: Decided): [string, string][] {
   return [...modules, ...providers].filter((entry): entry is [string, string] => entry[1] !== undefined);
 }
 
-/** Takes the blocks that were planned, and what their stored arguments are made from. Gives what each of them uses. */
-function addConfiguration({ walk, ledger, selection }: Decided, digests: Digests): Map<string, string[]> {
+interface Taken {
+  /** By ID, the IDs that it refers to. */
+  readonly uses: Map<string, string[]>;
+  readonly expressions: readonly Expression[];
+}
+
+/** Takes the blocks that were planned, and what their stored arguments are made from. */
+function addConfiguration({ walk, ledger, selection, options }: Decided, digests: Digests): Taken {
   const { declarations } = walk.graph;
-  const uses = new Map<string, string[]>();
+  const [uses, expressions] = [new Map<string, string[]>(), [] as Expression[]];
   const add = (written: Written | undefined): string[] => {
     if (written) addPiece(digests, written.piece);
+    for (const expression of written?.expressions ?? []) expressions.push(expression);
     return written ? idsUsedBy(written) : [];
   };
+  const isPlanned = (id: string): boolean => ledger.blocks.has(id) && options.only?.has(id) !== false;
   const first = [...declarations.values()].flatMap((declaration) => {
     const { id, kind, node } = declaration;
     if (kind === 'call') return selection.walked.has(id) ? id : [];
-    if (kind !== 'resource' || !ledger.blocks.has(id)) return [];
+    if (kind !== 'resource' || !isPlanned(id)) return [];
     const isUsed = ledger.blocks.get(id)!.some(({ change }) => change?.after);
     const needsRepetition = declaration.resource.repetition || !isUsed;
     if (needsRepetition) uses.set(repetitionId(id), add(repetitionOf(id, node, declaration.resource)));
@@ -64,21 +73,26 @@ function addConfiguration({ walk, ledger, selection }: Decided, digests: Digests
     const declaration = declarations.get(id);
     if (declaration?.kind === 'variable' && declaration.node.caller && !declaration.variable.ephemeral)
       digests.set(...defaultOf(id, declaration.variable));
-    const isLeftOut = !declaration || (declaration.kind === 'resource' && !ledger.blocks.has(id));
+    const isLeftOut = !declaration || (declaration.kind === 'resource' && !isPlanned(id));
     // A module's input may come from `each`.
     const call =
       declaration?.kind === 'variable' && declaration.node.caller ? [declaration.node.prefix.slice(0, -1)] : [];
     return cached(uses, id, () => (isLeftOut ? [] : [...add(writtenIn(declaration)), ...call]));
   });
-  return uses;
+  return { uses, expressions };
 }
 
-function addFiles({ walk: { graph, moment } }: Decided, changes: readonly Change[], digests: Digests): void {
+/** Only those that the expressions read: a file that holds a provider's token, say, is nothing to the state. */
+function addFiles(
+  { walk: { graph, moment } }: Decided,
+  changes: readonly Change[],
+  expressions: readonly Expression[],
+  digests: Digests,
+): void {
   const { workdir, reads } = moment;
   const readings = new Map<string, FileLook | undefined>();
-  reads!.forEach((looks, call) =>
-    looks.forEach((args, key) => cached(readings, key, () => readingOf(calleeOf(call), args, workdir))),
-  );
+  for (const call of reads!.size > 0 ? expressions.flatMap(callsIn) : [])
+    reads!.get(call)?.forEach((args, key) => cached(readings, key, () => readingOf(calleeOf(call), args, workdir)));
   for (const { address, action, after } of changes) {
     if (address.mode === 'data' && action === 'no-op')
       readings.set(`\0${address.text}`, readingBy(resourceAt(graph, declarationOf(address))?.type, after, workdir));
@@ -96,6 +110,8 @@ export function recordFor(
   const { last } = before;
   if (options.within || (options.mode === 'destroy' && isPartial(options))) return last;
   if (options.mode === 'destroy') return undefined;
+  const isIdle = !changes.some(isPending);
+  if (isIdle && isPartial(options) && options.mode === 'normal') return last;
   // The same inputs must give the same plan, so the first salt is not drawn by chance.
   const salt = last?.salt ?? saltedDigest('', walk.graph.root.module.files.map(({ text }) => text).join());
   const isWhole = !isPartial(options) && !options.only && ledger.waits.size === 0 && options.mode === 'normal';
@@ -107,23 +123,32 @@ export function recordFor(
     return gone[0] ? { salt, digests: '', ...last, lost: keysOf(gone, last?.lost) } : last;
 
   const digests = new Digests(salt, isWhole ? '' : last?.digests);
-  const uses = addConfiguration(planning, digests);
-  addFiles(planning, changes, digests);
-  let isReadable: ReturnType<typeof readability> | undefined;
-  const values = [...walk.variables].flatMap(([name, value]) => {
+  const { uses, expressions } = addConfiguration(planning, digests);
+  addFiles(planning, changes, expressions, digests);
+  const parts = [...walk.variables].flatMap(([name, value]) => {
     const id = `var.${name}`;
-    const parts = uses.has(id) && !(deepMarks(value) & EPHEMERAL) ? addVariable(digests, id, value) : [];
-    return (parts.length > MOST_PARTS ? [] : parts).flatMap(([key, part]): [string, Json][] => {
-      const texts = shownTexts(part, walk.secrets);
-      const isKept = texts && (isReadable ??= readability(walk.graph, changes, uses))(id, part, texts);
-      return isKept ? [[digests.keyOf(key), toJson(part)]] : [];
-    });
+    const own = uses.has(id) && !(deepMarks(value) & EPHEMERAL) ? addVariable(digests, id, value) : [];
+    return (own.length > MOST_PARTS ? [] : own).map(([path, part]) => ({ id, key: digests.keyOf(path), part }));
   });
+  // What was unknown to the last plan is known to this one. That alone is no reason to write the state.
+  const addsNothing =
+    isIdle && last?.digests && !last.unfinished && !last.isPartial && digests.covers(new Digests(salt, last.digests));
+  // A later round plans only what waited.
+  const values = new Map(Object.entries((options.only && last?.values) || {}));
+  let isReadable: ReturnType<typeof readability> | undefined;
+  for (const { id, key, part } of parts) {
+    const texts = shownTexts(part, walk.secrets);
+    const isKept = texts && (isReadable ??= readability(walk.graph, changes, uses))(id, part, texts);
+    if (isKept) values.set(key, toJson(part));
+    else values.delete(key);
+  }
   const pending = changes.filter((change) => isPending(change) && change.address.mode === 'managed');
   return {
     salt,
-    digests: digests.text,
-    values: unlessEmpty(values),
+    digests: addsNothing ? last.digests : digests.text,
+    values: unlessEmpty(
+      addsNothing ? Object.entries(last.values ?? {}).filter(([key]) => values.has(key)) : [...values],
+    ),
     versions: unlessEmpty(versionsIn(planning)),
     unfinished: keysOf(pending.map(objectKey), last?.unfinished),
     lost: keysOf(pending.filter(({ causes }) => causes[0]?.kind === 'lost').map(objectKey), last?.lost),

@@ -1,7 +1,7 @@
 import { collecting } from './diagnostics';
 import { jsonStringAsTemplate } from './parse';
 import { calleeOf } from './static';
-import type { Expression, Reference, Splat, Step } from './tree';
+import type { Expression, ExpressionOf, Reference, Splat, Step } from './tree';
 
 /** The free references, in the order of the source. A JSON string that is no valid template has none. */
 export function referencesIn(expression: Expression | Splat): Reference[] {
@@ -25,6 +25,18 @@ function gather(root: Expression | Splat, bound: readonly (string | undefined)[]
       for (let index = operands.length - 1; index >= 0; index--) pending.push(operands[index]!);
     }
   }
+}
+
+/** In no order. */
+export function callsIn(expression: Expression): ExpressionOf<'call'>[] {
+  const [found, pending] = [[] as ExpressionOf<'call'>[], [expression]];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (node.kind === 'call') found.push(node);
+    if (node.kind === 'templateFor') pending.push(node.collection, node.body);
+    const parts = node.kind === 'for' ? [node.collection, node.key, node.value, node.condition] : operandsOf(node);
+    for (const part of parts) if (part) pending.push(part);
+  }
+  return found;
 }
 
 function keysOf(steps: readonly Step[]): Expression[] {
