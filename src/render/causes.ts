@@ -95,6 +95,8 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
         return 'it is left over from a replacement';
       case 'edit':
         if (!cause.place) return `its ${part} is not set in the configuration`;
+        // The record of the last apply shows no edit, so none is claimed.
+        if (cause.edits) return `its ${part} is not what the configuration asks for (${cause.place})`;
         return `its ${part} changed (${cause.variables.join(', ') || cause.place})`;
       case 'drift':
         return `its ${part} was changed outside tsiac`;

@@ -54,7 +54,7 @@ test('after one edit, every change names that edit and no other', async () => {
       seen[kind]++;
       const expected = kind === 'drift' ? `${chosen.address.text} was changed outside` : causeOf(chosen)!;
       const roots = Array.from(rootsOf(plan), ([root, changes]) => [root.slice(0, expected.length), changes.length]);
-      const bare = pending.flatMap(({ causes }) => causes.filter((each) => each.kind === 'edit' && !each.edits));
+      const bare = pending.flatMap(({ causes }) => causes.filter((each) => each.kind === 'edit' && !each.edits?.[0]));
       expect({ roots, bare }).toEqual({ roots: [[expected, pending.length]], bare: [] });
     }
   }

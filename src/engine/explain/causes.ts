@@ -103,7 +103,7 @@ function causesOfAttribute(evidence: Inquiry, difference: Difference, name: stri
   const isRecorded = !since.digests.isEmpty && !type!.schema.attributes.get(name)!.writeOnly;
   const unexplained: Cause = isComputed
     ? { kind: 'provider', path }
-    : { kind: 'edit', path, place, variables: isRecorded ? [] : sources.variables };
+    : { kind: 'edit', path, place, ...(isRecorded ? { variables: [], edits: [] } : { variables: sources.variables }) };
   return [...drift, leftOver(evidence, change) ?? unexplained];
 }
 
