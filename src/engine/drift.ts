@@ -2,11 +2,11 @@ import { ifPossible } from '../if-possible';
 import { sameValue } from '../language/values/equal';
 import { fromJson } from '../language/values/json';
 import { parseJson } from '../language/values/json-text';
-import { childAt } from '../language/values/path';
-import { childrenOf, isWhollyKnown, NULL, type Value } from '../language/values/value';
+import { childAt, markedPaths, markPaths } from '../language/values/path';
+import { childrenOf, isWhollyKnown, NULL, SENSITIVE, type Value } from '../language/values/value';
 import { appendAt } from '../maps';
 import type { Address } from '../state/address';
-import { elementsIn } from './outside';
+import { elementsIn, isShuffled } from './outside';
 import type { Change, Plan } from './plan/plan';
 import { textIn } from './secrets/secrets';
 
@@ -52,9 +52,13 @@ export function findingsIn({ changes }: Plan): Finding[] {
     if (causes[0]?.kind === 'lost') return [{ address, kind: 'deleted' }];
     const undone = new Set(causes.flatMap((cause) => (cause.kind === 'drift' ? String(cause.path[0]) : [])));
     const found = Object.entries(outside).flatMap(([attribute, noted]): Finding | [] => {
-      const [is, was] = [elementsIn(before!, attribute), recorded && elementsIn(recorded, attribute)];
-      const gained = noted.gained.map((digest) => is.get(digest)!);
+      const is = elementsIn(before!, attribute, isShuffled(noted));
+      // What is secret now was most likely secret before.
+      const was =
+        recorded && elementsIn(markPaths(recorded, markedPaths(before!, SENSITIVE)), attribute, isShuffled(noted));
       const [now, planned] = [childAt(before!, attribute)!, childAt(after!, attribute)!];
+      // A collection that has become a secret is no longer taken apart.
+      const gained = noted.gained.map((digest) => is.get(digest) ?? now);
 
       if (isWhollyKnown(planned) && !sameValue(now, planned))
         return { address, kind: 'changed', attribute, gained, lost: noted.lost.map((digest) => was?.get(digest)) };

@@ -8,6 +8,7 @@ import {
   isMapping,
   isSequence,
   isWhollyKnown,
+  mapChildren,
   NULL,
   objectValue,
   typeOf,
@@ -26,6 +27,10 @@ import { idOf } from './walk/sites';
 // What has changed in an object outside tsiac. The state keeps digests of it, so that a refresh does not forget it.
 
 const SECRET = '?';
+/** It starts the digest of a whole list, which has the elements that it had, in another order or number. */
+const WHOLE = '=';
+
+export const isShuffled = (noted: Outside[string] | undefined): boolean => noted?.gained[0]?.[0] === WHOLE;
 
 /** What a refresh has found. */
 interface Prior {
@@ -43,10 +48,12 @@ function elementsOf(value: Value): readonly Value[] {
 }
 
 /** By digest. The object's ID is the salt. */
-export function elementsIn(object: Value, name: string): Map<string, Value> {
+export function elementsIn(object: Value, name: string, isWhole = false): Map<string, Value> {
   const salt = `${textIn(idOf(object) ?? NULL)} ${name}`;
   const digestOf = (element: Value): string => saltedDigest(salt, printJson(toJson(unmarkDeep(element))));
-  return new Map(elementsOf(childAt(object, name) ?? NULL).map((element) => [digestOf(element), element]));
+  const value = childAt(object, name) ?? NULL;
+  if (isWhole) return new Map([[WHOLE + digestOf(value), value]]);
+  return new Map(elementsOf(value).map((element) => [digestOf(element), element]));
 }
 
 /** Older provider binaries store null at a create, and an empty value in its place at the next read. */
@@ -70,6 +77,21 @@ export function hasDrifted({ attributes }: Schema, was: Value, is: Value, name: 
   return copies.every(([copy]) => differs(copy) || childAt(was, copy)!.kind === 'null');
 }
 
+function hasSameElements(was: Value, is: Value, name: string): boolean {
+  const [old, now] = [elementsIn(was, name), elementsIn(is, name)];
+  return now.size > 0 && old.size === now.size && [...now.keys()].every((digest) => old.has(digest));
+}
+
+/** Whether the planned map takes back any of what was noted. */
+function undoes({ gained, lost }: Outside[string], current: Value, name: string, planned: Value): boolean {
+  const kept = elementsIn(
+    mapChildren(current, (part, key) => (key === name ? planned : part)),
+    name,
+  );
+  const stays = gained.every((digest) => kept.has(digest));
+  return !stays || lost.some((digest) => (digest === SECRET ? !gained[0] : kept.has(digest)));
+}
+
 /** What the state had noted and still holds, with what this refresh found. */
 export function outsideOf({ stored, type, current, recorded }: Prior): Outside | undefined {
   const noted = stored.record.tsiac?.outside;
@@ -78,9 +100,12 @@ export function outsideOf({ stored, type, current, recorded }: Prior): Outside |
     const isTold = isArgument(attribute) || originalOf(attribute) || type.mirrors.includes(name);
     const isNew = recorded && isTold && hasDrifted(type.schema, recorded, current.marked, name);
     if (!isNew && !noted?.[name]) return [];
-    const is = elementsIn(current.marked, name);
-    const was = isNew ? elementsIn(recorded, name) : is;
-    const [gained, lost] = [new Set(noted?.[name]?.gained), new Set(noted?.[name]?.lost)];
+    const isWhole =
+      (!noted?.[name] || isShuffled(noted[name])) && (!isNew || hasSameElements(recorded, current.marked, name));
+    const is = elementsIn(current.marked, name, isWhole);
+    const was = isNew ? elementsIn(recorded, name, isWhole) : is;
+    const earlier = isShuffled(noted?.[name]) === isWhole ? noted?.[name] : undefined;
+    const [gained, lost] = [new Set(earlier?.gained), new Set(earlier?.lost)];
     for (const digest of is.keys()) if (!lost.delete(digest) && !was.has(digest)) gained.add(digest);
     // Nothing is kept of a secret that the state no longer holds.
     for (const [digest, element] of was)
@@ -106,10 +131,13 @@ export function unwanted(
   const [outside, { ignoreChanges }] = [outsideOf(prior), resource];
   return outsideWhere(outside, (name) => {
     const [attribute, part] = [prior.type.schema.attributes.get(name)!, childAt(after, name)!];
-    if (isWhollyKnown(part) && !sameValue(childAt(prior.current!.marked, name)!, part)) return true;
-    const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === name);
+    const [noted, current, original] = [outside![name]!, prior.current!.marked, originalOf(attribute)];
+    const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === (original ?? name));
+    // The keys that are ignored may have changed outside, and the others by an edit.
+    if (isWhollyKnown(part) && !sameValue(childAt(current, name)!, part))
+      return !isIgnored || !isMapping(part) || undoes(noted, current, name, part);
     return (
-      !isIgnored && !originalOf(attribute) && isUnset(childAt(config, name)!, attribute) && outside![name]!.gained[0]
+      !isIgnored && !original && isUnset(childAt(config, name)!, attribute) && !isShuffled(noted) && noted.gained[0]
     );
   });
 }

@@ -15,8 +15,9 @@ import {
 } from '../../language/values/value';
 import { departure } from '../../providers/checked';
 import { isArgument } from '../../providers/schema';
-import { objectKey } from '../../state/state';
+import { type Contents, objectKey } from '../../state/state';
 import { hasDrifted, originalOf } from '../outside';
+import { ignoreChanges } from '../plan/ignore-changes';
 import type { Grounds } from '../plan/ledger';
 import type { Cause, Change, Revision } from '../plan/plan';
 import type { Decided } from '../plan/planning';
@@ -41,7 +42,7 @@ function narrow(before: Value | undefined, after: Value | undefined, path: Path)
     : narrow(childAt(before, only), childAt(after, only), [...path, only]);
 }
 
-type Inquiry = Evidence & { readonly walk: Walk };
+type Inquiry = Evidence & { readonly walk: Walk; readonly stored: Contents['objects'] };
 
 interface Difference extends Grounds {
   readonly change: Change;
@@ -61,11 +62,18 @@ function leftOver({ since }: Evidence, change: Change): Cause | undefined {
 
 function causesOfAttribute(evidence: Inquiry, difference: Difference, name: string): Cause[] {
   const { site, config, change, after } = difference;
-  const { body, type, provider } = site.declaration;
+  const { body, type, provider, resource } = site.declaration;
   const { since, walk } = evidence;
-  const [before, recorded] = [change.before!, change.recorded ?? change.before!];
+  const before = change.before!;
+  // What is ignored has not drifted.
+  const recorded = change.recorded
+    ? ignoreChanges(change.recorded, before, resource.ignoreChanges, type!.schema)
+    : before;
   const [was, is, will] = [recorded, before, after].map((value) => childAt(value, name)!) as [Value, Value, Value];
-  const isDrift = hasDrifted(type!.schema, recorded, before, name);
+  // Drift that a refresh stored, and that has since been undone outside, is none.
+  const wasNoted = evidence.stored.get(objectKey(change))?.record.tsiac?.outside?.[name];
+  const isUndone = wasNoted && !change.outside?.[name] && isWhollyKnown(will);
+  const isDrift = !isUndone && hasDrifted(type!.schema, recorded, before, name);
   const drift: Cause[] =
     isDrift || change.outside?.[name] ? [{ kind: 'drift', path: narrow(isDrift ? was : will, is, [name]) }] : [];
   // What the provider will compute anew is no edit.
@@ -167,7 +175,7 @@ export function causeFinder(planning: Decided): (change: Change, grounds: Ground
   return (change, grounds) => {
     const [first] = change.causes;
     if (!grounds && !(before.last && (first?.kind === 'added' || first?.kind === 'removed'))) return change;
-    inquiry ??= { walk, ledger, since: new Hindsight(walk, before.last) };
+    inquiry ??= { walk, ledger, stored: before.objects, since: new Hindsight(walk, before.last) };
     if (grounds) {
       const causes = [
         ...change.causes.map((cause) => withFile(cause, change)),

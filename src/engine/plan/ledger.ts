@@ -37,7 +37,7 @@ export interface Decision {
   /** The configuration as written, of an instance whose type makes claims. */
   readonly config?: Value | undefined;
   /** What the plan's start state holds for it, if that changes. It is asked only if the plan is saved or applied. */
-  readonly toStore?: ((standings: Standings) => StoredObject | undefined) | undefined;
+  readonly toStore?: ((standings: Standings, hasWork: boolean) => StoredObject | undefined) | undefined;
   readonly grounds?: Grounds | undefined;
   /** For an object that stays as it is: what only the state has to learn. */
   readonly news?: readonly News[];

@@ -181,13 +181,15 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         causes,
       },
       // An object that does not change still takes on today's marks, dependencies and notes.
-      toStore: (standings) => ({
+      toStore: (standings, hasWork) => ({
         address,
         provider: providerAddress(declaration.provider, prior.stored),
         record: recordOf({ ...answer.planned, value: after }, type, {
           ...standings(id),
           tainted: false,
           isProtected,
+          // It has not come back, but to forget it is no reason to write the state.
+          applied: hasWork ? undefined : annex?.applied,
           accepted: annex?.accepted,
           outside,
         }),

@@ -88,10 +88,11 @@ function startState(
   ledger: Ledger,
   standings: Standings,
   movedFrom: ReadonlyMap<string, StoredObject>,
+  hasWork: boolean,
 ): Contents {
   const [start, { decisions }] = [copyContents(before), ledger];
   for (const { key, toStore } of decisions) {
-    const object = toStore?.(standings);
+    const object = toStore?.(standings, hasWork);
     if (object) start.objects.set(key, object);
     else if (toStore) start.objects.delete(key);
   }
@@ -167,7 +168,7 @@ export async function makePlan(
     get start() {
       const gone = drifted.flatMap(({ current, stored: object }) => (current ? [] : objectKey(object)));
       return (start ??= {
-        ...startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom),
+        ...startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom, hasWork),
         last: recordFor(planning, changes, gone),
       });
     },
