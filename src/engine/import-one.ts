@@ -2,10 +2,10 @@
 import { DiagnosticError, fail, failOnErrors } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import type { ResourceType } from '../providers/provider';
-import { declarationOf, type Address } from '../state/address';
+import type { Address } from '../state/address';
 import type { Contents, StoredObject } from '../state/state';
 import { diagnose } from './failures';
-import { resourceAt } from './graph/declarations';
+import { blockOf } from './graph/declarations';
 import { importObject } from './plan/imports';
 import { evaluateFromState } from './walk/from-state';
 import { expandResource, typeAt } from './walk/sites';
@@ -18,7 +18,7 @@ export async function importOne(
   address: Address,
   id: string,
 ): Promise<StoredObject> {
-  const declaration = address.mode === 'managed' ? resourceAt(environment.graph, declarationOf(address)) : undefined;
+  const declaration = address.mode === 'managed' ? blockOf(environment.graph, address) : undefined;
   if (!declaration)
     fail('Nothing to import into', `${address.text} is not a declared resource. Write its resource block first.`);
 

@@ -4,10 +4,10 @@ import { printJson } from '../language/values/json-text';
 import { cached } from '../maps';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { LOCAL_FILE, type ResourceType } from '../providers/provider';
-import { declarationOf } from '../state/address';
 import type { StoredObject } from '../state/state';
-import { resourceAt, type Graph } from './graph/declarations';
+import { blockOf, type Graph } from './graph/declarations';
 import { sameRegistry } from './graph/provider-sources';
+import { ignores } from './plan/ignore-changes';
 import type { Change, Realms } from './plan/plan';
 
 /** A name holds within one realm: two accounts may each have a role called "app". */
@@ -16,13 +16,13 @@ export function qualified<Name extends string | undefined>(realms: Realms, provi
   return (name && `${realms[provider] ?? provider} ${name}`) as Name;
 }
 
+/** Whether an update writes the argument. */
+export const alters = ({ before, after, renewed }: Change & { action: 'update' }, name: string): boolean =>
+  renewed.includes(name) || !sameValue(childAt(before, name)!, childAt(after, name)!);
+
 /** Whether the change puts something else behind the name of an object that stays. */
 export function redirects(change: Change, { redirectedBy = [] }: ResourceType): boolean {
-  if (change.action !== 'update') return false;
-  const { before, after, renewed } = change;
-  return redirectedBy.some(
-    (name) => renewed.includes(name) || !sameValue(childAt(before, name)!, childAt(after, name)!),
-  );
+  return change.action === 'update' && redirectedBy.some((name) => alters(change, name));
 }
 
 /** A provider's identity of an object proves that two addresses are one. An equal ID does not. */
@@ -36,10 +36,8 @@ export function identityName(
 /** The objects that an instance keeps up through its own arguments. One under `ignore_changes` keeps up nothing. */
 export function coveredBy({ address, after, configured }: Change, type: ResourceType, graph: Graph): string[] {
   return Object.entries(type.covers?.(after!) ?? {}).flatMap(([argument, names]) => {
-    if (!configured?.includes(argument)) return [];
-    const { ignoreChanges } = resourceAt(graph, declarationOf(address))!.resource;
-    const isIgnored = ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
-    return isIgnored ? [] : names.flatMap((name) => name ?? []);
+    const isKeptUp = configured?.includes(argument) && !ignores(blockOf(graph, address)!.resource, argument);
+    return isKeptUp ? names.flatMap((name) => name ?? []) : [];
   });
 }
 

@@ -11,8 +11,8 @@ import { runProvisioners } from '../provisioners/run';
 import { identityName, qualified } from '../remote-names';
 import { memberScope, withSelf } from '../walk/expansion';
 import { idOf } from '../walk/sites';
-import { keeperOf, restore } from '../walk/stored';
-import { bareInstance, callerOf, callTo, type Walk } from '../walk/walk';
+import { callAbout, keeperOf, restore } from '../walk/stored';
+import { bareInstance, type Walk } from '../walk/walk';
 import type { Applying } from './applying';
 import { unlink } from './unlink';
 
@@ -43,7 +43,7 @@ export async function deleteObject(applying: Applying, change: Change): Promise<
   if (change.action === 'replace') refuseSecondCreate(plan.start, change.address);
   const { provider, type } = await keeperOf(walk, stored);
   const { object } = await restore(walk, stored, type);
-  const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
+  const call = await callAbout(walk, provider, stored);
   const prior = change.action === 'delete' && type.planDelete ? await type.planDelete(object, call) : object;
   const name = qualified(plan.realms, provider.id, type.remoteName(prior.value));
   const intent = { token: crypto.randomUUID(), time: Date.now() };

@@ -1,7 +1,6 @@
 import { fail } from '../../language/syntax/diagnostics';
 import { digestOf } from '../../providers/rules/contents';
-import { declarationOf } from '../../state/address';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import type { Plan } from '../plan/plan';
 import type { Environment } from '../walk/walk';
 
@@ -11,7 +10,7 @@ export async function refuseChangedFiles({ graph, host }: Environment, { changes
     for (const [path, planned] of Object.entries(digests)) {
       if (((await digestOf(host.workdir.path(path))) ?? planned) === planned) continue;
       const detail = `A file that ${address.text} takes its contents from has changed since the plan was made. Put it back, or plan again.`;
-      fail('The plan is out of date', detail, resourceAt(graph, declarationOf(address))?.range);
+      fail('The plan is out of date', detail, blockOf(graph, address)?.range);
     }
   }
 }

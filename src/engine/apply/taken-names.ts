@@ -6,8 +6,7 @@ import {
   type RemoteObject,
   type ResourceType,
 } from '../../providers/provider';
-import { declarationOf } from '../../state/address';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import { qualified } from '../remote-names';
 import { typeAt, type Site } from '../walk/sites';
 import { keeperOf, restore } from '../walk/stored';
@@ -17,7 +16,7 @@ import type { Applying } from './applying';
 async function isOurs({ walk, store, plan }: Applying, site: Site, name: string, occupant: Occupant): Promise<boolean> {
   for (const stored of [...store.contents.objects.values()]) {
     const { address } = stored;
-    const declared = resourceAt(walk.graph, declarationOf(address))?.type as ResourceType | undefined;
+    const declared = blockOf(walk.graph, address)?.type as ResourceType | undefined;
     if (address.mode !== 'managed' || (address.type !== site.address.type && !declared?.covers)) continue;
     const { provider, type } = await keeperOf(walk, stored);
     const { value } = (await restore(walk, stored, type)).object;

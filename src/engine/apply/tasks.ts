@@ -7,7 +7,7 @@ import { declarationOf } from '../../state/address';
 import { outputRecord } from '../../state/codec';
 import { objectKey } from '../../state/state';
 import { diagnose } from '../failures';
-import { dependenciesOf, resourceAt, type Declaration, type ResourceDeclaration } from '../graph/declarations';
+import { blockOf, type Declaration, dependenciesOf, resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { livesOutside } from '../plan/at-risk';
 import { unlessNull } from '../plan/outputs';
 import type { Change } from '../plan/plan';
@@ -17,11 +17,11 @@ import { openEphemeral } from '../walk/ephemeral';
 import {
   checkPostconditions,
   expandResource,
-  publish,
+  publishEach,
   scopeAt,
-  subjectAt,
   type Site,
   type SiteGroup,
+  subjectAt,
 } from '../walk/sites';
 import { keeperOf, storedValue } from '../walk/stored';
 import { evaluateDeclaration } from '../walk/values';
@@ -55,7 +55,8 @@ function frameWrites(
   const { walk, plan, results } = applying;
   const { id, resource, type } = declaration;
   let groups: SiteGroup[] = [];
-  async function unwrittenValue(site: Site): Promise<Value | undefined> {
+  async function valueOf(site: Site): Promise<Value | undefined> {
+    if (results.has(site.address.text)) return results.get(site.address.text);
     const change = changes.get(site.address.text);
     if (!change) return storedValue(walk, applying.store.contents.objects.get(site.address.text), type);
     if (change.action !== 'no-op' || plan.mode !== 'normal') return change.after ?? change.before;
@@ -70,12 +71,7 @@ function frameWrites(
       for (const group of groups) for (const site of group.sites) sites.set(site.address.text, site);
     });
   end.run = () =>
-    attempt(walk, { address: id }, `Cannot apply ${id}`, async () => {
-      const values = new Map<Site, Value | undefined>();
-      for (const site of groups.flatMap((group) => group.sites))
-        values.set(site, results.get(site.address.text) ?? (await unwrittenValue(site)));
-      publish(declaration, groups, (site) => values.get(site));
-    });
+    attempt(walk, { address: id }, `Cannot apply ${id}`, () => publishEach(walk, declaration, valueOf, groups));
 }
 
 async function runWrite(applying: Applying, change: Change, site: Site | undefined): Promise<boolean> {
@@ -102,13 +98,11 @@ async function orderByRemoteName(
   const { walk, plan, names, standings } = applying;
   const deleting = new Map<string, Change[]>();
   const typeOf = async (change: Change): Promise<ResourceType> =>
-    (resourceAt(walk.graph, declarationOf(change.address))?.type as ResourceType | undefined) ??
+    (blockOf(walk.graph, change.address)?.type as ResourceType | undefined) ??
     (await keeperOf(walk, plan.start.objects.get(objectKey(change))!)).type;
   for (const change of deletes.keys()) {
-    const name =
-      change.action === 'forget'
-        ? undefined
-        : qualified(plan.realms, change.provider, (await typeOf(change)).remoteName(change.before!));
+    if (change.action === 'forget') continue;
+    const name = qualified(plan.realms, change.provider, (await typeOf(change)).remoteName(change.before!));
     if (name !== undefined) appendAt(deleting, name, change);
   }
   const byAddress = new Map(Array.from(writes, ([{ address }, task]) => [address.text, task]));
@@ -125,22 +119,18 @@ async function orderByRemoteName(
     const { action, address, before, after } = change;
     if (address.mode === 'data' || action === 'forget') continue;
     const type = await typeOf(change);
-    const [write, deletion, name] = [
-      writes.get(change),
-      deletes.get(change),
-      after && qualified(plan.realms, change.provider, type.remoteName(after)),
-    ];
+    const inRealm = <Name extends string | undefined>(name: Name): Name =>
+      qualified(plan.realms, change.provider, name);
+    const [write, deletion, name] = [writes.get(change), deletes.get(change), after && inRealm(type.remoteName(after))];
     if (action === 'no-op' || action === 'update') {
       // An object that is renamed in place has its new name only once that is done, and may need the delete first.
       if (type.remoteName(before!) === type.remoteName(after!)) names.want(name);
-      for (const each of coveredBy(change, type, walk.graph)) names.want(qualified(plan.realms, change.provider, each));
+      for (const each of coveredBy(change, type, walk.graph)) names.want(inRealm(each));
     }
     for (const old of (write && deleting.get(name ?? '')) || []) {
       if (!standings(declarationOf(old.address)).createFirst) follow(write!, deletes.get(old)!, 'configured');
     }
-    for (const parent of before
-      ? type.parents(before).flatMap((each) => deleting.get(qualified(plan.realms, change.provider, each)) ?? [])
-      : []) {
+    for (const parent of before ? type.parents(before).flatMap((each) => deleting.get(inRealm(each)) ?? []) : []) {
       if (deletion) follow(deletes.get(parent)!, deletion, 'configured');
       if (write && writes.has(parent)) follow(write, writes.get(parent)!, 'configured');
     }
@@ -184,7 +174,8 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
     const start = newTask();
     return { start, end: newTask(undefined, [start]), size: 0 };
   };
-  const addTo = (phase: Phase, run: () => Promise<boolean>): Task => {
+  const addTo = (phase: Phase, change: Change, half: 'create' | 'delete', work: () => Promise<boolean>): Task => {
+    const run = (): Promise<boolean> => outcomes.track(change, half, work());
     phase.size = phase.end.needs.push(newTask(run, [phase.start])) - 1;
     return phase.end.needs.at(-1)!;
   };
@@ -209,17 +200,11 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
       blockAt(id, declaration.provider.id);
     if (skipped.has(id)) continue;
     const needs = dependenciesOf(graph, id).flatMap((each) => evaluated.get(each) ?? []);
-    if (declaration.kind === 'resource' && declaration.resource.mode === 'ephemeral')
-      evaluated.set(
-        id,
-        newTask(() => openEphemeral(walk, declaration), needs),
-      );
-    else if (declaration.kind !== 'resource')
-      evaluated.set(
-        id,
-        newTask(() => evaluateAndStore(applying, declaration), needs),
-      );
-    else {
+    if (declaration.kind !== 'resource' || declaration.resource.mode === 'ephemeral') {
+      const run: Task['run'] = () =>
+        declaration.kind === 'resource' ? openEphemeral(walk, declaration) : evaluateAndStore(applying, declaration);
+      evaluated.set(id, newTask(run, needs));
+    } else {
       const { writes } = blockAt(id, declaration.provider.id);
       frameWrites(applying, declaration, writes, changes, sites);
       for (const need of needs) writes.start.needs.push(need);
@@ -236,13 +221,8 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
       block.recorded.add(dependency);
     const type = readsAgain && action === 'no-op' ? resourceAt(graph, id)?.type : undefined;
     const isWritten = action === 'no-op' ? type && 'writesFiles' in type && type.writesFiles : change.after;
-    if (isWritten)
-      writes.set(
-        change,
-        addTo(block.writes, () =>
-          outcomes.track(change, 'create', runWrite(applying, change, sites.get(address.text))),
-        ),
-      );
+    const write = (): Promise<boolean> => runWrite(applying, change, sites.get(address.text));
+    if (isWritten) writes.set(change, addTo(block.writes, change, 'create', write));
     if ((action !== 'replace' && change.after) || heldBack.has(id)) continue;
     const subject = { address: objectKey(change), body: resourceAt(graph, id)?.body };
     // Such a delete cannot wait with the block's others, since the create waits for it.
@@ -252,12 +232,8 @@ export async function tasksFor(applying: Applying, readsAgain: boolean): Promise
       change.deposed && !block.createFirst
         ? cached(blocks, leftOverOf(id), () => ({ ...block, createFirst: true, deletes: newPhase() }))
         : block;
-    const deletion = addTo(clearsTheWay ? block.writes : owner.deletes, () =>
-      outcomes.track(
-        change,
-        'delete',
-        attempt(walk, subject, `Cannot delete ${subject.address}`, () => deleteObject(applying, change)),
-      ),
+    const deletion = addTo(clearsTheWay ? block.writes : owner.deletes, change, 'delete', () =>
+      attempt(walk, subject, `Cannot delete ${subject.address}`, () => deleteObject(applying, change)),
     );
     deletes.set(change, deletion);
     if (evaluated.has(provider)) deletion.needs.push(evaluated.get(provider)!);

@@ -1,14 +1,12 @@
 // A service refuses to delete what a list still holds, and the list's update comes only after that delete.
 import { appendAt, cached } from '../../maps';
 import type { ResourceType } from '../../providers/provider';
-import { declarationOf } from '../../state/address';
 import { recordOf, standingOf } from '../../state/codec';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import type { Change, Plan } from '../plan/plan';
 import { qualified } from '../remote-names';
 import { markAnswer } from '../walk/sites';
-import { restore } from '../walk/stored';
-import { callerOf, callTo } from '../walk/walk';
+import { callAbout, restore } from '../walk/stored';
 import type { Applying } from './applying';
 
 interface Holder {
@@ -24,7 +22,7 @@ function holdersIn({ walk, plan }: Applying): Map<string, Holder[]> {
   const holders = new Map<string, Holder[]>();
   for (const change of plan.changes) {
     if (change.action !== 'update') continue;
-    const type = resourceAt(walk.graph, declarationOf(change.address))!.type as ResourceType;
+    const type = blockOf(walk.graph, change.address)!.type as ResourceType;
     for (const [argument, names] of Object.entries(type.links?.(change.before) ?? {})) {
       const staying = change.renewed.includes(argument) ? [] : type.links!(change.after)[argument]!;
       for (const linked of names.filter((name) => !staying.includes(name)))
@@ -38,14 +36,14 @@ function holdersIn({ walk, plan }: Applying): Map<string, Holder[]> {
 export async function unlink(applying: Applying, name: string): Promise<void> {
   const { walk, plan, store, names } = applying;
   for (const { change, argument, linked } of cached(holdersByPlan, plan, () => holdersIn(applying)).get(name) ?? []) {
-    const declaration = resourceAt(walk.graph, declarationOf(change.address))!;
+    const declaration = blockOf(walk.graph, change.address)!;
     const type = declaration.type as ResourceType;
     await names.inTurn(qualified(plan.realms, change.provider, type.remoteName(change.before!)), async () => {
       const stored = store.contents.objects.get(change.address.text)!;
       const { object: prior, marked } = await restore(walk, stored, type);
       const value = type.withoutLink!(prior.value, argument, linked);
       if (!value) return;
-      const call = await callTo(walk, declaration.provider, callerOf(change.address.text, declaration));
+      const call = await callAbout(walk, declaration.provider, stored);
       const intent = { token: crypto.randomUUID(), time: Date.now() };
       const request = { prior, planned: { ...prior, value }, config: value, renewed: [], intent };
       const result = (await type.apply({ ...request, save: async () => undefined }, call))!;

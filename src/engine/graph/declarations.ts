@@ -15,6 +15,7 @@ import type { Range } from '../../language/syntax/diagnostics';
 import type { Expression } from '../../language/syntax/tree';
 import type { Value } from '../../language/values/value';
 import type { DataSource, Provider, ResourceType } from '../../providers/provider';
+import { type Address, declarationOf } from '../../state/address';
 
 interface Declared<Kind extends string> {
   readonly kind: Kind;
@@ -98,6 +99,10 @@ export function resourceAt(graph: Pick<Graph, 'declarations'>, id: string): Reso
   const declaration = graph.declarations.get(id);
   return declaration?.kind === 'resource' ? declaration : undefined;
 }
+
+/** The block of an instance, if that is still declared. */
+export const blockOf = (graph: Graph, address: Address): ResourceDeclaration | undefined =>
+  resourceAt(graph, declarationOf(address));
 
 /** Of several blocks that cover an ID, one that keeps the object wins, and then the narrowest. */
 export function removalOf({ removals }: Graph, id: string): BoundRemoval | undefined {

@@ -33,11 +33,8 @@ export class ProviderWiring {
     private readonly diagnostics: Diagnostic[],
   ) {}
 
-  private async declare(
-    node: ModuleNode,
-    source: string,
-    block: ProviderBlock | undefined,
-  ): Promise<ProviderDeclaration> {
+  /** With only a source, it is the default configuration in the root, which exists even without a block. */
+  private async declare(source: string, node = this.root, block?: ProviderBlock): Promise<ProviderDeclaration> {
     const id = idOf(node, source, block?.alias);
     if (this.declarations.has(id)) return this.declarations.get(id)!;
     const { range = NOWHERE, body: written = emptyBody(NOWHERE) } = block ?? {};
@@ -64,18 +61,13 @@ export class ProviderWiring {
   async declareBlocks(node: ModuleNode): Promise<void> {
     for (const block of node.module.providers.values()) {
       if (!configures(node, block)) continue;
-      await this.declare(node, sourceOf(node, block.name), block);
+      await this.declare(sourceOf(node, block.name), node, block);
       for (let { caller } = node; caller; { caller } = caller.parent) {
         if (!caller.call.repetition && caller.call.dependsOn.length === 0) continue;
         const detail = 'A module under count, for_each or depends_on cannot configure providers. Pass them in.';
         this.diagnostics.push(error('Provider block in a repeated module', detail, block.range));
       }
     }
-  }
-
-  /** The default configuration in the root, which exists even without a block. */
-  private rootDefault(source: string): Promise<ProviderDeclaration> {
-    return this.declare(this.root, source, undefined);
   }
 
   async resolve(
@@ -101,14 +93,13 @@ export class ProviderWiring {
         error('Missing provider', `${formatProviderName(wanted)} is not configured. ${remedy}`, range),
       );
     }
-    return caller && !alias ? this.resolve(caller.parent, wanted, range, source) : this.rootDefault(source);
+    return caller && !alias ? this.resolve(caller.parent, wanted, range, source) : this.declare(source);
   }
 
   async at(address: string): Promise<ProviderDeclaration | undefined> {
     const [, prefix, source, alias] = PROVIDER_ADDRESS.exec(sameRegistry(address)) ?? [];
     return (
-      this.declarations.get(sameRegistry(address)) ??
-      (source && !prefix && !alias ? this.rootDefault(source) : undefined)
+      this.declarations.get(sameRegistry(address)) ?? (source && !prefix && !alias ? this.declare(source) : undefined)
     );
   }
 }

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
 import { objectKey } from '../../state/state';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import { qualified, redirects } from '../remote-names';
 import { restore } from '../walk/stored';
 import type { Change, Realms } from './plan';
@@ -22,7 +22,7 @@ async function keptNames(
     ...changes,
     ...[...before.objects.values()].filter((stored) => !planned.has(objectKey(stored))),
   ]) {
-    const declaration = resourceAt(walk.graph, declarationOf(each.address));
+    const declaration = blockOf(walk.graph, each.address);
     const type = declaration?.type as ResourceType | undefined;
     if (!type || each.address.mode !== 'managed') continue;
     const value = 'action' in each ? each.after : (await restore(walk, each, type)).object.value;

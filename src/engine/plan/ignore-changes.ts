@@ -49,3 +49,7 @@ export function ignoreChanges(config: Value, prior: Value, ignored: Resource['ig
     return !isArgument(attribute) || isLeftToProvider ? result : withPriorAt(result, prior, path)!;
   }, config);
 }
+
+/** Whether `ignore_changes` names the argument, or a part of it. */
+export const ignores = ({ ignoreChanges: ignored }: Resource, argument: string | undefined): boolean =>
+  ignored === 'all' || ignored.some(({ path }) => path[0] === argument);

@@ -25,10 +25,10 @@ import {
   type Value,
 } from '../../language/values/value';
 import type { Call, ResourceType } from '../../providers/provider';
-import { addressOf, declarationOf, type Address } from '../../state/address';
+import { addressOf, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
 import { announced } from '../events';
-import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
+import { blockOf, type ResourceDeclaration } from '../graph/declarations';
 import { HIDDEN } from '../secrets/net';
 import { markAnswer, typeAt } from '../walk/sites';
 import type { Walk } from '../walk/walk';
@@ -42,17 +42,20 @@ export interface ImportRequest {
   readonly range?: Range;
 }
 
+function refuse(detail: string, range: Range): never {
+  fail('Invalid import', detail, range);
+}
+
 function settled(expression: Expression, scope: Scope, what: string): Value {
   const value = evaluate(expression, scope);
   if (value.kind !== 'unknown' && value.kind !== 'null' && !(value.marks & ~INFERRED)) return value;
-  fail('Invalid import', `Its ${what} must be known while planning, and neither null nor secret.`, expression.range);
+  refuse(`Its ${what} must be known while planning, and neither null nor secret.`, expression.range);
 }
 
 function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
   if (!forEach) return [scope];
   const collection = settled(forEach, scope, 'for_each');
-  if (!isMapping(collection) && !isSequence(collection))
-    fail('Invalid import', 'Its for_each must be a collection.', forEach.range);
+  if (!isMapping(collection) && !isSequence(collection)) refuse('Its for_each must be a collection.', forEach.range);
   return loopEntries(collection).map(({ key, value }) =>
     withElement(scope, 'each', mark(key, collection.marks), mark(value, collection.marks)),
   );
@@ -66,19 +69,17 @@ function requestById(expression: Expression, scope: Scope): ImportRequest {
 function requestByIdentity(expression: Expression, scope: Scope, declaration: ResourceDeclaration): ImportRequest {
   const [{ range }, { type }] = [expression, declaration.resource];
   const schema = typeAt<ResourceType>({ declaration }).identity?.schema;
-  if (!schema) fail('Invalid import', `${type} has no identity. Import it by id.`, range);
+  if (!schema) refuse(`${type} has no identity. Import it by id.`, range);
   const given = settled(expression, scope, 'identity');
   if (!isWhollyKnown(given) || deepMarks(given) & ~INFERRED)
-    fail('Invalid import', 'All of its identity must be known while planning, and not secret.', range);
-  if (!isMapping(given)) fail('Invalid import', 'Write its identity as an object: { name = ... }', range);
+    refuse('All of its identity must be known while planning, and not secret.', range);
+  if (!isMapping(given)) refuse('Write its identity as an object: { name = ... }', range);
   const names = [...schema.attributes.keys()];
   const stray = [...given.entries.keys()].find((name) => !names.includes(name));
-  if (stray !== undefined)
-    fail('Invalid import', `The identity of ${type} has no "${stray}". It has ${names.join(', ')}.`, range);
+  if (stray !== undefined) refuse(`The identity of ${type} has no "${stray}". It has ${names.join(', ')}.`, range);
   const entries = Array.from(schema.attributes, ([name, attribute]) => {
     const value = fitting(`"${name}"`, range, () => convert(given.entries.get(name) ?? NULL, attribute.type));
-    if (attribute.required && value.kind === 'null')
-      fail('Invalid import', `The identity of ${type} needs "${name}".`, range);
+    if (attribute.required && value.kind === 'null') refuse(`The identity of ${type} needs "${name}".`, range);
     return [name, value] as const;
   });
   const words = entries.flatMap(([name, value]) => (value.kind === 'null' ? [] : `${name}=${String(toJson(value))}`));
@@ -92,19 +93,13 @@ export function evaluateImport(walk: Walk, block: Import, imports: Map<string, I
     const { module, resource } = targetOf(to, (expression) => {
       const key = settled(expression, scope, 'key');
       if (key.kind === 'number') return toDouble(key.value);
-      return key.kind === 'string'
-        ? key.value
-        : fail('Invalid import', 'A key is a number or a string.', expression.range);
+      return key.kind === 'string' ? key.value : refuse('A key is a number or a string.', expression.range);
     });
     const address = addressOf(module, resource!, resource!.key);
-    const declaration = resourceAt(walk.graph, declarationOf(address))!;
+    const declaration = blockOf(walk.graph, address)!;
     const own = declaration.resource.provider;
     if (provider && formatProviderName(provider) !== formatProviderName(own)) {
-      fail(
-        'Invalid import',
-        `${address.text} uses ${formatProviderName(own)}. Set provider in its resource block.`,
-        range,
-      );
+      refuse(`${address.text} uses ${formatProviderName(own)}. Set provider in its resource block.`, range);
     }
     const request = by === 'id' ? requestById(name, scope) : requestByIdentity(name, scope, declaration);
     if (imports.has(address.text)) fail('Duplicate import', `${address.text} is imported twice.`, range);

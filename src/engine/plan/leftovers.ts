@@ -5,13 +5,14 @@ import { declarationOf, modulePrefix } from '../../state/address';
 import { withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
 import { diagnose } from '../failures';
-import { removalOf, resourceAt, type ResourceDeclaration } from '../graph/declarations';
+import { blockOf, removalOf, resourceAt, type ResourceDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
 import { mapConcurrently } from '../schedule';
 import { memberScope } from '../walk/expansion';
 import type { ModuleInstance } from '../walk/instances';
 import { refusePreventedDestroy } from '../walk/protection';
-import { bareInstance, callerOf, callTo, instancesOf, report, type Walk } from '../walk/walk';
+import { callAbout } from '../walk/stored';
+import { bareInstance, callerOf, instancesOf, report, type Walk } from '../walk/walk';
 import type { Decision } from './ledger';
 import { refreshed } from './observations';
 import type { Cause } from './plan';
@@ -29,11 +30,7 @@ function instanceHolding(
   return found.get(modulePrefix(address.module));
 }
 
-function causeOf(
-  { walk, options }: Planning,
-  stored: StoredObject,
-  declaration: ResourceDeclaration | undefined,
-): Cause {
+function causeOf({ walk, options }: Planning, stored: StoredObject, declaration?: ResourceDeclaration): Cause {
   if (stored.deposed !== undefined) return { kind: 'deposed' };
   if (options.mode === 'destroy') return { kind: 'destroy' };
   if (!declaration) return { kind: 'removed', what: 'block' };
@@ -77,10 +74,7 @@ async function decide(planning: Planning, stored: StoredObject): Promise<Decisio
     const { scope } = instanceHolding(walk, declaration, stored) ?? bareInstance(walk, declaration.node);
     refusePreventedDestroy(declaration.resource, stored, memberScope(scope, address), 'destroyed');
   }
-  if (prior.type.planDelete) {
-    const call = await callTo(walk, prior.provider, callerOf(objectKey(stored), declaration));
-    await prior.type.planDelete(prior.current.object, call);
-  }
+  await prior.type.planDelete?.(prior.current.object, await callAbout(walk, prior.provider, stored));
   return { key, prior, toStore, change: { ...common, action: 'delete', causes } };
 }
 
@@ -88,7 +82,7 @@ async function decide(planning: Planning, stored: StoredObject): Promise<Decisio
 export async function planLeftovers(planning: Planning, objects: readonly StoredObject[]): Promise<Decision[]> {
   const { walk } = planning;
   const decisions = await mapConcurrently(objects, async (stored) => {
-    const subject = callerOf(objectKey(stored), resourceAt(walk.graph, declarationOf(stored.address)));
+    const subject = callerOf(objectKey(stored), blockOf(walk.graph, stored.address));
     if (walk.signal.aborted) return undefined;
     return decide(planning, stored).catch(
       (thrown) => void report(walk, diagnose(thrown, subject, `Cannot plan ${subject.address}`)),

@@ -3,7 +3,7 @@ import { warning, type Diagnostic } from '../../language/syntax/diagnostics';
 import { cached } from '../../maps';
 import { addressOf, declarationOf, parseAddress, type Address } from '../../state/address';
 import { copyContents, objectKey, type Contents, type StoredObject } from '../../state/state';
-import { resourceAt, type Graph } from '../graph/declarations';
+import { blockOf, type Graph } from '../graph/declarations';
 import {
   blockId,
   destinationBy,
@@ -32,7 +32,7 @@ function follow(start: Address, leaving: StatementsAt, diagnostics: Diagnostic[]
 /** A block that gains count keeps its object at index 0, and one that loses count keeps that of index 0. */
 function implied(graph: Graph, address: Address, named: ReadonlySet<string>): Address {
   if (address.key !== undefined && address.key !== 0) return address;
-  const declaration = resourceAt(graph, declarationOf(address));
+  const declaration = blockOf(graph, address);
   const kind = declaration?.resource.repetition?.kind;
   if (!declaration || kind === 'for_each' || address.mode === 'data' || named.has(declaration.id)) return address;
   const key = kind === 'count' ? 0 : undefined;

@@ -3,17 +3,17 @@ import { sameValue } from '../../language/values/equal';
 import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import type { JudgedEquivalent, ResourceType } from '../../providers/provider';
-import { type Address, declarationOf } from '../../state/address';
+import type { Address } from '../../state/address';
 import { recordOf, standingOf, withStoredMarks } from '../../state/codec';
 import { objectKey, type StoredObject } from '../../state/state';
 import { type Activity, announced } from '../events';
-import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
+import type { ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
 import { outsideOf } from '../outside';
 import { screen } from '../secrets/screen';
 import { idOf } from '../walk/sites';
-import { keeperOf, restore, type Restored } from '../walk/stored';
-import { callTo, callerOf, type Walk } from '../walk/walk';
+import { callAbout, keeperOf, restore, type Restored } from '../walk/stored';
+import type { Walk } from '../walk/walk';
 import { refuseOtherRealm } from './realms';
 
 /** A stored object as it is now. */
@@ -70,9 +70,8 @@ export class Observations {
     const unchanged = { stored, provider, type, current: restored, recorded: undefined, equivalences: [] };
     const hasSwitched = sameRegistry(stored.provider) !== provider.id;
     if (!(this.refreshes || hasSwitched) || !type.livesOutside) return unchanged;
-    const subject = objectKey(stored);
-    const call = await callTo(walk, provider, callerOf(subject, resourceAt(walk.graph, declarationOf(stored.address))));
-    const activity: Activity = { subject, action: 'refresh' };
+    const call = await callAbout(walk, provider, stored);
+    const activity: Activity = { subject: objectKey(stored), action: 'refresh' };
     walk.emit({ kind: 'queued', activity });
     const answer = await this.limit(() => {
       walk.signal.throwIfAborted();

@@ -70,18 +70,15 @@ function encode(value: Value): ValueJson {
   };
 }
 
-function decode({ marks = 0, ...json }: ValueJson): Value {
+function decode({ marks, ...json }: ValueJson): Value {
+  if (marks) return mark(decode(json), marks);
   const type = typeFromJson(json.type);
   const element = elementType(type);
   const items = json.items?.map(decode);
   const entries = json.entries?.map(([key, part]) => [key, decode(part)] as const);
-  if (items)
-    return mark(
-      sequenceValue(type.kind === 'list' || type.kind === 'set' ? type.kind : 'tuple', element, items),
-      marks,
-    );
-  if (entries) return mark(type.kind === 'dynamic' ? objectValue(entries) : mapValue(element, entries), marks);
-  return mark(json.known === undefined ? unknownValue(type, json.origin) : fromJson(json.known, type), marks);
+  if (items) return sequenceValue(type.kind === 'list' || type.kind === 'set' ? type.kind : 'tuple', element, items);
+  if (entries) return type.kind === 'dynamic' ? objectValue(entries) : mapValue(element, entries);
+  return json.known === undefined ? unknownValue(type, json.origin) : fromJson(json.known, type);
 }
 
 type Row = Record<string, unknown>;
@@ -131,16 +128,7 @@ interface Document extends Omit<SavedPlan, 'plan' | 'sources'> {
   };
 }
 
-function decodeDocument({
-  plan,
-  files,
-  folders,
-  workspace,
-  providers,
-  state,
-  ephemeral,
-  warnings,
-}: Document): SavedPlan {
+function decodeDocument({ format, version, plan, files, folders, ...rest }: Document): SavedPlan {
   const rows = (given: readonly Row[]): Row[] => convertRows(given, decode, parseAddress);
   const decoded = {
     ...plan,
@@ -153,15 +141,7 @@ function decodeDocument({
   const sources = files.map(
     ([folder, each]) => [folder, each.map(({ name, text }) => sourceFile(name, text))] as const,
   );
-  return {
-    plan: decoded as unknown as Plan,
-    sources: { files: new Map(sources), folders: new Map(folders) },
-    workspace,
-    providers,
-    state,
-    ephemeral,
-    warnings,
-  };
+  return { ...rest, plan: decoded as unknown as Plan, sources: { files: new Map(sources), folders: new Map(folders) } };
 }
 
 export function parsePlanFile(name: string, text: string): SavedPlan {

@@ -7,8 +7,7 @@ import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, unknownValue, type Value } from '../../language/values/value';
 import type { DataSource, RemoteObject, ResourceType } from '../../providers/provider';
-import { declarationOf } from '../../state/address';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import { completionId } from '../graph/edges';
 import { idsBehind, referentOf } from '../graph/referents';
 import { redirects } from '../remote-names';
@@ -76,8 +75,7 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
   const renews = (change: Change): boolean =>
     change.action === 'create' ||
     change.action === 'replace' ||
-    (change.action === 'update' &&
-      redirects(change, resourceAt(walk.graph, declarationOf(change.address))!.type as ResourceType));
+    (change.action === 'update' && redirects(change, blockOf(walk.graph, change.address)!.type as ResourceType));
   const isMoreThanUpdate = (change: Change): boolean => isPending(change) && change.action !== 'update';
   return {
     renewing: first([...direct, ...awaited], 'renews', renews),

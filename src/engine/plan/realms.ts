@@ -1,9 +1,8 @@
 import { fail } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import type { RemoteObject } from '../../providers/provider';
-import { declarationOf } from '../../state/address';
 import type { StoredObject } from '../../state/state';
-import { type ProviderDeclaration, resourceAt } from '../graph/declarations';
+import { blockOf, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
 import { callTo, providerConfig, type Walk } from '../walk/walk';
 import type { Realms } from './plan';
@@ -49,5 +48,5 @@ export async function refuseOtherRealm(
   const detail =
     `${address.text} was made ${reached ? `in ${home}` : `through ${stored.provider}`}, and may still be there. Its provider ` +
     `now reaches ${reached ?? 'no such object'}. Put the provider back and destroy it first, or forget it with tsiac state rm.`;
-  fail('The object is somewhere else', detail, resourceAt(walk.graph, declarationOf(address))?.range);
+  fail('The object is somewhere else', detail, blockOf(walk.graph, address)?.range);
 }

@@ -6,7 +6,7 @@ import { isWhollyKnown, mapChildren, stringValue, typeOf, type Value } from '../
 import type { DataSource } from '../../providers/provider';
 import { dependenciesOf } from '../graph/declarations';
 import { reachable, schedule } from '../schedule';
-import { expandResource, publish, scopeAt, subjectAt, type Site } from '../walk/sites';
+import { publishEach, scopeAt, type Site, subjectAt } from '../walk/sites';
 import { evaluateDeclaration } from '../walk/values';
 import { attempt, callTo, startWalk, type Walk } from '../walk/walk';
 import type { Change } from './plan';
@@ -63,12 +63,7 @@ export async function rehearse(
   await schedule(reachable(ids, needs), needs, (id) => {
     const declaration = graph.declarations.get(id)!;
     if (declaration.kind !== 'resource') return evaluateDeclaration(walk, declaration);
-    return attempt(walk, {}, 'Cannot evaluate', async () => {
-      const groups = expandResource(walk, declaration);
-      const values = new Map<Site, Value | undefined>();
-      for (const site of groups.flatMap(({ sites }) => sites)) values.set(site, await valueOf(site));
-      publish(declaration, groups, (site) => values.get(site));
-    });
+    return attempt(walk, {}, 'Cannot evaluate', () => publishEach(walk, declaration, valueOf));
   });
   return configs;
 }

@@ -4,7 +4,7 @@ import { childrenOf, isWhollyKnown, mapChildren, type Value } from '../../langua
 import { appendAt, cached } from '../../maps';
 import type { ResourceType } from '../../providers/provider';
 import { declarationOf } from '../../state/address';
-import { type Graph, removalOf, resourceAt } from '../graph/declarations';
+import { blockOf, type Graph, removalOf } from '../graph/declarations';
 import { qualified } from '../remote-names';
 import { likeness, unknownPlaces } from './likeness';
 import type { Change, Realms } from './plan';
@@ -79,8 +79,7 @@ export function pairRenamed(
   const unpaired = new Set([...deletes, ...creates]);
   const ofOneType = (): Group[] =>
     grouped([...unpaired], ({ provider, address }) => qualified(realms, provider, address.type));
-  const typeIn = ({ fresh }: Group): ResourceType =>
-    resourceAt(graph, declarationOf(fresh[0]!.address))!.type as ResourceType;
+  const typeIn = ({ fresh }: Group): ResourceType => blockOf(graph, fresh[0]!.address)!.type as ResourceType;
   const created = new Set(creates.map(({ address }) => address.text));
 
   /** With what the renamed objects would keep, in place of the unknowns that stand for it. */

@@ -5,10 +5,10 @@ import { DYNAMIC } from '../../language/values/types';
 import { NULL, type Value } from '../../language/values/value';
 import { ProviderError } from '../../providers/provider';
 import { BUILTIN_SOURCE } from '../../providers/registry';
-import { declarationOf, type Address } from '../../state/address';
+import type { Address } from '../../state/address';
 import { recordOf, standingOf, storedObject, withStoredMarks } from '../../state/codec';
 import { objectKey, type Contents, type StoredObject } from '../../state/state';
-import { resourceAt } from '../graph/declarations';
+import { blockOf } from '../graph/declarations';
 import { sameRegistry, sourceIn } from '../graph/provider-sources';
 import { mapConcurrently } from '../schedule';
 import { evaluateFromState } from '../walk/from-state';
@@ -76,8 +76,7 @@ export async function retypeObjects(
   retypings: readonly Retyping[],
 ): Promise<Diagnostic[]> {
   const providers = retypings.map(
-    ({ object }) =>
-      resourceAt(environment.graph, declarationOf(object.address))?.provider.id ?? sameRegistry(object.provider),
+    ({ object }) => blockOf(environment.graph, object.address)?.provider.id ?? sameRegistry(object.provider),
   );
   const wanted = new Set(providers);
   const walk = await evaluateFromState(environment, contents, variables, ({ id }) => wanted.has(id));

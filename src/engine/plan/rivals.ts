@@ -1,16 +1,16 @@
 // Refuses two blocks that would undo each other's work, before either has done any.
 import { blockForm } from '../../config/bind';
 import { error, type Diagnostic } from '../../language/syntax/diagnostics';
-import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { isMapping, isWhollyKnown, mapChildren, stringValue, type Value } from '../../language/values/value';
 import { appendAt } from '../../maps';
 import { LOOSE, type Claim, type ResourceType, type StandIn } from '../../providers/provider';
 import { digestOf } from '../../providers/rules/contents';
 import { isUnset, type Attribute } from '../../providers/schema';
-import { compareAddresses, declarationOf } from '../../state/address';
-import { resourceAt, type ResourceDeclaration } from '../graph/declarations';
-import { qualified } from '../remote-names';
+import { compareAddresses } from '../../state/address';
+import { blockOf, type ResourceDeclaration } from '../graph/declarations';
+import { alters, qualified } from '../remote-names';
+import { ignores } from './ignore-changes';
 import { isPending, type Change, type Realms } from './plan';
 import type { Planning } from './planning';
 import { rehearse, withReferences } from './rehearsal';
@@ -34,7 +34,7 @@ type Pair = readonly [Held, Held];
 function ownersIn({ walk, ledger }: Pick<Planning, 'walk' | 'ledger'>): Map<string, Owner> {
   const owners = ledger.decisions.flatMap(({ change, config }): Owner[] => {
     if (!config || !change?.after) return [];
-    const declaration = resourceAt(walk.graph, declarationOf(change.address))!;
+    const declaration = blockOf(walk.graph, change.address)!;
     const type = declaration.type as ResourceType;
     const value = mapChildren(change.after, (part, name) => {
       const given = childAt(config, name);
@@ -56,18 +56,11 @@ function standInAmong(owners: ReadonlyMap<string, Owner>, nameOf: (address: stri
   };
 }
 
-function isIgnored({ declaration }: Owner, argument: string | undefined): boolean {
-  const { ignoreChanges } = declaration.resource;
-  return ignoreChanges === 'all' || ignoreChanges.some(({ path }) => path[0] === argument);
-}
-
 /** What is in place, and stays so, has converged, whatever the rules say. */
 function isAtWork({ owner: { change }, argument, wishes }: Held): boolean {
   if (change.action !== 'update') return isPending(change);
   const names = argument ? [argument] : wishes?.();
-  const isChanged = (name: string): boolean =>
-    change.renewed.includes(name) || !sameValue(childAt(change.before, name)!, childAt(change.after, name)!);
-  return names?.some(isChanged) ?? false;
+  return names?.some((name) => alters(change, name)) ?? false;
 }
 
 const isFirm = (names: Claim['members']): boolean => Boolean(names?.every((name) => name && !name.includes(LOOSE)));
@@ -90,7 +83,7 @@ async function wishesOf(held: Held, rehearsed: ReadonlyMap<string, Value>): Prom
     );
   }
   const config = rehearsed.get(change.address.text) ?? owner.config;
-  const names = argument ? [argument] : wishes!().filter((name) => !isIgnored(owner, name));
+  const names = argument ? [argument] : wishes!().filter((name) => !ignores(owner.declaration.resource, name));
   const found: Wishes = new Map();
   for (const name of names) {
     const [attribute, given] = [type.schema.attributes.get(name)!, childAt(config, name)!];
@@ -153,7 +146,7 @@ function claimsAmong(owners: ReadonlyMap<string, Owner>, realms: Realms, unclear
       return standIn(unknown, kind);
     };
     for (const claim of type.claims!(value, config, noting)) {
-      if (claim.how !== 'adds' && isIgnored(owner, claim.argument)) continue;
+      if (claim.how !== 'adds' && ignores(owner.declaration.resource, claim.argument)) continue;
       appendAt(claims, qualified(realms, change.provider, claim.name), { ...claim, owner });
     }
   }

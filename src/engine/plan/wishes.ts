@@ -1,4 +1,5 @@
 // Whether two blocks surely want different things. When in doubt they do not, since a difference refuses the plan.
+import { ifPossible } from '../../if-possible';
 import { formatNumber } from '../../language/values/number';
 import { isMapping, isSequence, type Value } from '../../language/values/value';
 import type { Attribute } from '../../providers/schema';
@@ -15,11 +16,7 @@ function fromJson(json: unknown): Wish {
 
 /** A document is compared by its structure. */
 function fromText(text: string): Wish {
-  try {
-    return /^\s*[{[]/.test(text) ? fromJson(JSON.parse(text)) : text.trim();
-  } catch {
-    return text.trim();
-  }
+  return (/^\s*[{[]/.test(text) && ifPossible(() => fromJson(JSON.parse(text)))) || text.trim();
 }
 
 export function wishIn(value: Value, attribute: Attribute | undefined): Wish {

@@ -2,17 +2,7 @@
 import { EPHEMERAL, isWhollyKnown, mark, unknownFrom, type Value } from '../../language/values/value';
 import type { DataSource } from '../../providers/provider';
 import type { ResourceDeclaration } from '../graph/declarations';
-import {
-  checkPostconditions,
-  configAt,
-  expandResource,
-  markAnswer,
-  publish,
-  scopeAt,
-  subjectAt,
-  typeAt,
-  type Site,
-} from './sites';
+import { checkPostconditions, configAt, markAnswer, publishEach, scopeAt, type Site, subjectAt, typeAt } from './sites';
 import { attempt, callTo, canConnect, type Walk } from './walk';
 
 async function open(walk: Walk, site: Site, mustWait: (site: Site) => boolean): Promise<Value> {
@@ -33,15 +23,8 @@ export function openEphemeral(
   declaration: ResourceDeclaration,
   mustWait = (_site: Site): boolean => false,
 ): Promise<boolean> {
-  return attempt(
-    walk,
-    { address: declaration.id, body: declaration.body },
-    `Cannot open ${declaration.id}`,
-    async () => {
-      const groups = expandResource(walk, declaration);
-      const values = new Map<Site, Value>();
-      for (const site of groups.flatMap(({ sites }) => sites)) values.set(site, await open(walk, site, mustWait));
-      publish(declaration, groups, (site) => values.get(site));
-    },
+  const { id, body } = declaration;
+  return attempt(walk, { address: id, body }, `Cannot open ${id}`, () =>
+    publishEach(walk, declaration, (site) => open(walk, site, mustWait)),
   );
 }

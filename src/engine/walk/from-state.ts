@@ -3,7 +3,7 @@ import type { Contents } from '../../state/state';
 import { dependenciesOf, type Declaration } from '../graph/declarations';
 import { reachable, schedule } from '../schedule';
 import { openEphemeral } from './ephemeral';
-import { expandResource, publish, type Site } from './sites';
+import { publishEach } from './sites';
 import { storedValue } from './stored';
 import { evaluateDeclaration } from './values';
 import { attempt, startWalk, type Environment, type Walk } from './walk';
@@ -23,14 +23,9 @@ export async function evaluateFromState(
     const declaration = graph.declarations.get(id)!;
     if (declaration.kind !== 'resource') return evaluateDeclaration(walk, declaration);
     if (declaration.resource.mode === 'ephemeral') return openEphemeral(walk, declaration);
-    return attempt(walk, { address: id }, `Cannot read ${id} from the state`, async () => {
-      const groups = expandResource(walk, declaration);
-      const values = new Map<Site, Value | undefined>();
-      for (const site of groups.flatMap(({ sites }) => sites)) {
-        values.set(site, await storedValue(walk, objects.get(site.address.text), declaration.type));
-      }
-      publish(declaration, groups, (site) => values.get(site));
-    });
+    return attempt(walk, { address: id }, `Cannot read ${id} from the state`, () =>
+      publishEach(walk, declaration, ({ address }) => storedValue(walk, objects.get(address.text), declaration.type)),
+    );
   });
   return walk;
 }

@@ -77,6 +77,18 @@ export function publish(
   }
 }
 
+/** Publishes a block whose instances' values are found one after the other. */
+export async function publishEach(
+  walk: Walk,
+  declaration: ResourceDeclaration,
+  find: (site: Site) => Promise<Value | undefined>,
+  groups = expandResource(walk, declaration),
+): Promise<void> {
+  const values = new Map<Site, Value | undefined>();
+  for (const site of groups.flatMap(({ sites }) => sites)) values.set(site, await find(site));
+  publish(declaration, groups, (site) => values.get(site));
+}
+
 export function unsupportedType(declaration: ResourceDeclaration): Diagnostic {
   const { resource, provider, range } = declaration;
   const { mode, type } = resource;

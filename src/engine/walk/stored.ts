@@ -1,15 +1,16 @@
 // From objects in the state to values, and back.
 import { remedyForMissing } from '../../config/user-providers';
+import { ifPossible } from '../../if-possible';
 import { fail } from '../../language/syntax/diagnostics';
 import { fromTypedJson } from '../../language/values/json';
 import type { Value } from '../../language/values/value';
 import type { Call, DataSource, RemoteObject, ResourceType } from '../../providers/provider';
-import { declarationOf } from '../../state/address';
+import type { Schema } from '../../providers/schema';
 import { storedObject, withStoredMarks } from '../../state/codec';
-import type { StoredObject } from '../../state/state';
-import { resourceAt, type ProviderDeclaration } from '../graph/declarations';
+import { objectKey, type StoredObject } from '../../state/state';
+import { blockOf, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
-import { callTo, type Walk } from './walk';
+import { callerOf, callTo, type Walk } from './walk';
 
 export interface Restored {
   /** Without marks, as a provider takes it. */
@@ -23,7 +24,7 @@ export async function keeperOf(
   stored: StoredObject,
 ): Promise<{ provider: ProviderDeclaration; type: ResourceType }> {
   const { address } = stored;
-  const declaration = resourceAt(walk.graph, declarationOf(address));
+  const declaration = blockOf(walk.graph, address);
   if (declaration?.type) return { provider: declaration.provider, type: declaration.type as ResourceType };
   const provider = declaration?.provider ?? (await walk.graph.providerAt(stored.provider));
   if (!provider) {
@@ -45,30 +46,21 @@ export async function keeperOf(
   fail('Unsupported resource type', detail, declaration?.range);
 }
 
+function restored(walk: Walk, record: StoredObject['record'], schema: Schema, object: RemoteObject): Restored {
+  return { object, marked: walk.secrets.notice(withStoredMarks(object.value, record, schema), schema) };
+}
+
 export async function restore(walk: Walk, stored: StoredObject, type: ResourceType): Promise<Restored> {
   const { record } = stored;
   const connect = async (): Promise<Call> => callTo(walk, (await keeperOf(walk, stored)).provider, {});
   const { value, foreign } = await type.restore(record.attributes, record.schema_version ?? 0, connect);
-  const object = storedObject(record, value, foreign);
-  return { object, marked: walk.secrets.notice(withStoredMarks(object.value, record, type.schema), type.schema) };
+  return restored(walk, record, type.schema, storedObject(record, value, foreign));
 }
 
 /** A stored read that no longer fits its schema is simply read again. */
-export function restoreRead(
-  walk: Walk,
-  stored: StoredObject | undefined,
-  { schema }: DataSource,
-): Restored | undefined {
-  if (!stored) return undefined;
-  try {
-    const value = fromTypedJson(stored.record.attributes, schema.type);
-    return {
-      object: storedObject(stored.record, value),
-      marked: walk.secrets.notice(withStoredMarks(value, stored.record, schema), schema),
-    };
-  } catch {
-    return undefined;
-  }
+export function restoreRead(walk: Walk, stored: StoredObject | undefined, type: DataSource): Restored | undefined {
+  const value = stored && ifPossible(() => fromTypedJson(stored.record.attributes, type.schema.type));
+  return value && ifPossible(() => restored(walk, stored.record, type.schema, storedObject(stored.record, value)));
 }
 
 /** The stored value of an instance that this run does not plan. */
@@ -85,3 +77,7 @@ export async function storedValue(
 export function providerAddress({ id }: ProviderDeclaration, stored: StoredObject | undefined): string {
   return stored && sameRegistry(stored.provider) === id ? stored.provider : id;
 }
+
+/** A call about an object whose block may be gone. */
+export const callAbout = (walk: Walk, provider: ProviderDeclaration, stored: StoredObject): Promise<Call> =>
+  callTo(walk, provider, callerOf(objectKey(stored), blockOf(walk.graph, stored.address)));
