@@ -1,5 +1,4 @@
 // Holds a provider's answers to the contract, so that a fault of its own cannot make a plan untrue.
-import { cached } from '../maps';
 import { sameValue } from '../language/values/equal';
 import { childAt, type Path } from '../language/values/path';
 import {
@@ -12,7 +11,7 @@ import {
   type Sequence,
   type Value,
 } from '../language/values/value';
-import { ProviderError, type DataSource, type Provider, type ResourceType } from './provider';
+import { type DataSource, type Provider, ProviderError, type ResourceType, wrapping } from './provider';
 import { isArgument, type Attribute, type Schema } from './schema';
 
 const countOf = (value: Value): number =>
@@ -121,13 +120,6 @@ const checkedSource = (source: DataSource): DataSource => ({
     return result;
   },
 });
-
-type Lookup<T> = (name: string) => Promise<T | undefined>;
-
-function wrapping<T>(find: Lookup<T> | undefined, wrap: (found: T) => T): Lookup<T> {
-  const made = new Map<string, Promise<T | undefined>>();
-  return (name) => cached(made, name, async () => find?.(name).then((found) => found && wrap(found)));
-}
 
 /** An object that fails a check after its apply is saved all the same. */
 export const checked = (provider: Provider): Provider => ({

@@ -3,6 +3,7 @@ import type { Json, JsonObject } from '../language/values/json-text';
 import type { Path } from '../language/values/path';
 import type { Type } from '../language/values/types';
 import type { Value } from '../language/values/value';
+import { cached } from '../maps';
 import type { Workdir } from '../workdir';
 import type { Documented, Schema } from './schema';
 
@@ -314,4 +315,12 @@ export async function typeIn(
 ): Promise<ResourceType | DataSource | undefined> {
   if (mode === 'ephemeral') return provider?.ephemeralResource?.(name);
   return mode === 'data' ? provider?.dataSource(name) : provider?.resourceType(name);
+}
+
+type Lookup<T> = (name: string) => Promise<T | undefined>;
+
+/** A lookup of types that wraps each one, once. */
+export function wrapping<T>(find: Lookup<T> | undefined, wrap: (type: T, name: string) => T | Promise<T>): Lookup<T> {
+  const made = new Map<string, Promise<T | undefined>>();
+  return (name) => cached(made, name, async () => find?.(name).then((type) => type && wrap(type, name)));
 }

@@ -47,6 +47,14 @@ interface Equivalence {
   readonly canonical?: (text: string, resource: PlainObject) => string;
 }
 
+/** Two texts are equivalent if they have one canonical form. */
+export const byForm = (rule: string, canonical: NonNullable<Equivalence['canonical']>): Equivalence => ({
+  rule,
+  canonical,
+  holds: (a, b, resource) =>
+    a.kind === 'string' && b.kind === 'string' && canonical(a.value, resource()) === canonical(b.value, resource()),
+});
+
 export interface Attribute extends Documented {
   readonly type: Type;
   readonly nested?: Nested;

@@ -6,18 +6,7 @@ import type { Entry, Packing } from './entries';
 
 const BLOCK = 512;
 const [MAX_NAME, MAX_PREFIX, MAX_SIZE] = [100, 155, 8 ** 11 - 1];
-const OFFSETS = {
-  mode: 100,
-  owner: 108,
-  group: 116,
-  size: 124,
-  time: 136,
-  sum: 148,
-  kind: 156,
-  magic: 257,
-  devices: 329,
-  prefix: 345,
-};
+const CHECKSUM_AT = 148;
 
 const asciiOf = (text: string): string => text.replace(/[\u0080-\uffff]/g, '');
 const octal = (value: number, digits: number): string => `${value.toString(8).padStart(digits, '0')}\0`;
@@ -29,26 +18,22 @@ function header(kind: '0' | 'x', name: string, prefix: string, mode: number, siz
   block.write(name, 0, MAX_NAME);
   // A name that was cut short must not look like a folder's.
   if (name.length > MAX_NAME && name[MAX_NAME - 1] === '/') block[MAX_NAME - 1] = 0;
-  const fields = {
-    mode: octal(mode, 7),
-    owner: octal(0, 7),
-    group: octal(0, 7),
-    size: octal(size, 11),
-    time: octal(0, 11),
-    sum: ' '.repeat(8),
-    kind,
-    magic: 'ustar\x0000',
-    devices: kind === '0' ? octal(0, 7).repeat(2) : '',
-    prefix,
+  // Each with its offset.
+  const fields: Record<string, [number, string]> = {
+    mode: [100, octal(mode, 7)],
+    owner: [108, octal(0, 7)],
+    group: [116, octal(0, 7)],
+    size: [124, octal(size, 11)],
+    time: [136, octal(0, 11)],
+    sum: [CHECKSUM_AT, ' '.repeat(8)],
+    kind: [156, kind],
+    magic: [257, 'ustar\x0000'],
+    devices: [329, kind === '0' ? octal(0, 7).repeat(2) : ''],
+    prefix: [345, prefix],
   };
-  for (const [field, text] of Object.entries(fields)) block.write(text, OFFSETS[field as keyof typeof OFFSETS]);
-  block.write(
-    octal(
-      block.reduce((sum, byte) => sum + byte, 0),
-      6,
-    ),
-    OFFSETS.sum,
-  );
+  for (const [offset, text] of Object.values(fields)) block.write(text, offset);
+  const checksum = block.reduce((sum, byte) => sum + byte, 0);
+  block.write(octal(checksum, 6), CHECKSUM_AT);
   return block;
 }
 

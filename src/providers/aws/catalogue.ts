@@ -1,9 +1,7 @@
 // The types by name. Each, and the client that it uses, is imported on first use.
 import type { DataSource, ResourceType } from '../provider';
 
-export type Resources = Record<string, () => Promise<ResourceType>>;
-
-export const RESOURCES: Resources = {
+export const RESOURCES: Record<string, () => Promise<ResourceType>> = {
   aws_cloudformation_stack: async () => (await import('./cloudformation/stack')).stack,
   aws_elasticsearch_domain: async () => (await import('./elasticsearch/domain')).domain,
   aws_elasticsearch_domain_policy: async () => (await import('./elasticsearch/domain-policy')).domainPolicy,

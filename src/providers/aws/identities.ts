@@ -5,7 +5,6 @@ import { toPlainObject } from '../native/plain';
 import { contextFor } from '../native/provider';
 import { ProviderError, type Call, type RemoteObject, type ResourceType } from '../provider';
 import { parseArn, partitionOf } from './arn';
-import type { Resources } from './catalogue';
 import type { Connected } from './context';
 
 type Parts = Readonly<Record<string, string | undefined>>;
@@ -58,14 +57,16 @@ const FORMS: Readonly<Record<string, Form>> = {
   aws_ssm_parameter: joined(REGIONAL, ['name']),
 };
 
-function withIdentity(type: ResourceType, form: Form): ResourceType {
+export function withIdentity(type: ResourceType, name: string): ResourceType {
+  const form = FORMS[name];
+  if (!form) return type;
   const schema = schemaFrom(
     Object.fromEntries([
-      ...form.required.map((name) => [name, string().required()]),
-      ...form.optional.map((name) => [name, string().optional()]),
+      ...form.required.map((part) => [part, string().required()]),
+      ...form.optional.map((part) => [part, string().optional()]),
     ]),
   );
-  async function importBy(identity: Value, call: Call): Promise<RemoteObject> {
+  const importBy = async (identity: Value, call: Call): Promise<RemoteObject> => {
     const parts = toPlainObject(identity, schema) as Parts;
     const { session } = contextFor<Connected>(call, 'read', {});
     const account = async (): Promise<string> => (await session.identity()).account;
@@ -76,14 +77,6 @@ function withIdentity(type: ResourceType, form: Form): ResourceType {
     const region = parts.region || parseArn(parts.arn)?.region;
     const id = await form.id({ ...parts, region: region || session.region }, account);
     return type.import!(region ? `${id}@${region}` : id, call);
-  }
+  };
   return { ...type, identity: { schema, version: 0, import: importBy } };
-}
-
-export function withIdentities(loaders: Resources): Resources {
-  const identified = Object.entries(FORMS).map(([name, form]) => {
-    let loading: Promise<ResourceType> | undefined;
-    return [name, () => (loading ??= loaders[name]!().then((type) => withIdentity(type, form)))];
-  });
-  return { ...loaders, ...Object.fromEntries(identified) };
 }

@@ -1,16 +1,17 @@
 import { childAt, valueAt } from '../../language/values/path';
 import { NULL } from '../../language/values/value';
 import { contextFor, provider } from '../native/provider';
+import { type Provider, wrapping } from '../provider';
 import { DATA_SOURCES, RESOURCES } from './catalogue';
 import type { Connected } from './context';
-import { withIdentities } from './identities';
+import { withIdentity } from './identities';
 import { SETTINGS_RULES, metaSchema, settingsSchema } from './settings';
 import { tagSettingsOf } from './tags';
 
-export const aws = provider<typeof settingsSchema, Connected>({
+const native = provider<typeof settingsSchema, Connected>({
   schema: settingsSchema,
   meta: metaSchema,
-  resources: withIdentities(RESOURCES),
+  resources: RESOURCES,
   dataSources: DATA_SOURCES,
   ...SETTINGS_RULES,
   plansWithout: ['default_tags'],
@@ -32,3 +33,5 @@ export const aws = provider<typeof settingsSchema, Connected>({
     return (occasion) => ({ session, tagSettings, occasion, workdir: host.workdir });
   },
 });
+
+export const aws: Provider = { ...native, resourceType: wrapping(native.resourceType, withIdentity) };

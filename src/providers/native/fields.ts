@@ -2,13 +2,14 @@
 import { BOOL, DYNAMIC, NUMBER, STRING, listOf, mapOf, setOf, type Type } from '../../language/values/types';
 import type { Value } from '../../language/values/value';
 import {
-  nestedType,
-  schemaOf,
   type Attribute,
+  byForm,
   type ChangesWith,
   type Nested,
+  nestedType,
   type PlainObject,
   type Schema,
+  schemaOf,
 } from '../schema';
 import { fromPlain, toPlain } from './plain';
 
@@ -95,10 +96,9 @@ export class Field<T, P extends Presence = Presence> {
   canonical(
     this: Field<string, P>,
     rule: string,
-    canonical: (text: string, resource: PlainObject) => string,
+    form: (text: string, resource: PlainObject) => string,
   ): Field<string, P> {
-    const compared = this.equivalentWhen(rule, (a, b, resource) => canonical(a, resource) === canonical(b, resource));
-    return this.with({ equivalence: { ...compared.attribute.equivalence!, canonical } });
+    return this.with({ equivalence: byForm(rule, form) });
   }
 
   /** `fault` gives a phrase such as "must be at most 64 characters long". It must not quote the value. */

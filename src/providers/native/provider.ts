@@ -1,19 +1,16 @@
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { childAt } from '../../language/values/path';
-import type { Call, DataSource, Problem, Provider, ProviderHost, ResourceType } from '../provider';
+import type { Call, DataSource, Provider, ProviderHost, ResourceType } from '../provider';
 import type { PlainObject } from '../schema';
 import { schemaFrom, type Fields, type Planned } from './fields';
 import { toPlainObject } from './plain';
 import { validateConfig, type Rules } from './validate';
 
 /** What a provider's context is made from, for one call of one resource type. */
-export interface Occasion {
+export interface Occasion extends Omit<Call, 'connection'> {
   readonly kind: 'plan' | 'create' | 'read' | 'update' | 'delete';
   /** The planned values, or the stored ones for a read or delete: for settings such as `region` and `timeouts`. */
   readonly values: PlainObject;
-  readonly signal: AbortSignal;
-  readonly meta?: Value | undefined;
-  warn(problem: Problem): void;
 }
 
 export type Hosted = ProviderHost & Pick<Occasion, 'signal'>;
@@ -21,14 +18,12 @@ export type Hosted = ProviderHost & Pick<Occasion, 'signal'>;
 /** Gives what a resource type's functions take as their second argument. */
 type Connection<Context> = (occasion: Occasion) => Context;
 
-export function contextFor<Context>(call: Call, kind: Occasion['kind'], values: PlainObject): Context {
-  return (call.connection as Connection<Context>)({
-    kind,
-    values,
-    signal: call.signal,
-    meta: call.meta,
-    warn: call.warn,
-  });
+export function contextFor<Context>(
+  { connection, ...call }: Call,
+  kind: Occasion['kind'],
+  values: PlainObject,
+): Context {
+  return (connection as Connection<Context>)({ ...call, kind, values });
 }
 
 /** Types are given as functions, so that each can be imported on first use. */

@@ -1,6 +1,6 @@
 // The thread that talks to a plugin while the main one waits for a function's result. See functions.ts.
 import { parentPort, workerData, type MessagePort } from 'node:worker_threads';
-import { openChannel, type Endpoint } from './channel';
+import { Channel, type Endpoint } from './channel';
 
 export interface WorkerSettings {
   readonly endpoint: Endpoint;
@@ -11,7 +11,7 @@ export interface WorkerSettings {
 }
 
 const { endpoint, path, answers, flag } = workerData as WorkerSettings;
-const channel = openChannel(endpoint);
+const channel = new Channel(endpoint);
 
 parentPort!.on('message', async (request: Uint8Array) => {
   answers.postMessage(await channel.send(path, request).catch(({ message }: Error) => message));

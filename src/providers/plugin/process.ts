@@ -4,12 +4,13 @@ import { X509Certificate } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { status } from '@grpc/grpc-js';
 import type { Env, Workdir } from '../../workdir';
 import { ProviderError } from '../provider';
 import { clientIdentity } from './certificate';
-import { openChannel, type Channel, type Endpoint } from './channel';
+import { Channel, type Endpoint } from './channel';
 import { wireFor, type Answer, type Method, type Protocol } from './protocol';
 
 /** A plugin refuses to start without this. It is no secret. */
@@ -127,7 +128,7 @@ export class PluginProcess {
     const theirs = certificate && new X509Certificate(Buffer.from(certificate, 'base64')).toString();
     const tls = theirs ? { ...plugin.identity, theirs } : undefined;
     plugin.endpoint = { address: network === 'unix' ? `unix:${place}` : place, tls };
-    plugin.channel = openChannel(plugin.endpoint);
+    plugin.channel = new Channel(plugin.endpoint);
     plugin.channel.drain(PRINTED);
     return plugin;
   }
@@ -153,9 +154,9 @@ export class PluginProcess {
     } catch (thrown) {
       const { code, details } = thrown as { code?: number; details?: string };
       if (code === status.UNIMPLEMENTED && method === 'identities') return {};
-      const grace = new Promise<undefined>((resolve) => setTimeout(() => resolve(undefined), 500));
+
       throw (
-        (await Promise.race([this.ended, grace])) ??
+        (await Promise.race([this.ended, sleep(500)])) ??
         new PluginFailure('A provider failed', `${basename(this.binary)}: ${details ?? String(thrown)}`)
       );
     } finally {

@@ -18,7 +18,7 @@ import { pathOf, problemsIn, refuseErrors } from './faults';
 import { pack, unpack } from './packing';
 import type { PluginProcess } from './process';
 import { keepingNulls, propose, withEmptyBlocks } from './proposal';
-import type { Answer, Packed } from './protocol';
+import type { Answer, Method, Packed } from './protocol';
 import type { TypeSchema } from './schemas';
 
 const raw = (json: Json): { json: Buffer } => ({ json: Buffer.from(printJson(json)) });
@@ -44,17 +44,23 @@ export function pluginResourceType(
   const { anyProcess, secretTags, catalogue } = binary;
   const packed = (value: Value | undefined): Packed => pack(value ?? nullValue(schema.type), schema.type);
 
+  const answerTo = async (method: Method, request: object, call: Call): Promise<Answer> =>
+    refuseErrors(await ask(binary, call, method, { type, ...request }), call.warn);
   const packedIdentity = (value: Value): object => ({ data: pack(value, identity!.schema.type) });
 
   /** What travels with an object. An identity of another version is left out, and the next read brings a new one. */
-  function luggage(object: RemoteObject | undefined): { type: string; [field: string]: unknown } {
+  function luggage(object: RemoteObject | undefined): object {
     const stored = identity && object?.identity?.version === identity.version ? object.identity.value : null;
     return {
-      type,
       abilities: ABILITIES,
       private: privateOf(object),
       identity: stored === null ? undefined : packedIdentity(fromJson(stored, identity!.schema.type)),
     };
+  }
+
+  /** A plan and an apply ask in one form. What is left out is null. */
+  function changeOf(bearer?: RemoteObject, prior?: RemoteObject, state?: Value, config?: Value): object {
+    return { ...luggage(bearer), prior: packed(prior?.value), state: packed(state), config: packed(config) };
   }
 
   function objectIn(answer: Answer): RemoteObject | undefined {
@@ -80,21 +86,18 @@ export function pluginResourceType(
   }
 
   async function importBy(name: object, call: Call): Promise<RemoteObject> {
-    const answer = await ask(binary, call, 'import', { type, abilities: ABILITIES, ...name });
-    const { found = [] } = refuseErrors(answer, call.warn);
+    const { found = [] } = await answerTo('import', { abilities: ABILITIES, ...name }, call);
     const object = requireObject(found.find((each) => each.type === type) ?? {}, 'the import of');
     // Its nulls stand for what has not been read yet.
     return { ...object, memo: { isImported: true } };
   }
 
   async function planDelete(prior: RemoteObject, call: Call): Promise<RemoteObject> {
-    const request = { ...luggage(prior), prior: packed(prior.value), state: packed(NULL), config: packed(NULL) };
-    return { ...prior, private: privateIn(refuseErrors(await ask(binary, call, 'plan', request), call.warn)) };
+    return { ...prior, private: privateIn(await answerTo('plan', changeOf(prior, prior), call)) };
   }
 
   async function move(from: MoveRequest, call: Call): Promise<RemoteObject> {
     const request = {
-      type,
       source: from.source,
       sourceType: from.type,
       version: from.version,
@@ -103,7 +106,7 @@ export function pluginResourceType(
       rawIdentity: from.identity && raw(from.identity.value),
       identityVersion: from.identity?.version,
     };
-    return requireObject(refuseErrors(await ask(binary, call, 'move', request), call.warn), 'the move to');
+    return requireObject(await answerTo('move', request, call), 'the move to');
   }
 
   return {
@@ -126,23 +129,14 @@ export function pluginResourceType(
       return { value: requireObject(refuseErrors(answer), 'the upgrade of').value };
     },
     async refresh(prior, call) {
-      const current = objectIn(
-        refuseErrors(await ask(binary, call, 'read', { ...luggage(prior), state: packed(prior.value) }), call.warn),
-      );
+      const current = objectIn(await answerTo('read', { ...luggage(prior), state: packed(prior.value) }, call));
       if (!current) return undefined;
       const value = prior.memo?.isImported ? current.value : keepingNulls(prior.value, current.value);
       return { current: { ...current, value }, equivalences: [] };
     },
     async plan({ prior, config }, call) {
       const proposed = propose(schema, prior?.value, unmarkDeep(config));
-      const request = {
-        ...luggage(prior),
-        prior: packed(prior?.value),
-        state: packed(proposed),
-        config: packed(config),
-      };
-      const answer = await ask(binary, call, 'plan', request);
-      refuseErrors(answer, call.warn);
+      const answer = await answerTo('plan', changeOf(prior, prior, proposed, config), call);
       const planned = requireObject(answer, 'the plan of');
       // A plugin may list arguments that would force a replacement, though they have not changed. Whether a write-only
       // one has changed, it alone can tell.
@@ -159,13 +153,8 @@ export function pluginResourceType(
       };
     },
     async apply({ prior, planned, config, save }, call) {
-      const request = {
-        ...luggage(planned ?? prior),
-        prior: packed(prior?.value),
-        state: packed(planned?.value),
-        config: packed(planned && config),
-      };
-      const answer = await ask(binary, call, 'apply', request);
+      const request = changeOf(planned ?? prior, prior, planned?.value, planned && config);
+      const answer = await ask(binary, call, 'apply', { type, ...request });
       const partial = problemsIn(answer).some(({ isWarning }) => !isWarning) && planned ? objectIn(answer) : undefined;
       if (partial) await save(partial);
       refuseErrors(answer, call.warn);

@@ -1,5 +1,6 @@
 // Holds what a user's function returns to its schema. No compiler has seen it: types are stripped, and JSON is cast.
 import { formatPath, type Path } from '../../language/values/path';
+import type { Type } from '../../language/values/types';
 import { ProviderError } from '../provider';
 import type { Attribute, PlainObject, Schema } from '../schema';
 
@@ -19,15 +20,9 @@ function kindOfPlain(plain: unknown): string {
 const mismatch = (plain: unknown, wanted: string, path: Path): string =>
   `${formatPath(path) || 'The result'} must be ${wanted}, and is ${kindOfPlain(plain)}.`;
 
-function faultOfMember(
-  name: string,
-  plain: unknown,
-  attributes: Schema['attributes'],
-  outer: Path,
-): string | undefined {
-  const attribute = attributes.get(name);
-  // A service's answer may grow, which must not stop a provider that hands it on whole.
-  return attribute && faultOf(plain, attribute, [...outer, name]);
+/** A service's answer may grow, which must not stop a provider that hands it on whole. */
+function faultOfMember(name: string, plain: unknown, known: Schema['attributes'], outer: Path): string | undefined {
+  return known.has(name) ? faultOf(plain, known.get(name)!, [...outer, name]) : undefined;
 }
 
 function faultOfObject(plain: unknown, attributes: Schema['attributes'], path: Path): string | undefined {
@@ -41,6 +36,7 @@ function faultOfObject(plain: unknown, attributes: Schema['attributes'], path: P
 function faultOf(plain: unknown, { type, nested, sensitive }: Attribute, path: Path): string | undefined {
   if (plain === undefined || plain === null) return undefined;
   if (nested?.maxItems === 1) return faultOfObject(plain, nested.schema.attributes, path);
+  const part = (of: Type): Attribute => ({ type: of, sensitive: sensitive === true });
   switch (type.kind) {
     case 'string':
       return typeof plain === 'string' || Number.isFinite(plain) ? undefined : mismatch(plain, 'a string', path);
@@ -54,22 +50,16 @@ function faultOf(plain: unknown, { type, nested, sensitive }: Attribute, path: P
       return Array.from(plain, (item, index) =>
         nested
           ? faultOfObject(item, nested.schema.attributes, [...path, index])
-          : faultOf(item, { type: type.element, sensitive: sensitive === true }, [...path, index]),
+          : faultOf(item, part(type.element), [...path, index]),
       ).find(Boolean);
     case 'map':
       if (!isObject(plain)) return mismatch(plain, 'an object', path);
       // The keys of a sensitive map are part of its secret.
       return Object.entries(plain)
-        .map(([key, item]) =>
-          faultOf(item, { type: type.element, sensitive: sensitive === true }, [...path, sensitive ? '*' : key]),
-        )
+        .map(([key, item]) => faultOf(item, part(type.element), [...path, sensitive ? '*' : key]))
         .find(Boolean);
-    case 'object': {
-      const members = Array.from(type.attributes, ([name, each]) => {
-        return [name, { type: each, sensitive: sensitive === true }] as const;
-      });
-      return faultOfObject(plain, new Map(members), path);
-    }
+    case 'object':
+      return faultOfObject(plain, new Map(Array.from(type.attributes, ([name, each]) => [name, part(each)])), path);
     default:
       return undefined;
   }

@@ -8,23 +8,9 @@ const partsIn = (owned: string | Members | undefined): readonly Part[] =>
   typeof owned === 'object' ? [...owned.key, ...(typeof owned.setting === 'string' ? [] : [owned.setting])] : [];
 
 function placesNamed(row: Rule & DataRule): Place[] {
-  const {
-    name = [],
-    livesIn = [],
-    links = {},
-    inline = {},
-    compare = {},
-    files = {},
-    witnesses = {},
-    copies = {},
-  } = row;
-  const parts = [
-    name,
-    livesIn,
-    row.shownIn ?? [],
-    Object.values(links),
-    ...[row.addsTo, ...Object.values(inline)].map(partsIn),
-  ].flat();
+  const { links = {}, inline = {}, compare = {}, files = {}, witnesses = {}, copies = {} } = row;
+  const owned = [row.addsTo, ...Object.values(inline)].flatMap(partsIn);
+  const parts = [row.name, row.livesIn, row.shownIn, Object.values(links), owned].flatMap((each) => each ?? []);
   return [
     ...parts.flatMap(placesIn),
     ...[links, inline, compare].flatMap((each) => Object.keys(each)),

@@ -1,8 +1,7 @@
 // Applies a provider's book to its types, whether they are built in or a binary's.
-import { cached } from '../../maps';
 import type { Workdir } from '../../workdir';
-import type { DataSource, Provider, ResourceType } from '../provider';
-import { schemaOf, type Attribute, type Schema } from '../schema';
+import { type DataSource, type Provider, type ResourceType, wrapping } from '../provider';
+import { type Attribute, byForm, type Schema, schemaOf } from '../schema';
 import { bookOf } from './books';
 import { isVoid } from './fit';
 import { ruledResourceType, type Setting } from './resource-type';
@@ -10,29 +9,16 @@ import type { Book, DataRule, Rule } from './vocabulary';
 
 /** The schema with what rows say of single attributes, where it does not say so itself. */
 function ruledSchema(schema: Schema, rules: readonly (Rule & DataRule)[]): Schema {
-  const additions = rules.flatMap(({ copies = {}, compare = {}, follows = [] }): [string, Partial<Attribute>][] => [
-    ...Object.entries(copies).map(([name, from]): [string, Partial<Attribute>] => [
-      name,
-      { derivedFrom: { names: [from], byPath: true } },
-    ]),
-    ...Object.entries(compare).map(([name, { rule, canonical }]): [string, Partial<Attribute>] => [
-      name,
-      {
-        equivalence: {
-          rule,
-          canonical,
-          holds: (a, b, resource) =>
-            a.kind === 'string' &&
-            b.kind === 'string' &&
-            canonical(a.value, resource()) === canonical(b.value, resource()),
-        },
-      },
-    ]),
-    ...follows.map((name): [string, Partial<Attribute>] => [name, { identity: true }]),
-  ]);
-  if (additions.length === 0) return schema;
+  if (!rules.some(({ copies, compare, follows }) => copies ?? compare ?? follows)) return schema;
   const attributes = new Map(schema.attributes);
-  for (const [name, added] of additions) attributes.set(name, { ...added, ...attributes.get(name)! });
+  const add = (name: string, added: Partial<Attribute>): unknown =>
+    attributes.set(name, { ...added, ...attributes.get(name)! });
+  for (const { copies = {}, compare = {}, follows = [] } of rules) {
+    for (const [name, from] of Object.entries(copies)) add(name, { derivedFrom: { names: [from], byPath: true } });
+    for (const [name, { rule, canonical }] of Object.entries(compare))
+      add(name, { equivalence: byForm(rule, canonical) });
+    for (const name of follows) add(name, { identity: true });
+  }
   return { ...schema, ...schemaOf(attributes) };
 }
 
@@ -55,21 +41,16 @@ function dataSource(name: string, type: DataSource, { book }: Setting): DataSour
 }
 
 export function withBook(provider: Provider, load: () => Promise<Book | undefined>, workdir: Workdir): Provider {
-  function ruled<T>(
-    find: (name: string) => Promise<T | undefined>,
-    apply: (name: string, type: T, setting: Setting) => T,
-  ): typeof find {
-    const made = new Map<string, Promise<T | undefined>>();
-    return (name) =>
-      cached(made, name, async () => {
-        const [type, book] = await Promise.all([find(name), load()]);
-        return type && book ? apply(name, type, { book, workdir, isBinary: Boolean(provider.version) }) : type;
-      });
-  }
+  const ruled =
+    <T>(apply: (name: string, type: T, setting: Setting) => T) =>
+    async (type: T, name: string): Promise<T> => {
+      const book = await load();
+      return book ? apply(name, type, { book, workdir, isBinary: Boolean(provider.version) }) : type;
+    };
   return {
     ...provider,
-    resourceType: ruled((name) => provider.resourceType(name), resourceType),
-    dataSource: ruled((name) => provider.dataSource(name), dataSource),
+    resourceType: wrapping(provider.resourceType, ruled(resourceType)),
+    dataSource: wrapping(provider.dataSource, ruled(dataSource)),
   };
 }
 
