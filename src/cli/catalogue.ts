@@ -2,9 +2,10 @@
 import type { CommandSpec } from './command';
 import {
   CONCISE,
-  FULL,
   flag,
+  FULL,
   INPUT,
+  LOCKING,
   PLAN_FORMAT,
   PLANNING,
   repeated,
@@ -14,10 +15,11 @@ import {
   TARGETING,
   VARIABLES,
 } from './flags';
-import { BACKEND_SETUP, STATE_COMMANDS } from './state-commands';
-import { TOOL_COMMANDS } from './tool-commands';
 
 const AUTO_APPROVE = flag('-auto-approve', 'Do not ask first.');
+const EDITING = [...VARIABLES, ...LOCKING];
+const DRY_RUN = flag('-dry-run', 'Only show what would be done.');
+const ALLOW_MISSING = flag('-allow-missing', 'Succeed even if the state has no such instance.');
 const JSON_OUTPUT = flag('-json', "Print Terraform's JSON, with the values of secrets.");
 
 /** Terraform's commands that tsiac does not have. */
@@ -42,7 +44,16 @@ export const COMMANDS: readonly CommandSpec[] = [
     example: 'init -upgrade',
     flags: [
       flag('-upgrade', 'Download the newest versions that fit, even if others are installed.'),
-      ...BACKEND_SETUP,
+      flag('-backend', 'With =false, leave the backend alone.'),
+      repeated(
+        '-backend-config=SETTING',
+        'Add to the backend block: NAME=VALUE, or a file of settings.',
+        'backendConfig',
+      ),
+      flag('-migrate-state', 'Copy the states of all workspaces to a backend that has changed.'),
+      flag('-force-copy', 'Like -migrate-state, without asking.'),
+      flag('-reconfigure', 'Use the backend as it is now configured, and copy nothing.'),
+      ...LOCKING,
       flag('-lockfile=MODE', 'With readonly, fail if .terraform.lock.hcl would change.'),
       repeated('-plugin-dir=DIR', 'Take provider binaries only from here.', 'pluginDir'),
       flag('-get', 'With =false, download no module.'),
@@ -156,8 +167,178 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: RUNNING,
     load: () => import('./commands/settle'),
   },
-  ...STATE_COMMANDS,
-  ...TOOL_COMMANDS,
+  // The state, its backend and its workspaces.
+  {
+    name: 'state list',
+    operands: '[ADDRESS...]',
+    summary: 'List the instances in the state',
+    example: 'state list module.network',
+    flags: [flag('-id=ID', 'List only those with this ID.'), ...VARIABLES],
+    load: () => import('./commands/state-list'),
+  },
+  {
+    name: 'state show',
+    operands: '<ADDRESS>',
+    summary: 'Show one instance in the state',
+    example: `state show 'aws_iam_role.app["web"]'`,
+    flags: VARIABLES,
+    load: () => import('./commands/state-show'),
+  },
+  {
+    name: 'state mv',
+    operands: '<FROM> <TO>',
+    summary: 'Give a resource, an instance or a module another address',
+    example: 'state mv aws_iam_role.app module.app.aws_iam_role.this',
+    flags: [DRY_RUN, ...EDITING],
+    load: () => import('./commands/state-mv'),
+  },
+  {
+    name: 'state rm',
+    operands: '<ADDRESS...>',
+    summary: 'Forget objects, without destroying them',
+    example: 'state rm -dry-run module.legacy',
+    flags: [DRY_RUN, ...EDITING],
+    load: () => import('./commands/state-rm'),
+  },
+  {
+    name: 'state pull',
+    summary: 'Print the state, decrypted and with its secrets',
+    example: 'state pull > copy.tfstate',
+    flags: VARIABLES,
+    load: () => import('./commands/state-pull'),
+  },
+  {
+    name: 'state push',
+    operands: '<FILE>',
+    summary: 'Replace the state with a file, or with standard input for -',
+    example: 'state push errored.tfstate',
+    flags: [flag('-force', 'Even if the state is newer, unrelated or damaged.'), ...EDITING],
+    load: () => import('./commands/state-push'),
+  },
+  {
+    name: 'taint',
+    operands: '<ADDRESS>',
+    summary: 'Have the next apply replace an instance',
+    example: 'taint aws_lambda_function.mailer',
+    flags: [ALLOW_MISSING, ...EDITING],
+    load: () => import('./commands/taint'),
+  },
+  {
+    name: 'untaint',
+    operands: '<ADDRESS>',
+    summary: 'Keep an instance that is tainted',
+    example: 'untaint aws_lambda_function.mailer',
+    flags: [ALLOW_MISSING, ...EDITING],
+    load: () => import('./commands/untaint'),
+  },
+  {
+    name: 'workspace list',
+    summary: 'List the workspaces',
+    example: 'workspace list',
+    flags: VARIABLES,
+    load: () => import('./commands/workspace-list'),
+  },
+  {
+    name: 'workspace show',
+    summary: 'Print the name of the selected workspace',
+    example: 'workspace show',
+    flags: [],
+    load: () => import('./commands/workspace-show'),
+  },
+  {
+    name: 'workspace new',
+    operands: '<NAME>',
+    summary: 'Create a workspace, and select it',
+    example: 'workspace new staging',
+    flags: EDITING,
+    load: () => import('./commands/workspace-new'),
+  },
+  {
+    name: 'workspace select',
+    operands: '<NAME>',
+    summary: 'Select a workspace',
+    example: 'workspace select -or-create staging',
+    flags: [flag('-or-create', 'Create it if it does not exist.'), ...EDITING],
+    load: () => import('./commands/workspace-select'),
+  },
+  {
+    name: 'workspace delete',
+    operands: '<NAME>',
+    summary: 'Delete a workspace and its state',
+    example: 'workspace delete staging',
+    flags: [flag('-force', 'Even if it holds resources, which are then forgotten.'), ...EDITING],
+    load: () => import('./commands/workspace-delete'),
+  },
+  {
+    name: 'force-unlock',
+    operands: '<LOCK_ID>',
+    summary: 'Remove a lock that its holder left behind',
+    example: 'force-unlock 6f1c2a9e-0b7d-4c55-9d0e-3a8f4b1e7c22',
+    flags: [flag('-force', 'Do not ask first.'), ...VARIABLES],
+    load: () => import('./commands/force-unlock'),
+  },
+  // The everyday commands around plan and apply.
+  {
+    name: 'refresh',
+    summary: 'Record in the state what exists, without asking',
+    example: 'refresh -target=module.network',
+    flags: [STREAM, ...RUNNING, ...TARGETING],
+    load: () => import('./commands/refresh'),
+  },
+  {
+    name: 'get',
+    summary: 'Download the modules that the configuration needs',
+    example: 'get -update',
+    flags: [flag('-update', 'Download the newest versions that fit, even if others are installed.'), ...VARIABLES],
+    load: () => import('./commands/get'),
+  },
+  {
+    name: 'fmt',
+    operands: '[PATH...]',
+    summary: 'Lay out files as Terraform does; the path - means standard input',
+    example: 'fmt -check -diff -recursive',
+    flags: [
+      flag('-check', 'Write nothing, and exit with 3 if a file would change.'),
+      flag('-diff', 'Show the changes.'),
+      flag('-recursive', 'Take the subfolders too.'),
+      flag('-list', 'With =false, do not name the files that change.'),
+      flag('-write', 'With =false, leave the files as they are.'),
+    ],
+    load: () => import('./commands/fmt'),
+  },
+  {
+    name: 'console',
+    summary: 'Evaluate expressions against the configuration and the state',
+    example: 'console -var-file=prod.tfvars',
+    flags: VARIABLES,
+    load: () => import('./commands/console'),
+  },
+  {
+    name: 'graph',
+    summary: 'Draw which resources depend on which',
+    example: 'graph -format=mermaid -plan=saved.plan',
+    flags: [
+      flag('-format=FORMAT', 'dot, which is the default, or mermaid.'),
+      flag('-plan=FILE', 'Draw a saved plan, with its actions as labels and colours.'),
+      ...VARIABLES,
+    ],
+    load: () => import('./commands/graph'),
+  },
+  {
+    name: 'providers',
+    operands: '[SUBCOMMAND]',
+    summary: 'List the providers that the modules and the state need; see also providers schema',
+    example: 'providers',
+    flags: VARIABLES,
+    load: () => import('./commands/providers'),
+  },
+  {
+    name: 'providers schema',
+    summary: 'Describe the types of the providers that the configuration uses',
+    example: 'providers schema -json',
+    flags: [flag('-json', "Print Terraform's JSON. This flag is required."), ...VARIABLES],
+    load: () => import('./commands/providers-schema'),
+  },
   {
     name: 'completion',
     operands: '<SHELL>',

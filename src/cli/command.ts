@@ -26,3 +26,9 @@ export interface CommandSpec {
   readonly flags: readonly Flag[];
   load(): Promise<{ run: Run }>;
 }
+
+/** What the commands that share a first word are for. */
+export const GROUPS: Readonly<Record<string, string>> = {
+  state: 'Look at the state, or edit it',
+  workspace: 'Keep several states for one configuration',
+};

@@ -1,8 +1,7 @@
 // Completion for each shell, made from the catalogue. Each script finds the command among the words that are not
 // flags, offers that command's subcommands and flags, and leaves all else to the shell's completion of files.
-import type { CommandSpec } from './command';
+import { type CommandSpec, GROUPS } from './command';
 import { NO_COLOR, flag } from './flags';
-import { GROUPS } from './state-commands';
 
 type Choice = readonly [word: string, description: string];
 type Choices = [command: string, Choice[]][];

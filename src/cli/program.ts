@@ -1,9 +1,8 @@
 // Reads a command line as Terraform's, and hands it to commander.
 import { Command, Option } from 'commander';
 import { COMMANDS, LACKING_COMMANDS } from './catalogue';
-import type { Choice, CommandSpec } from './command';
+import { type Choice, type CommandSpec, GROUPS } from './command';
 import { NO_COLOR, type Flag } from './flags';
-import { GROUPS } from './state-commands';
 
 const partsOf = ({ usage }: Flag): [name: string, value: string | undefined] => {
   const [, name, value] = /^-([^=]+)(?:=(.+))?$/.exec(usage)!;
