@@ -52,9 +52,10 @@ export class Aws {
     private readonly connected: Connected,
     private readonly service: Service,
     timeouts: Timeouts = {},
+    region = connected.occasion.values.region as string | undefined,
   ) {
     const { kind, values } = connected.occasion;
-    this.region = (values.region as string | undefined) || connected.session.region;
+    this.region = region || connected.session.region;
     const timeout = (values.timeouts as Timeouts | undefined)?.[kind] || timeouts[kind];
     this.timeout = timeout ? millisecondsIn(timeout) : PROPAGATION;
   }

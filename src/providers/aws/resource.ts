@@ -11,7 +11,7 @@ import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
 import { prefixOf, uniqueName, type Naming } from './naming';
 import { AwsError, DENIED, failedWith, unless } from './session/errors';
-import type { Service } from './session/service';
+import type { Command, Service } from './session/service';
 import { allTags, sortOutTags, tagChanges, tagFields, type Tags } from './tags';
 
 const id = fixed();
@@ -23,8 +23,9 @@ export type WithCommon<F extends Fields> = F & { id: typeof id; region: typeof r
 interface Tagging<Values> {
   /** Leave it out if the type's own `read` gives all of the object's tags, as `tags_all`. */
   read?(object: Values, aws: Aws): Promise<Tags>;
-  add(object: Values, tags: Tags, aws: Aws): Promise<unknown>;
-  remove(object: Values, keys: string[], aws: Aws): Promise<unknown>;
+  /** Leave these two out if the type's own `update` sends the tags. */
+  add?(object: Values, tags: Tags): Command<unknown>;
+  remove?(object: Values, keys: string[]): Command<unknown>;
 }
 
 type Inherited<F extends Fields> = Omit<
@@ -114,12 +115,11 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
   const { service, tags, naming, timeouts } = definition;
   const schema = schemaOf(definition);
 
-  function awsFor(connected: Connected): Aws {
-    const { occasion } = connected;
-    const { region, arn, id } = occasion.values as Texts;
+  const [nameArgument, prefixArgument] = nameArguments(definition);
+
+  function awsFor(connected: Connected, { region, arn, id } = connected.occasion.values as Texts): Aws {
     // A state from before `region` existed tells it by the object's ARN alone.
-    const values = { ...occasion.values, region: region || regionIn(arn) || regionIn(id) };
-    return new Aws({ ...connected, occasion: { ...occasion, values } }, service, timeouts);
+    return new Aws(connected, service, timeouts, region || regionIn(arn) || regionIn(id));
   }
 
   const read: NonNullable<ResourceDefinition<Common, Connected>['read']> = async (prior, connected, notes) => {
@@ -133,13 +133,12 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
     const current = { ...prior, ...found } as Stored<Common>;
     const remote = tags?.read ? await unless(service.notFound, early ?? tags.read(current, aws)) : current.tags_all;
     if (tags?.read && !remote) return undefined;
-    const [name, prefix] = nameArguments(definition);
     const texts = current as unknown as Texts;
     return {
       ...found,
       ...(!service.isGlobal && { region: aws.region }),
       ...(tags && sortOutTags(remote ?? {}, prior, connected.tagSettings)),
-      ...(naming && { [prefix]: texts[prefix] ?? prefixOf(texts[name] ?? '') }),
+      ...(naming && { [prefixArgument]: texts[prefixArgument] ?? prefixOf(texts[nameArgument] ?? '') }),
     };
   };
 
@@ -152,7 +151,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
   }
 
   async function occupant(planned: Planned<Common>, connected: Connected): Promise<Occupant | 'absent' | undefined> {
-    if (naming && !(planned as unknown as Texts)[nameArguments(definition)[0]]) return 'absent';
+    if (naming && !(planned as unknown as Texts)[nameArgument]) return 'absent';
     const aws = awsFor(connected);
     const look = unless(service.notFound, definition.occupant!(planned, aws)).then(
       (each) => each ?? ('absent' as const),
@@ -169,7 +168,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
     const found = intent.wasFree ? await definition.occupant(planned, aws) : undefined;
     if (!found || found.differs) return 'absent';
     // With neither an age nor contents to go by, anyone may have taken the name in the time since.
-    const isMadeUp = (planned as unknown as Texts)[nameArguments(definition)[0]]?.includes(uniqueName('', intent));
+    const isMadeUp = (planned as unknown as Texts)[nameArgument]?.includes(uniqueName('', intent));
     return found.differs === false || isMadeUp || isRecent(intent) ? found : undefined;
   }
 
@@ -198,10 +197,9 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
       return definition.plan?.(draft, awsFor(connected), notes);
     },
     validate(values) {
-      const [name, prefix] = nameArguments(definition);
       const texts = values as Texts;
-      if (!naming || !texts[name] || !texts[prefix]) return definition.validate?.(values) ?? [];
-      return [invalid([prefix], `cannot be set together with ${name}`)];
+      if (!naming || !texts[nameArgument] || !texts[prefixArgument]) return definition.validate?.(values) ?? [];
+      return [invalid([prefixArgument], `cannot be set together with ${nameArgument}`)];
     },
     async create(given, connected, operation) {
       const aws = awsFor(connected);
@@ -223,8 +221,8 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
       if (tags) {
         await operation.step(['tags', 'tags_all'], async () => {
           const { added, removed } = tagChanges(prior.tags_all, planned.tags_all);
-          if (removed.length > 0) await tags.remove(prior, removed, aws);
-          if (Object.keys(added).length > 0) await tags.add(prior, added, aws);
+          if (tags.remove && removed.length > 0) await aws.send(tags.remove(prior, removed));
+          if (tags.add && Object.keys(added).length > 0) await aws.send(tags.add(prior, added));
         });
       }
       if (!definition.update) return {};
@@ -242,7 +240,7 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
       definition.read &&
       (async (given, connected) => {
         const [, id = given, region] = (!service.isGlobal && given.match(`^(.+)@(${REGION.source})$`)) || [];
-        const aws = awsFor({ ...connected, occasion: { ...connected.occasion, values: { region, id } } });
+        const aws = awsFor(connected, { region, id });
         return { id, region: aws.region, ...(await definition.import?.(id, aws)) };
       }),
   });

@@ -119,14 +119,12 @@ async function foreignTags(id: string, managed: Tags, aws: Aws): Promise<Tags> {
   return fromTagList(Tags.filter(({ Key }) => !Object.hasOwn(managed, Key!) && !Key!.startsWith('aws:')));
 }
 
-const sentWithUpdate = async (): Promise<void> => {};
-
 export const stack = awsResource({
   service: cloudformation,
   schema,
   timeouts: { create: '30m', update: '30m', delete: '30m' },
   atMostOneOf: [['template_body', 'template_url'], POLICY],
-  tags: { add: sentWithUpdate, remove: sentWithUpdate },
+  tags: {},
   plan(draft, aws) {
     const role = draft.prior?.iam_role_arn;
     if (!role || draft.planned.iam_role_arn !== '') return;

@@ -38,8 +38,8 @@ export const domain = awsResource({
   timeouts: { create: '60m', update: '60m', delete: '90m' },
   tags: {
     read: async ({ arn }, aws) => fromTagList((await aws.send(new ListTagsCommand({ ARN: arn }))).TagList),
-    add: ({ arn }, tags, aws) => aws.send(new AddTagsCommand({ ARN: arn, TagList: toTagList(tags) })),
-    remove: ({ arn }, TagKeys, aws) => aws.send(new RemoveTagsCommand({ ARN: arn, TagKeys })),
+    add: ({ arn }, tags) => new AddTagsCommand({ ARN: arn, TagList: toTagList(tags) }),
+    remove: ({ arn }, TagKeys) => new RemoveTagsCommand({ ARN: arn, TagKeys }),
   },
   plan: planDomain,
   // AWS might take the create for an update of that domain.

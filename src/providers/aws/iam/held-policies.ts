@@ -1,5 +1,5 @@
 // The resource types for one policy of a role or of a user.
-import { importParts } from '../../native/import-id';
+import { importOf } from '../../native/import-id';
 import type { ResourceType } from '../../provider';
 import { arnFault } from '../arn';
 import { identifier } from '../fields';
@@ -30,10 +30,7 @@ export function inlinePolicyType(kind: HolderKind): ResourceType {
     update: (planned, prior, aws, { step }) =>
       step(['policy'], () => holder(kind, prior[owner], aws).put(prior.name, planned.policy)),
     delete: (prior, aws) => holder(kind, prior[owner], aws).remove(prior.name),
-    import(id) {
-      const [who, name] = importParts(id, /^([^:]+):(.+)$/, `${kind.toUpperCase()}_NAME:POLICY_NAME`);
-      return { [owner]: who, name };
-    },
+    import: importOf([owner, 'name'], /^([^:]+):(.+)$/, `${kind.toUpperCase()}_NAME:POLICY_NAME`),
     async occupant(planned, aws) {
       const document = await holder(kind, planned[owner], aws).inline(planned.name);
       if (document === undefined) return undefined;
@@ -59,10 +56,7 @@ export function attachmentType(kind: HolderKind): ResourceType {
       return arns.includes(prior.policy_arn) ? {} : undefined;
     },
     delete: (prior, aws) => holder(kind, prior[owner], aws).detach(prior.policy_arn),
-    import(id) {
-      const [who, policy_arn] = importParts(id, /^([^/]+)\/(.+)$/, `${kind.toUpperCase()}_NAME/POLICY_ARN`);
-      return { [owner]: who, policy_arn };
-    },
+    import: importOf([owner, 'policy_arn'], /^([^/]+)\/(.+)$/, `${kind.toUpperCase()}_NAME/POLICY_ARN`),
     async occupant(planned, aws) {
       const arns = await holder(kind, planned[owner], aws).attachedArns();
       return arns.includes(planned.policy_arn) ? { id: `${planned[owner]}/${planned.policy_arn}` } : undefined;

@@ -46,9 +46,8 @@ export const instanceProfile = awsResource({
   },
   naming: {},
   tags: {
-    add: ({ id }, tags, aws) =>
-      aws.send(new TagInstanceProfileCommand({ InstanceProfileName: id, Tags: toTagList(tags) })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagInstanceProfileCommand({ InstanceProfileName: id, TagKeys })),
+    add: ({ id }, tags) => new TagInstanceProfileCommand({ InstanceProfileName: id, Tags: toTagList(tags) }),
+    remove: ({ id }, TagKeys) => new UntagInstanceProfileCommand({ InstanceProfileName: id, TagKeys }),
   },
   async create({ name: id, path: Path, role, tags_all }, aws, operation) {
     await aws.send(new CreateInstanceProfileCommand({ InstanceProfileName: id, Path, Tags: toTagList(tags_all) }));

@@ -69,8 +69,8 @@ export const managedPolicy = awsResource({
   schema,
   naming: {},
   tags: {
-    add: ({ id }, tags, aws) => aws.send(new TagPolicyCommand({ PolicyArn: id, Tags: toTagList(tags) })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagPolicyCommand({ PolicyArn: id, TagKeys })),
+    add: ({ id }, tags) => new TagPolicyCommand({ PolicyArn: id, Tags: toTagList(tags) }),
+    remove: ({ id }, TagKeys) => new UntagPolicyCommand({ PolicyArn: id, TagKeys }),
   },
   async create(planned, aws) {
     const command = new CreatePolicyCommand({

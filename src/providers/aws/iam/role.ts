@@ -87,8 +87,8 @@ export const role = awsResource({
   schema,
   naming: {},
   tags: {
-    add: ({ id }, tags, aws) => aws.send(new TagRoleCommand({ RoleName: id, Tags: toTagList(tags) })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagRoleCommand({ RoleName: id, TagKeys })),
+    add: ({ id }, tags) => new TagRoleCommand({ RoleName: id, Tags: toTagList(tags) }),
+    remove: ({ id }, TagKeys) => new UntagRoleCommand({ RoleName: id, TagKeys }),
   },
   async create(planned, aws, operation) {
     const command = new CreateRoleCommand({

@@ -17,6 +17,7 @@ import {
   type AccessKeyMetadata,
 } from '@aws-sdk/client-iam';
 import type { Aws } from '../context';
+import type { Command } from '../session/service';
 import { detachAll, holder, removeAllInline } from './holder';
 
 type Sweep = (UserName: string, aws: Aws) => Promise<unknown>;
@@ -24,20 +25,25 @@ type Sweep = (UserName: string, aws: Aws) => Promise<unknown>;
 export const accessKeysOf = (UserName: string, aws: Aws): Promise<AccessKeyMetadata[]> =>
   aws.list(new ListAccessKeysCommand({ UserName }), 'AccessKeyMetadata');
 
-export const leaveGroups: Sweep = async (UserName, aws) => {
-  const groups = await aws.list(new ListGroupsForUserCommand({ UserName }), 'Groups');
-  for (const { GroupName } of groups) await aws.find(new RemoveUserFromGroupCommand({ UserName, GroupName }));
-};
+/** Removes each item of a listing. An item has the members that name it in its removal. */
+function eachOf<Output>(
+  List: new (input: { UserName: string }) => Command<Output>,
+  key: keyof Output,
+  Remove: new (input: never) => Command<unknown>,
+): Sweep {
+  return async (UserName, aws) => {
+    const items = (await aws.list(new List({ UserName }), key)) as object[];
+    for (const item of items) await aws.find(new Remove({ ...item, UserName } as never));
+  };
+}
+
+export const leaveGroups = eachOf(ListGroupsForUserCommand, 'Groups', RemoveUserFromGroupCommand);
 
 /** What `force_destroy` takes away, the most common first. */
 export const FORCED_SWEEPS: readonly Sweep[] = [
   (UserName, aws) => detachAll(holder('user', UserName, aws)),
   (UserName, aws) => removeAllInline(holder('user', UserName, aws)),
-  async (UserName, aws) => {
-    for (const { AccessKeyId } of await accessKeysOf(UserName, aws)) {
-      await aws.find(new DeleteAccessKeyCommand({ UserName, AccessKeyId }));
-    }
-  },
+  eachOf(ListAccessKeysCommand, 'AccessKeyMetadata', DeleteAccessKeyCommand),
   (UserName, aws) => aws.find(new DeleteLoginProfileCommand({ UserName })),
   async (UserName, aws) => {
     const devices = await aws.list(new ListMFADevicesCommand({ UserName }), 'MFADevices');
@@ -46,23 +52,7 @@ export const FORCED_SWEEPS: readonly Sweep[] = [
       if (SerialNumber?.includes(':mfa/')) await aws.find(new DeleteVirtualMFADeviceCommand({ SerialNumber }));
     }
   },
-  async (UserName, aws) => {
-    const keys = await aws.list(new ListSSHPublicKeysCommand({ UserName }), 'SSHPublicKeys');
-    for (const { SSHPublicKeyId } of keys) await aws.find(new DeleteSSHPublicKeyCommand({ UserName, SSHPublicKeyId }));
-  },
-  async (UserName, aws) => {
-    const certificates = await aws.list(new ListSigningCertificatesCommand({ UserName }), 'Certificates');
-    for (const { CertificateId } of certificates) {
-      await aws.find(new DeleteSigningCertificateCommand({ UserName, CertificateId }));
-    }
-  },
-  async (UserName, aws) => {
-    const credentials = await aws.list(
-      new ListServiceSpecificCredentialsCommand({ UserName }),
-      'ServiceSpecificCredentials',
-    );
-    for (const { ServiceSpecificCredentialId } of credentials) {
-      await aws.find(new DeleteServiceSpecificCredentialCommand({ UserName, ServiceSpecificCredentialId }));
-    }
-  },
+  eachOf(ListSSHPublicKeysCommand, 'SSHPublicKeys', DeleteSSHPublicKeyCommand),
+  eachOf(ListSigningCertificatesCommand, 'Certificates', DeleteSigningCertificateCommand),
+  eachOf(ListServiceSpecificCredentialsCommand, 'ServiceSpecificCredentials', DeleteServiceSpecificCredentialCommand),
 ];

@@ -33,8 +33,8 @@ export const user = awsResource({
     unique_id: fixed(),
   },
   tags: {
-    add: ({ id }, tags, aws) => aws.send(new TagUserCommand({ UserName: id, Tags: toTagList(tags) })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagUserCommand({ UserName: id, TagKeys })),
+    add: ({ id }, tags) => new TagUserCommand({ UserName: id, Tags: toTagList(tags) }),
+    remove: ({ id }, TagKeys) => new UntagUserCommand({ UserName: id, TagKeys }),
   },
   async create({ name, path: Path, permissions_boundary: boundary, tags_all }, aws) {
     const Tags = toTagList(tags_all);

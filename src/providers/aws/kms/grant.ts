@@ -11,7 +11,7 @@ import {
 } from '@aws-sdk/client-kms';
 import { MINUTE } from '../../../language/values/time';
 import { blocks, map, set, string, type Planned } from '../../native/fields';
-import { importParts } from '../../native/import-id';
+import { importOf } from '../../native/import-id';
 import { invalid } from '../../native/validate';
 import { byAge, mayBeFrom } from '../adoption';
 import { parseArn } from '../arn';
@@ -116,10 +116,7 @@ export const grant = awsResource({
     const arn = parseArn(KeyId) ? KeyId : (await aws.send(new DescribeKeyCommand({ KeyId }))).KeyMetadata!.Arn;
     return aws.send(new RetireGrantCommand({ KeyId: arn, GrantId }));
   },
-  import(id) {
-    const [key_id, grant_id] = importParts(id, /^(.+):([^:/]+)$/, 'KEY_ID:GRANT_ID');
-    return { key_id, grant_id };
-  },
+  import: importOf(['key_id', 'grant_id'], /^(.+):([^:/]+)$/, 'KEY_ID:GRANT_ID'),
   async adopt(planned, aws, intent) {
     const [first, second] = (await grantsLike(planned, aws)).filter((each) => mayBeFrom(each.CreationDate, intent));
     if (!first) return 'absent';

@@ -121,8 +121,8 @@ export const key = awsResource({
       const tags = await aws.list(new ListResourceTagsCommand({ KeyId }), 'Tags');
       return Object.fromEntries(tags.map((tag) => [tag.TagKey, tag.TagValue]));
     },
-    add: ({ id: KeyId }, tags, aws) => aws.send(new TagResourceCommand({ KeyId, Tags: tagList(tags) })),
-    remove: ({ id: KeyId }, TagKeys, aws) => aws.send(new UntagResourceCommand({ KeyId, TagKeys })),
+    add: ({ id: KeyId }, tags) => new TagResourceCommand({ KeyId, Tags: tagList(tags) }),
+    remove: ({ id: KeyId }, TagKeys) => new UntagResourceCommand({ KeyId, TagKeys }),
   },
   plan(draft) {
     const { prior, planned } = draft;

@@ -1,6 +1,6 @@
 import { CreateAliasCommand, DeleteAliasCommand, GetAliasCommand, UpdateAliasCommand } from '@aws-sdk/client-lambda';
 import { block, map, number, string, type Found } from '../../native/fields';
-import { importParts } from '../../native/import-id';
+import { importOf } from '../../native/import-id';
 import type { Aws } from '../context';
 import { awsDataSource } from '../data-source';
 import { fixed, identifier, text } from '../fields';
@@ -59,10 +59,7 @@ export const alias = awsResource({
   },
   delete: ({ function_name: FunctionName, name: Name }, aws) =>
     aws.send(new DeleteAliasCommand({ FunctionName, Name }), { retry: BUSY }),
-  import(id) {
-    const [function_name, name] = importParts(id, /^([^/]+)\/([^/]+)$/, 'FUNCTION_NAME/ALIAS_NAME');
-    return { function_name, name };
-  },
+  import: importOf(['function_name', 'name'], /^([^/]+)\/([^/]+)$/, 'FUNCTION_NAME/ALIAS_NAME'),
   async occupant({ function_name, name, function_version }, aws) {
     const live = await describe(function_name, name, aws);
     return { id: live.id, importId: `${function_name}/${name}`, differs: live.function_version !== function_version };

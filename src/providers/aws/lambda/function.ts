@@ -94,8 +94,8 @@ export const lambdaFunction = awsResource({
     ['s3_object_version', 's3_bucket'],
   ],
   tags: {
-    add: ({ arn }, Tags, aws) => aws.send(new TagResourceCommand({ Resource: arn, Tags })),
-    remove: ({ arn }, TagKeys, aws) => aws.send(new UntagResourceCommand({ Resource: arn, TagKeys })),
+    add: ({ arn }, Tags) => new TagResourceCommand({ Resource: arn, Tags }),
+    remove: ({ arn }, TagKeys) => new UntagResourceCommand({ Resource: arn, TagKeys }),
   },
   plan: planFunction,
   async create(planned, aws, operation) {

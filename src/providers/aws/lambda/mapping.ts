@@ -71,8 +71,8 @@ export const eventSourceMapping = awsResource({
   ],
   tags: {
     read: async ({ arn }, aws) => (arn && (await aws.send(new ListTagsCommand({ Resource: arn }))).Tags) || {},
-    add: ({ arn }, Tags, aws) => aws.send(new TagResourceCommand({ Resource: arn, Tags })),
-    remove: ({ arn }, TagKeys, aws) => aws.send(new UntagResourceCommand({ Resource: arn, TagKeys })),
+    add: ({ arn }, Tags) => new TagResourceCommand({ Resource: arn, Tags }),
+    remove: ({ arn }, TagKeys) => new UntagResourceCommand({ Resource: arn, TagKeys }),
   },
   plan(draft) {
     if (draft.configValue('batch_size').kind !== 'null' || !draft.isKnown('event_source_arn')) return;

@@ -5,6 +5,8 @@ import {
   RemovePermissionCommand,
   type AddPermissionRequest,
 } from '@aws-sdk/client-lambda';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { cached } from '../../../maps';
 import type { Aws } from '../context';
 import { BUSY, targetRequest, type Target } from './belonging';
 import { functionNameOf } from './service';
@@ -16,14 +18,11 @@ export interface Statement {
   readonly Condition?: Partial<Record<string, Partial<Record<string, string>>>>;
 }
 
-const lastWrites = new Map<string | undefined, Promise<unknown>>();
+const turns = new Map<string, LimitFunction>();
 
 /** Lambda can lose one of two writes that reach a function's policy together. */
 function inTurn(target: Target, aws: Aws, write: () => Promise<unknown>): Promise<unknown> {
-  const name = `${aws.region} ${functionNameOf(target.function_name!)}`;
-  const turn = (lastWrites.get(name) ?? Promise.resolve()).then(write, write);
-  lastWrites.set(name, turn);
-  return turn;
+  return cached(turns, `${aws.region} ${functionNameOf(target.function_name!)}`, () => pLimit(1))(write);
 }
 
 export async function findStatement(target: Target, sid: string, aws: Aws): Promise<Statement | undefined> {

@@ -69,8 +69,8 @@ export const group = awsResource({
   naming: {},
   tags: {
     read: ({ arn }, aws) => tagsOf(arn, aws),
-    add: ({ arn }, tags, aws) => aws.send(new TagResourceCommand({ resourceArn: arn, tags })),
-    remove: ({ arn }, tagKeys, aws) => aws.send(new UntagResourceCommand({ resourceArn: arn, tagKeys })),
+    add: ({ arn }, tags) => new TagResourceCommand({ resourceArn: arn, tags }),
+    remove: ({ arn }, tagKeys) => new UntagResourceCommand({ resourceArn: arn, tagKeys }),
   },
   plan(draft) {
     // AWS sets the retention of this class.

@@ -9,7 +9,7 @@ import {
   UntagResourceCommand,
 } from '@aws-sdk/client-sns';
 import { integer, string, type Planned } from '../../native/fields';
-import { importParts } from '../../native/import-id';
+import { importOf } from '../../native/import-id';
 import { arnFault, parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
@@ -116,8 +116,8 @@ export const topic = awsResource({
   tags: {
     read: async ({ id }, aws) =>
       fromTagList((await aws.send(new ListTagsForResourceCommand({ ResourceArn: id }))).Tags),
-    add: ({ id }, tags, aws) => aws.send(new TagResourceCommand({ ResourceArn: id, Tags: toTagList(tags) })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagResourceCommand({ ResourceArn: id, TagKeys })),
+    add: ({ id }, tags) => new TagResourceCommand({ ResourceArn: id, Tags: toTagList(tags) }),
+    remove: ({ id }, TagKeys) => new UntagResourceCommand({ ResourceArn: id, TagKeys }),
   },
   plan(draft) {
     const { prior, planned } = draft;
@@ -150,5 +150,5 @@ export const topic = awsResource({
     for (const name of SETTINGS) await step([name], () => setAttribute(id, name, planned, aws));
   },
   delete: ({ id }, aws) => aws.send(new DeleteTopicCommand({ TopicArn: id })),
-  import: (id) => ({ name: importParts(id, /^arn:[^:]+:sns:[^:]+:\d+:([^:]+)$/, "the topic's ARN")[0] }),
+  import: importOf(['name'], /^arn:[^:]+:sns:[^:]+:\d+:([^:]+)$/, "the topic's ARN"),
 });

@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/client-sqs';
 import { SECOND } from '../../../language/values/time';
 import { bool, integer, string } from '../../native/fields';
-import { importParts } from '../../native/import-id';
+import { importOf } from '../../native/import-id';
 import { byAge } from '../adoption';
 import { partitionOf } from '../arn';
 import type { Aws } from '../context';
@@ -70,8 +70,8 @@ export const queue = awsResource({
   atMostOneOf: [['kms_master_key_id', 'sqs_managed_sse_enabled']],
   tags: {
     read: async ({ id }, aws) => (await aws.send(new ListQueueTagsCommand({ QueueUrl: id }))).Tags ?? {},
-    add: ({ id }, Tags, aws) => aws.send(new TagQueueCommand({ QueueUrl: id, Tags })),
-    remove: ({ id }, TagKeys, aws) => aws.send(new UntagQueueCommand({ QueueUrl: id, TagKeys })),
+    add: ({ id }, Tags) => new TagQueueCommand({ QueueUrl: id, Tags }),
+    remove: ({ id }, TagKeys) => new UntagQueueCommand({ QueueUrl: id, TagKeys }),
   },
   plan(draft) {
     requireFifoRules('fifo_queue', draft.planned.fifo_queue, draft.config);
@@ -116,7 +116,7 @@ export const queue = awsResource({
     const isGone = async (): Promise<boolean> => !(await unless(sqs.notFound, attributesOf(id, aws)));
     await aws.waitUntil('the queue to be deleted', isGone, { times: 2 });
   },
-  import: (id) => ({ name: importParts(id, /^https?:\/\/.+\/([^/]+)$/, "the queue's URL")[0] }),
+  import: importOf(['name'], /^https?:\/\/.+\/([^/]+)$/, "the queue's URL"),
   async adopt({ name }, aws, intent) {
     const id = await urlOf(name, aws);
     const { CreatedTimestamp } = await attributesOf(id, aws);

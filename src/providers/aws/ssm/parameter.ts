@@ -29,8 +29,8 @@ const tagged = (ResourceId: string): { ResourceType: 'Parameter'; ResourceId: st
   ResourceId,
 });
 
-const addTags = (name: string, tags: Tags | undefined, aws: Aws): Promise<unknown> =>
-  aws.send(new AddTagsToResourceCommand({ ...tagged(name), Tags: toTagList(tags) }));
+const tagging = (name: string, tags: Tags | undefined): AddTagsToResourceCommand =>
+  new AddTagsToResourceCommand({ ...tagged(name), Tags: toTagList(tags) });
 
 const contents = (planned: Planned<typeof parameterSchema>, { memo }: Notes): PutParameterRequest => ({
   Name: planned.name,
@@ -59,8 +59,8 @@ export const parameter = awsResource({
   ],
   tags: {
     read: async ({ name }, aws) => fromTagList((await aws.send(new ListTagsForResourceCommand(tagged(name)))).TagList),
-    add: ({ name }, tags, aws) => addTags(name, tags, aws),
-    remove: ({ name }, TagKeys, aws) => aws.send(new RemoveTagsFromResourceCommand({ ...tagged(name), TagKeys })),
+    add: ({ name }, tags) => tagging(name, tags),
+    remove: ({ name }, TagKeys) => new RemoveTagsFromResourceCommand({ ...tagged(name), TagKeys }),
   },
   plan: planParameter,
   async create(planned, aws, operation) {
@@ -75,7 +75,7 @@ export const parameter = awsResource({
     await aws.send(command, isResting ? { retry: { ParameterAlreadyExists: true }, retryFor: REST } : {});
     if (overwrite && Tags) {
       await operation.save({ id });
-      await addTags(id, tags_all, aws);
+      await aws.send(tagging(id, tags_all));
     }
     return { id };
   },
