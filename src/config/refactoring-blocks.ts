@@ -1,5 +1,5 @@
-// The moved, removed and import blocks. Each gives nothing if it is at fault.
-import { collecting, error, fail, type Diagnostic } from '../language/syntax/diagnostics';
+// The moved, removed and import blocks. Each throws, or gives nothing, if it is at fault.
+import { error, fail, type Diagnostic } from '../language/syntax/diagnostics';
 import type { Block } from '../language/syntax/tree';
 import { hasKeys, type Target } from '../state/address';
 import { BlockReader, referenceOf } from './block-reader';
@@ -17,8 +17,7 @@ export function readMove(block: Block, diagnostics: Diagnostic[]): Move | undefi
   const [from, to] = [readTarget(reader, 'from'), readTarget(reader, 'to')];
   if (!from || !to) return undefined;
   if (from.resource?.mode === to.resource?.mode) return { from, to, range: block.header };
-  diagnostics.push(error('Invalid move', 'from and to must both be resources, or both modules.', block.header));
-  return undefined;
+  fail('Invalid move', 'from and to must both be resources, or both modules.', block.header);
 }
 
 export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | undefined {
@@ -28,15 +27,11 @@ export function readRemoval(block: Block, diagnostics: Diagnostic[]): Removal | 
   const destroy = reader.single('lifecycle', { arguments: ['destroy'] }).flag('destroy') ?? true;
   const { provisioners, connection } = readProvisioners(reader);
   const refuse = (detail: string): never => fail('Invalid removed block', detail, block.header);
-  return collecting(diagnostics, () => {
-    if (!from) return undefined;
-    if (hasKeys(from)) {
-      refuse('It removes a whole resource or module. Leave the keys out of from.');
-    }
-    if (from.resource?.mode === 'data') refuse('A data source needs none. Just delete its block.');
-    if (provisioners.some(({ when }) => when !== 'destroy')) refuse('Its provisioners need when = destroy.');
-    return { from, destroy, provisioners, connection, range: block.header };
-  });
+  if (!from) return undefined;
+  if (hasKeys(from)) refuse('It removes a whole resource or module. Leave the keys out of from.');
+  if (from.resource?.mode === 'data') refuse('A data source needs none. Just delete its block.');
+  if (provisioners.some(({ when }) => when !== 'destroy')) refuse('Its provisioners need when = destroy.');
+  return { from, destroy, provisioners, connection, range: block.header };
 }
 
 export function readImport(block: Block, diagnostics: Diagnostic[]): Import | undefined {

@@ -72,22 +72,17 @@ export async function describeImports(
   const walk = await evaluateFromState(environment, contents, variables, isWanted);
   const imports = new Map<string, ImportRequest>();
   const found = new Map<string, GeneratedResource>();
-  await mapConcurrently(
-    hasErrors(walk.diagnostics) ? [] : wanted,
-    async ({ address, block }) => {
-      const subject = { address: address.text };
-      await attempt(walk, subject, `Cannot import ${address.text}`, async () => {
-        const declaration = resourceAt(walk.graph, address.text)!;
-        const type = typeAt<ResourceType>({ declaration: { ...declaration, range: block.range } });
-        evaluateImport(walk, block, imports);
-        const call = await callTo(walk, declaration.provider, { ...subject, meta: declaration.meta });
-        const { current } = await importObject(walk, declaration, type, address, imports.get(address.text)!, call);
-        const config = await configFor(type, current!.object, current!.marked, call);
-        found.set(address.text, { ...config, address, provider: block.provider, schema: type.schema });
-      });
-    },
-    environment.parallelism,
-  );
+  const describe = ({ address, block }: UndeclaredImport): Promise<boolean> =>
+    attempt(walk, { address: address.text }, `Cannot import ${address.text}`, async () => {
+      const declaration = resourceAt(walk.graph, address.text)!;
+      const type = typeAt<ResourceType>({ declaration: { ...declaration, range: block.range } });
+      evaluateImport(walk, block, imports);
+      const call = await callTo(walk, declaration.provider, { address: address.text, meta: declaration.meta });
+      const { current } = await importObject(walk, declaration, type, address, imports.get(address.text)!, call);
+      const config = await configFor(type, current!.object, current!.marked, call);
+      found.set(address.text, { ...config, address, provider: block.provider, schema: type.schema });
+    });
+  if (!hasErrors(walk.diagnostics)) await mapConcurrently(wanted, describe, environment.parallelism);
   failOnErrors(walk.diagnostics);
   return ids.map((id) => found.get(id)!);
 }

@@ -29,8 +29,7 @@ export async function openPlanFile(
     context.workdir.env.TF_ENCRYPTION ||
     readModuleFiles(context.workdir, '.', []).some((file) => /\bkey_provider\b/.test(file.text));
   const cipher = mayHaveKeys ? (await encryptionOf(loadProject(context))).plan : undefined;
-  const { parsed: saved } = await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain));
-  return saved;
+  return (await unseal(text, path, cipher, (plain) => parsePlanFile(path, plain))).parsed;
 }
 
 /** The configuration and variables come from the plan. Ephemeral variables must be given again. */
