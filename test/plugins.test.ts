@@ -343,7 +343,7 @@ describe('a plugin on protocol 6', () => {
   });
 
   test.each([
-    ['crash', /A provider crashed[^]*ended with status 2.*\npanic: on purpose\n$/],
+    ['crash', /A provider crashed[^]*ended with status 2.*\npanic: on purpose\n\nThe apply stopped/],
     ['freeze', /A provider hung[^]*did not answer for 4 s/],
   ])('that is made to %s gives a clear error, and loses no state', async (name, message) => {
     const p = await withDemo(thing('first', 'fine') + thing('second', name, 'depends_on = [demo_thing.first]'), {
