@@ -1,6 +1,7 @@
 // What holds for a type that tsiac knows nothing about.
 import { terraformData } from '../../test/support/blocks';
 import { engine } from '../../test/support/engine';
+import { fakeCloud } from '../../test/support/fake-cloud';
 import { TREE_STEPS, treeConfiguration } from '../../test/support/tree-model';
 import fc from 'fast-check';
 import { string } from '../providers/native/fields';
@@ -12,15 +13,17 @@ import { hasChanges } from './plan/plan';
 /** Its objects are named by paths. A create overwrites, and a delete takes all under the path. */
 function server(identifies = false) {
   const [objects, calls] = [new Map<string, string | undefined>(), [] as string[]];
+  let serial = 0;
   function write({ name, text }: any) {
     calls.push(`write ${name}`);
     if (name.includes('/') && !objects.has(name.replace(/\/[^/]*$/, ''))) throw new Error(`no home for ${name}`);
     objects.set(name, text);
-    return { id: name };
+    return { id: name, serial: String(++serial) };
   }
   const plain = resource({
     schema: {
       id: string().computed('fixed'),
+      serial: string().computed('fixed'),
       name: string().required().forcesReplacement(),
       text: string().optional(),
     },
@@ -39,7 +42,7 @@ function server(identifies = false) {
     );
   };
   const demo = provider({ resources: { demo_thing: () => (identifies ? { ...plain, apply } : plain) } });
-  return { objects, calls, run: engine({ demo }) };
+  return { objects, calls, run: engine({ demo, ...fakeCloud().providers }) };
 }
 
 const thing = (label: string, name: string, more = '') =>
@@ -128,4 +131,28 @@ describe('a replacement that only an unknown forces', () => {
       destroyed: 1,
     });
   });
+});
+
+test.each([
+  ['went with another', thing('child', '${demo_thing.home.name}/b'), '', 'child'],
+  ['went with its old self', '', EARLY, 'home'],
+])('what only the state holds follows an object that %s, and was restored', async (_, child, more, label) => {
+  const { run } = server();
+  const text = `${thing('home', 'a', more)}${child}
+    resource "terraform_data" "copy" { input = demo_thing.${label}.serial }
+    data "fake_remote" "read" { of = demo_thing.${label}.serial }`;
+  await run.apply(text);
+  await run.apply(text, replacing('home'));
+  expect(await run.changes(text)).toEqual([]);
+});
+
+test('a restore does not fail over a dependent that every apply replaces', async () => {
+  const { run } = server();
+  const text = `${thing('home', 'a')}${thing('child', '${demo_thing.home.name}/b')}
+    resource "terraform_data" "always" {
+      triggers_replace = uuid()
+      depends_on       = [demo_thing.child]
+    }`;
+  await run.apply(text);
+  expect(await run.apply(text, replacing('home'))).toMatchObject({ added: 3, destroyed: 2 });
 });

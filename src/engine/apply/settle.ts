@@ -140,17 +140,22 @@ export async function settleAfter(run: ApplyRun, walk: Walk): Promise<void> {
     graph.managedDependencies.get(`output.${name}`)!.some((id) => blocks.has(id));
   if (!damaged[0] && twins.size === 0 && ![...graph.root.module.outputs.keys()].some(isShownBy)) return;
 
+  // To read a data source, or to update what only the state holds, changes nothing outside.
+  const inState = new Set(shown.changes.flatMap(({ address }) => (livesOutside(graph, address) ? [] : address.text)));
+  const mayChange = (text: string): boolean => risked.has(text) || inState.has(text);
   const addresses = new Set([
     ...twins.keys(),
     ...damaged.map(({ address }) => address.text),
-    ...dependentsAmong(run, damaged).filter((each) => risked.has(each)),
+    ...dependentsAmong(run, damaged).filter(mayChange),
   ]);
   for (;;) {
     const plan = await planAgain(run, addresses);
     if (!plan) return;
     const refused = plan.changes.filter(
       (change) =>
-        isPending(change) && (!risked.has(change.address.text) || (change.before && change.action !== 'update')),
+        isPending(change) &&
+        change.action !== 'read' &&
+        (!mayChange(change.address.text) || (change.before && change.action !== 'update')),
     );
     if (!refused[0]) {
       run.outcomes.expect(plan, shown);
@@ -159,6 +164,8 @@ export async function settleAfter(run: ApplyRun, walk: Walk): Promise<void> {
     for (const change of refused) {
       const { address } = change;
       addresses.delete(address.text);
+      // One that every apply replaces, as by timestamp(), has not been affected.
+      if (inState.has(address.text) && !change.causes.some(({ kind }) => kind === 'upstream')) continue;
       const twin = !risked.has(address.text) && twins.get(address.text);
       if (twin && !isUndoneBy(change, store.contents.objects.get(twin), store.contents.objects.get(address.text)))
         continue;
