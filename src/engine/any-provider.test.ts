@@ -2,6 +2,7 @@
 import { terraformData } from '../../test/support/blocks';
 import { engine } from '../../test/support/engine';
 import { fakeCloud } from '../../test/support/fake-cloud';
+import { project } from '../../test/support/project';
 import { TREE_STEPS, treeConfiguration } from '../../test/support/tree-model';
 import fc from 'fast-check';
 import { string } from '../providers/native/fields';
@@ -155,4 +156,19 @@ test('a restore does not fail over a dependent that every apply replaces', async
     }`;
   await run.apply(text);
   expect(await run.apply(text, replacing('home'))).toMatchObject({ added: 3, destroyed: 2 });
+});
+
+test('a replacement that turns out an update writes only what the plan showed', async () => {
+  const [{ run, objects }, p] = [server(), project({ note: 'one' })];
+  const text = (round: number) =>
+    `resource "terraform_data" "names" { input = { round = ${round}, home = "a" } }\n` +
+    thing('home', '${terraform_data.names.output.home}', `text = file("${p.path('note')}")`);
+  await run.apply(text(1));
+  p.write('note', 'two');
+  const plan = await run.plan(text(2));
+  p.write('note', 'three');
+  expect((await plan.apply()).diagnostics).toMatchObject([{ summary: 'The plan is out of date' }]);
+  expect(objects.get('a')).toBe('one');
+  expect(await run.apply(text(3))).toMatchObject({ changed: 2, destroyed: 0 });
+  expect(objects.get('a')).toBe('three');
 });

@@ -1,8 +1,12 @@
 import { type Diagnostic, error, hasErrors } from '../../language/syntax/diagnostics';
+import { sameValue } from '../../language/values/equal';
+import { childAt } from '../../language/values/path';
+import type { Value } from '../../language/values/value';
 import { departure } from '../../providers/checked';
 import { declarationOf, parseTarget } from '../../state/address';
 import { objectKey } from '../../state/state';
 import type { StateStore } from '../../state/store';
+import { type Graph, resourceAt } from '../graph/declarations';
 import { type Change, isPending, type Plan } from '../plan/plan';
 import type { Environment } from '../walk/walk';
 import type { ApplyRun, Tally } from './applying';
@@ -16,8 +20,23 @@ import { settleAfter } from './settle';
 
 const WEIGHTS: Partial<Record<Change['action'], number>> = { 'no-op': 0, update: 1, replace: 2 };
 
+/** Only plain arguments are compared: a provider may fill in the rest differently for a new object and an old one. */
+function writesAsShown(graph: Graph, { address, before, after }: Change, shown: Change): boolean {
+  return [...resourceAt(graph, declarationOf(address))!.type!.schema.attributes].every(([name, { computed }]) => {
+    const [was, is, wanted] = [before, after, shown.after].map((value) => childAt(value!, name)!) as [
+      Value,
+      Value,
+      Value,
+    ];
+    return (
+      computed || !['string', 'number', 'bool'].includes(wanted.kind) || sameValue(was, is) || sameValue(wanted, is)
+    );
+  });
+}
+
 /** A change may turn out smaller than it was shown, and otherwise must be the same. */
-function isWithin(change: Change, shown: Change | undefined): boolean {
+function isWithin(graph: Graph, change: Change, shown: Change | undefined): boolean {
+  if (change.action === 'update' && shown?.action === 'replace') return writesAsShown(graph, change, shown);
   if (!shown || change.action !== shown.action) return WEIGHTS[change.action]! < (shown ? WEIGHTS[shown.action]! : 1);
   return !shown.after || change.address.mode === 'data' || !departure(shown.after, change.after);
 }
@@ -36,7 +55,7 @@ async function decide(run: ApplyRun, undecided: readonly Change[]): Promise<Plan
   for (const change of plan?.changes ?? []) {
     const subject = objectKey(change);
     const isRead = change.address.mode === 'data';
-    if (!isRead && !isWithin(change, shown.get(subject)))
+    if (!isRead && !isWithin(environment.graph, change, shown.get(subject)))
       diagnostics.push(
         error(
           'The plan is out of date',
