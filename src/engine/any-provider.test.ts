@@ -81,6 +81,20 @@ test('the plan says what a replacement may take along, and only an apply with a 
   expect(calls).toEqual(['delete a', 'write a', 'read a/b', 'write a/b']);
 });
 
+test('what a failed apply took along is not called an outside change', async () => {
+  const { run } = server();
+  const text = thing('home', 'a') + thing('child', '${demo_thing.home.name}/b');
+  await run.apply(text);
+  await expect(run.apply(text + thing('stray', 'x/y'), replacing('home'))).rejects.toThrow('no home');
+  expect((await run.plan(text)).changes[0]).toMatchObject({ action: 'create', causes: [{ kind: 'unfinished' }] });
+});
+
+test('no digest is left of a secret that was rotated', async () => {
+  const { run } = server();
+  for (const word of ['first', 'second']) await run.apply(thing('a', 'a', `text = sensitive("${word}")`));
+  expect((await run.objects())[0].record.tsiac?.applied).toBeUndefined();
+});
+
 test('a renamed block is deleted before it is created', async () => {
   const { calls, run } = server();
   await run.apply(thing('old', 'a'));

@@ -4,9 +4,9 @@ import { sameValue } from '../language/values/equal';
 import { toJson } from '../language/values/json';
 import { printJson } from '../language/values/json-text';
 import { childAt } from '../language/values/path';
-import { isWhollyKnown, mapChildren, NULL, type Value } from '../language/values/value';
+import { deepMarks, isWhollyKnown, mapChildren, NULL, type Value } from '../language/values/value';
 import type { Schema } from '../providers/schema';
-import type { Pairs } from '../state/state';
+import type { Outside, Pairs } from '../state/state';
 
 function digestOf(name: string, prior: Value, config: Value): string | undefined {
   const pair = [childAt(prior, name) ?? NULL, childAt(config, name) ?? NULL];
@@ -18,16 +18,21 @@ function digestOf(name: string, prior: Value, config: Value): string | undefined
     : undefined;
 }
 
-/** Each argument that a change would alter. What the provider computes in its wake is no difference. */
+/**
+ * Each argument that a change would alter. What the provider computes in its wake is no difference. A secret counts only
+ * if it changed outside, so that no digest is left of one that was rotated.
+ */
 export function differencesOf(
   { attributes, type }: Schema,
   prior: Value,
   config: Value,
   planned: Value,
+  outside: Outside | undefined,
 ): Pairs | undefined {
   const pairs = [...type.attributes.keys()].flatMap((name) => {
     const { computed, writeOnly } = attributes.get(name)!;
-    const isAsked = !writeOnly && !(computed && childAt(config, name)!.kind === 'null');
+    const isRotated = deepMarks(childAt(prior, name)!) && !outside?.[name];
+    const isAsked = !writeOnly && !isRotated && !(computed && childAt(config, name)!.kind === 'null');
     const digest =
       isAsked && !sameValue(childAt(prior, name)!, childAt(planned, name)!) && digestOf(name, prior, config);
     return digest ? [[name, digest] as const] : [];

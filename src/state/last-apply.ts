@@ -13,6 +13,8 @@ export interface LastApply {
   /** The digests of addresses: whose change has not been made, and whose object was deleted outside. */
   readonly unfinished?: readonly string[] | undefined;
   readonly lost?: readonly string[] | undefined;
+  /** Likewise those that a delete may have taken along, where the apply failed before it could look. */
+  readonly unchecked?: readonly string[] | undefined;
   /** It took only a part of the configuration. */
   readonly isPartial?: true | undefined;
 }
@@ -73,7 +75,7 @@ export class Digests {
 
 /** A record that is malformed counts as none: it only serves to explain. */
 export function lastApplyIn(json: LastApply | undefined): LastApply | undefined {
-  const lists = [json?.unfinished, json?.lost];
+  const lists = [json?.unfinished, json?.lost, json?.unchecked];
   const isWhole = typeof json?.salt === 'string' && typeof json.digests === 'string';
   return isWhole && lists.every((list) => Array.isArray(list ?? [])) ? json : undefined;
 }

@@ -14,7 +14,7 @@ import { tasksFor } from './tasks';
 const DEFAULT_PARALLELISM = 10;
 
 /** The record without what this round has finished. Its values wait until the attributes that show them are stored. */
-function concluded({ shown }: ApplyRun, { plan, store, results }: Applying): LastApply | undefined {
+function concluded({ shown }: ApplyRun, { walk, plan, store, results }: Applying): LastApply | undefined {
   const { last, objects } = store.contents;
   if (!last) return undefined;
   const finished = plan.changes.filter((change) => {
@@ -25,7 +25,17 @@ function concluded({ shown }: ApplyRun, { plan, store, results }: Applying): Las
   const keys = new Set(finished.map((change) => saltedDigest(last.salt, objectKey(change))));
   const [unfinished, lost] = [last.unfinished, last.lost].map((list) => list?.filter((key) => !keys.has(key)));
   const values = unfinished?.[0] ? undefined : shown.start.last?.values;
-  return { ...last, values, unfinished: unfinished?.[0] ? unfinished : undefined, lost: lost?.[0] ? lost : undefined };
+  const unchecked = shown.changes
+    .filter(({ goesWith }) => goesWith && (hasErrors(walk.diagnostics) || walk.signal.aborted))
+    .map(({ address }) => saltedDigest(last.salt, address.text));
+  const unlessEmpty = (list: string[] | undefined): string[] | undefined => (list?.[0] ? list : undefined);
+  return {
+    ...last,
+    values,
+    unfinished: unlessEmpty(unfinished),
+    lost: unlessEmpty(lost),
+    unchecked: unlessEmpty(unchecked),
+  };
 }
 
 /** Carries out the plan's changes. Whatever fails, all that was done is in the state, or the diagnostics say where it is. */

@@ -75,7 +75,9 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
     ...applying.standings(declaration.id),
     isProtected: protectionToRecord(resource, scope),
     applied:
-      change.before && type.livesOutside ? differencesOf(type.schema, change.before, config, planned.value) : undefined,
+      change.before && type.livesOutside
+        ? differencesOf(type.schema, change.before, config, planned.value, change.outside)
+        : undefined,
     outside: outsideWhere(
       prior && change.outside,
       (name) =>

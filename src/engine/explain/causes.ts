@@ -174,7 +174,7 @@ export function causeFinder(planning: Decided): (change: Change, grounds: Ground
   let census: Census | undefined;
   return (change, grounds) => {
     const [first] = change.causes;
-    if (!grounds && !(before.last && (first?.kind === 'added' || first?.kind === 'removed'))) return change;
+    if (!grounds && !(before.last && first && ['added', 'removed', 'lost'].includes(first.kind))) return change;
     inquiry ??= { walk, ledger, stored: before.objects, since: new Hindsight(walk, before.last) };
     if (grounds) {
       const causes = [
@@ -183,10 +183,12 @@ export function causeFinder(planning: Decided): (change: Change, grounds: Ground
       ];
       return { ...change, causes };
     }
-    if (inquiry.since.isListed('lost', objectKey(change))) return { ...change, causes: [{ kind: 'lost' }] };
+    const { since } = inquiry;
+    if (first!.kind === 'lost' || since.isListed('lost', objectKey(change)))
+      return { ...change, causes: [{ kind: since.isListed('unchecked', objectKey(change)) ? 'unfinished' : 'lost' }] };
     const sources = (census ??= new Census(inquiry, planning)).sourcesOf(change);
     const more = sources && hasFound(sources) ? upstreamCauses(sources, ['key']) : [];
-    const isUnfinished = !(sources && hasFound(sources)) && inquiry.since.isListed('unfinished', objectKey(change));
+    const isUnfinished = !(sources && hasFound(sources)) && since.isListed('unfinished', objectKey(change));
     const own = { ...first, edits: sources?.edits[0] && sources.edits } as Cause;
     return { ...change, causes: [own, ...more, ...(isUnfinished ? [{ kind: 'unfinished' } as const] : [])] };
   };

@@ -33,7 +33,7 @@ export class Hindsight implements Recalled {
     this.secrets = walk.secrets;
   }
 
-  isListed(list: 'unfinished' | 'lost', key: string): boolean {
+  isListed(list: 'unfinished' | 'lost' | 'unchecked', key: string): boolean {
     const keys = this.last?.[list];
     return keys !== undefined && cached(this.lists, list, () => new Set(keys)).has(this.digests.keyOf(key));
   }
