@@ -2,8 +2,7 @@
 import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { ifPossible } from '../../if-possible';
-import { fileSet } from '../../language/functions/files';
-import { readPieces } from '../../language/functions/files';
+import { fileSet, readPieces } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
 import { appendAt } from '../../maps';
 import type { DataSource, FilesRead } from '../../providers/provider';
