@@ -1,5 +1,5 @@
 // Differences between an object and its configuration, as digests: to know one that comes back, and one that is accepted.
-import { createHash } from 'node:crypto';
+import { newHash } from '../digest';
 import { sameValue } from '../language/values/equal';
 import { toJson } from '../language/values/json';
 import { printJson } from '../language/values/json-text';
@@ -11,7 +11,7 @@ import type { Outside, Pairs } from '../state/state';
 function digestOf(name: string, prior: Value, config: Value): string | undefined {
   const pair = [childAt(prior, name) ?? NULL, childAt(config, name) ?? NULL];
   return pair.every(isWhollyKnown)
-    ? createHash('sha256')
+    ? newHash()
         .update(printJson([name, ...pair.map(toJson)]))
         .digest('base64url')
         .slice(0, 22)

@@ -97,7 +97,9 @@ export function outsideOf({ stored, type, current, recorded }: Prior): Outside |
   const noted = stored.record.tsiac?.outside;
   if (!current || !(noted ?? recorded)) return undefined;
   const entries = [...type.schema.attributes].flatMap(([name, attribute]) => {
-    const isTold = isArgument(attribute) || originalOf(attribute) || type.mirrors.includes(name);
+    // A mirror that only counts, as of a policy's attachments, cannot tell whose they are.
+    const isList = type.mirrors.includes(name) && attribute.type.kind !== 'number';
+    const isTold = isArgument(attribute) || originalOf(attribute) || isList;
     const isNew = recorded && isTold && hasDrifted(type.schema, recorded, current.marked, name);
     if (!isNew && !noted?.[name]) return [];
     const isWhole =

@@ -1,6 +1,7 @@
 // The journal: one JSON entry to a line, appended and never rewritten while an apply runs. See docs/state.md.
 import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { newHash } from '../digest';
 import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import { readStoredText } from '../language/syntax/source';
@@ -28,10 +29,9 @@ export const editFor = (object: StoredObject, record: ObjectRecord | undefined):
 });
 
 export function snapshotMarker(text: string | undefined): Entry & { follows: string } {
-  const { createHash } = require('node:crypto') as typeof import('node:crypto');
   return {
     version: VERSION,
-    follows: createHash('sha256')
+    follows: newHash()
       .update(text ?? '')
       .digest('hex'),
   };

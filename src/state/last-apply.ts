@@ -1,5 +1,5 @@
 // What the state remembers of the last apply, so that a plan can tell what differs. See docs/state.md.
-import { createHash } from 'node:crypto';
+import { newHash } from '../digest';
 import type { Json } from '../language/values/json-text';
 
 export interface LastApply {
@@ -22,7 +22,7 @@ export interface LastApply {
 const [NAME, CONTENT] = [8, 5];
 
 export const saltedDigest = (salt: string, text: string, length = NAME): string =>
-  createHash('sha256').update(`${salt}\0${text}`).digest('base64url').slice(0, length);
+  newHash().update(`${salt}\0${text}`).digest('base64url').slice(0, length);
 
 export type Verdict = 'same' | 'differs' | 'unknown';
 

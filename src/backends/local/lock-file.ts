@@ -21,12 +21,15 @@ export function readHolder(path: string): Holder | undefined {
   }
 }
 
+/** On the machine's steady clock, in milliseconds. */
+const startTime = (): number => Number(process.hrtime.bigint() / 1_000_000n) - process.uptime() * 1000;
+
 function isDead({ tsiac }: Holder, isFileHeld: boolean): boolean {
   // A Terraform that was still running would hold the state file itself.
   if (!tsiac) return isFileHeld;
   if (tsiac.host !== hostname()) return false;
   // In a container, the next run often has the same process ID as the one that was killed.
-  if (tsiac.pid === process.pid) return tsiac.started !== performance.timeOrigin;
+  if (tsiac.pid === process.pid) return !(Math.abs(tsiac.started! - startTime()) < 100);
   try {
     process.kill(tsiac.pid, 0);
     return false;
@@ -39,7 +42,7 @@ function isDead({ tsiac }: Holder, isFileHeld: boolean): boolean {
 function claim(path: string, info: LockInfo): boolean {
   const draft = `${path}.${process.pid}.tmp`;
   try {
-    const tsiac = { host: hostname(), pid: process.pid, started: performance.timeOrigin };
+    const tsiac = { host: hostname(), pid: process.pid, started: startTime() };
     writeFileSync(draft, JSON.stringify({ ...info, tsiac }));
     linkSync(draft, path);
     return true;

@@ -1,6 +1,6 @@
 // The files that a configuration reads, in the record of the last apply.
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
+import { newHash } from '../../digest';
 import { ifPossible } from '../../if-possible';
 import { fileSet, readPieces } from '../../language/functions/files';
 import type { Value } from '../../language/values/value';
@@ -21,7 +21,7 @@ const LARGEST_TEXT = 1 << 20;
 
 /** Digests of the contents as they are, and with no regard to line endings. */
 function contentsOf(paths: readonly string[], workdir: Workdir): [exact: string, loose: string] {
-  const [exact, loose] = [createHash('sha256'), createHash('sha256')];
+  const [exact, loose] = [newHash(), newHash()];
   let size = 0;
   const take = (bytes: Buffer): void => {
     exact.update(bytes);

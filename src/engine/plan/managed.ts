@@ -95,7 +95,9 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const { walk, observed, ledger, consequences } = planning;
   const { declaration, address } = site;
   const { id, resource, body } = declaration;
-  const [key, type, scope] = [address.text, typeAt<ResourceType>(site), scopeAt(site)];
+  const key = address.text;
+  const type = typeAt<ResourceType>(site);
+  const scope = scopeAt(site);
   const written = await configAt(walk, site, scope);
   const call = await callTo(walk, declaration.provider, subjectAt(site));
   const stored = planning.before.objects.get(key);
@@ -103,7 +105,8 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const consequence = consequences.get(key);
   const prior = consequence && found?.current ? withoutHandedOver(found, consequence) : found;
   const importId = prior && !stored ? ledger.imports.get(key)!.id : undefined;
-  const [provider, recorded] = [declaration.provider.id, prior?.recorded];
+  const provider = declaration.provider.id;
+  const recorded = prior?.recorded;
   const toStore = prior && (() => refreshed(prior));
   const claimed = type.claims && written;
   if (!prior?.current) {
@@ -154,7 +157,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
     accepted?.map((name) => ({ path: [name], rule: 'accepted; take it back with tsiac accept -undo' })) ?? [],
   );
   const { configured } = answer.planned;
-  const outside = unwanted(prior, declaration, written, after);
+  const outside = (recorded ?? annex?.outside) && unwanted(prior, declaration, written, after);
   const forced = forcedBy(planning, site, scope, prior);
   const staysInPlace = !forced && answer.replaceBecause.length === 0;
 

@@ -19,11 +19,11 @@ export type Hosted = ProviderHost & Pick<Occasion, 'signal'>;
 type Connection<Context> = (occasion: Occasion) => Context;
 
 export function contextFor<Context>(
-  { connection, ...call }: Call,
+  { connection, signal, meta, warn }: Call,
   kind: Occasion['kind'],
   values: PlainObject,
 ): Context {
-  return (connection as Connection<Context>)({ ...call, kind, values });
+  return (connection as Connection<Context>)({ signal, meta, warn, kind, values });
 }
 
 /** Types are given as functions, so that each can be imported on first use. */

@@ -1,6 +1,6 @@
 // Contents that no argument holds: those of a local file, and those that someone has overwritten.
-import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { newHash } from '../../digest';
 import { sameValue } from '../../language/values/equal';
 import type { JsonObject } from '../../language/values/json-text';
 import { childAt } from '../../language/values/path';
@@ -33,7 +33,7 @@ export function withNotes(object: RemoteObject, { files, overwritten }: Notes): 
 
 /** Nothing if the file cannot be read, as before it has been built. */
 export async function digestOf(path: string, algorithm = 'sha256'): Promise<string | undefined> {
-  const hash = createHash(algorithm);
+  const hash = newHash(algorithm);
   try {
     for await (const chunk of createReadStream(path)) hash.update(chunk as Buffer);
   } catch {
