@@ -1,3 +1,4 @@
+// What has changed outside since the last apply, as a normal plan finds it.
 import { ifPossible } from '../if-possible';
 import { sameValue } from '../language/values/equal';
 import { fromJson } from '../language/values/json';
@@ -9,8 +10,6 @@ import type { Address } from '../state/address';
 import { elementsIn, isShuffled } from './outside';
 import type { Change, Plan } from './plan/plan';
 import { textIn } from './secrets/secrets';
-
-// What has changed outside since the last apply, as a normal plan finds it.
 
 export interface Finding {
   readonly address: Address;

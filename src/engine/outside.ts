@@ -1,3 +1,4 @@
+// What has changed in an object outside tsiac. The state keeps digests of it, so that a refresh does not forget it.
 import { sameValue } from '../language/values/equal';
 import { toJson } from '../language/values/json';
 import { printJson } from '../language/values/json-text';
@@ -23,8 +24,6 @@ import type { Outside, StoredObject } from '../state/state';
 import type { ResourceDeclaration } from './graph/declarations';
 import { textIn } from './secrets/secrets';
 import { idOf } from './walk/sites';
-
-// What has changed in an object outside tsiac. The state keeps digests of it, so that a refresh does not forget it.
 
 const SECRET = '?';
 /** It starts the digest of a whole list, which has the elements that it had, in another order or number. */

@@ -1,8 +1,7 @@
+// What the state records of a block beside its objects' values, so that they can be deleted in order once it is gone.
 import { cached } from '../maps';
 import type { Graph } from './graph/declarations';
 import { reachable } from './schedule';
-
-// What the state records of a block beside its objects' values, so that they can be deleted in order once it is gone.
 
 /** Terraform follows a chain only through objects that it deletes too, so a list is thinned only where it is long. */
 const LONGEST_WHOLE_LIST = 16;

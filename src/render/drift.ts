@@ -1,10 +1,9 @@
+// The report of `tsiac drift`.
 import type { Finding } from '../engine/drift';
 import type { Value } from '../language/values/value';
 import type { Document } from './json/values';
 import { counted, type Look, shortened } from './look';
 import { valueText } from './value-text';
-
-// The report of `tsiac drift`.
 
 const LONGEST = 300;
 

@@ -1,3 +1,4 @@
+// What a plan goes back to, and how much hangs on each of those.
 import { type Cause, type Change, isPending, type Plan } from '../engine/plan/plan';
 import { components } from '../engine/schedule';
 import { appendAt } from '../maps';
@@ -5,8 +6,6 @@ import { declarationOf } from '../state/address';
 import { objectKey } from '../state/state';
 import { addressIn, editsIn, editText, type Explainer } from './causes';
 import { counted } from './look';
-
-// What a plan goes back to, and how much hangs on each of those.
 
 /** A change with more roots than this counts for the first ones only, so that the work stays linear. */
 const MOST_ROOTS = 8;

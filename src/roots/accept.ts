@@ -1,3 +1,4 @@
+// Accepts the differences that came back after they were applied, or takes that back.
 import { findingsIn } from '../engine/drift';
 import { outsideWhere } from '../engine/outside';
 import { makePlan } from '../engine/plan/planner';
@@ -7,8 +8,6 @@ import { check, type RootContext } from './context';
 import { planOptionsOf, targetIn } from './plan-options';
 import { prepare } from './planning';
 import { editState } from './state';
-
-// Accepts the differences that came back after they were applied, or takes that back.
 
 /** Gives a line for each instance. */
 export async function accept(context: RootContext, text: string, undoes: boolean): Promise<string[]> {

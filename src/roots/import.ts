@@ -1,3 +1,4 @@
+// Takes an object into the state by hand, or says what an unanswered create made.
 import { importOne } from '../engine/import-one';
 import { moveUnanswered } from '../engine/plan/moves';
 import { Secrets } from '../engine/secrets/secrets';
@@ -9,8 +10,6 @@ import type { Contents } from '../state/state';
 import type { RootContext } from './context';
 import { prepare } from './planning';
 import { editState } from './state';
-
-// Takes an object into the state by hand, or says what an unanswered create made.
 
 /** The address as the state has it, which differs from the printed one if its key is a secret. */
 function unansweredAt({ unanswered }: Contents, { text }: Address, secrets: Secrets): Address {

@@ -1,3 +1,4 @@
+// The providers of one root: those that are built in, those that users wrote, and the binaries that are installed.
 import type { ModuleNode } from '../config/model';
 import { isUserProvider, namingOf } from '../config/user-providers';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
@@ -9,8 +10,6 @@ import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
 import { withRules } from '../providers/rules';
 import { LANGUAGE_VERSION } from '../state/state';
 import { Workdir } from '../workdir';
-
-// The providers of one root: those that are built in, those that users wrote, and the binaries that are installed.
 
 const pinOf = (provider: Provider | undefined): string | undefined => provider?.version ?? provider?.codeDigest?.();
 

@@ -1,3 +1,4 @@
+// One root: a folder with a configuration, and its state. The commands and the library both work through this.
 import type { PlanOptions } from '../engine/plan/plan';
 import { Secrets } from '../engine/secrets/secrets';
 import type { Diagnostic } from '../language/syntax/diagnostics';
@@ -8,8 +9,6 @@ import { planRoot, type Planned, type ShowPlan, validateRoot } from './planning'
 import { loadProject } from './project';
 import { Providers } from './providers';
 import { inspectState, readState } from './state';
-
-// One root: a folder with a configuration, and its state. The commands and the library both work through this.
 
 export interface Root extends RootContext {
   validate(): Promise<readonly Diagnostic[]>;

@@ -1,3 +1,4 @@
+// Applies a plan: its changes, then those that hung on unknown values, then what the deletes took along.
 import { type Diagnostic, error, hasErrors } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
@@ -15,8 +16,6 @@ import { Outcomes } from './outcomes';
 import { refuseChangedFiles } from './planned-files';
 import { applyRound } from './round';
 import { settleAfter } from './settle';
-
-// Applies a plan: its changes, then those that hung on unknown values, then what the deletes took along.
 
 const WEIGHTS: Partial<Record<Change['action'], number>> = { 'no-op': 0, update: 1, replace: 2 };
 

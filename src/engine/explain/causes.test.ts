@@ -1,4 +1,7 @@
 import fc from 'fast-check';
+import { string } from '../../providers/native/fields';
+import { provider } from '../../providers/native/provider';
+import { resource } from '../../providers/native/resource';
 import { editModel } from '../../../test/support/edit-model';
 import { engine } from '../../../test/support/engine';
 import { fakeCloud } from '../../../test/support/fake-cloud';
@@ -238,4 +241,29 @@ test.each([
     await p.ok('apply', '-auto-approve', `-var=word=${word}`, ...(word === 'one' ? [] : ['-target=terraform_data.a']));
     expect(p.read('terraform.tfstate')).toBe(stored);
   }
+});
+
+test.each(['[try(var.a, var.b)]', '[coalesce(var.a, var.b)]', '[concat([var.b], [var.a])[1]]'])(
+  '%s does not blame what it passes over',
+  async (use) => {
+    const { run, because } = start();
+    const text = (word: string) =>
+      variable('a', `"a${word}"`) + variable('b', `"b${word}"`) + thing('one', `soft = ${use}`);
+    await run.apply(text('1'));
+    expect(await because(text('2'))).toEqual([expect.stringMatching(/: var.a went from "a1" to "a2"$/)]);
+  },
+);
+
+test("a default that comes with a provider's new version is blamed on that version", async () => {
+  const release = (version: string, size: string) => ({
+    ...provider({
+      resources: { demo_box: () => resource({ schema: { size: string().default(size) }, create: () => ({}) }) },
+    }),
+    version,
+  });
+  const providers = { demo: release('1.0.0', 'small') };
+  const [run, text] = [engine(providers), 'resource "demo_box" "a" {}'];
+  await run.apply(text);
+  providers.demo = release('2.0.0', 'large');
+  expect([...rootsOf(await run.plan(text)).keys()]).toEqual(['provider hashicorp/demo went from 1.0.0 to 2.0.0']);
 });

@@ -1,3 +1,4 @@
+// Compares the configuration with the record of the last apply. Each answer is worked out once, and only if asked for.
 import type { ModuleNode } from '../../config/model';
 import { readKey } from '../../language/evaluate/calls';
 import { placeOf, type Range } from '../../language/syntax/diagnostics';
@@ -12,8 +13,6 @@ import type { Walk } from '../walk/walk';
 import { editsOfReading, readingOf } from './files';
 import { editedIn, type Written, writtenIn } from './pieces';
 import type { Recalled } from './variables';
-
-// Compares the configuration with the record of the last apply. Each answer is worked out once, and only if asked for.
 
 export type Edited = ReadonlyMap<Range, Range>;
 

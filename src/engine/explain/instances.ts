@@ -1,3 +1,4 @@
+// Why an instance is new, or no longer wanted.
 import { declarationOf, modulePrefix } from '../../state/address';
 import { resourceAt } from '../graph/declarations';
 import type { Change } from '../plan/plan';
@@ -5,8 +6,6 @@ import type { Decided } from '../plan/planning';
 import type { ModuleInstance } from '../walk/instances';
 import { repetitionId } from './pieces';
 import { type Evidence, type Sources, sourcesOfKey } from './sources';
-
-// Why an instance is new, or no longer wanted.
 
 /** The module instances of a walk, and those that the state has objects in. */
 export class Census {

@@ -1,3 +1,4 @@
+// Cuts declarations into pieces that can each be told edited or not. Layout and comments are no part of a piece.
 import type { BoundBlock, BoundBody } from '../../config/bind';
 import type { ModuleCall, ModuleNode, Resource } from '../../config/model';
 import type { Range } from '../../language/syntax/diagnostics';
@@ -5,8 +6,6 @@ import type { Expression, ExpressionOf } from '../../language/syntax/tree';
 import { cached } from '../../maps';
 import { Digests } from '../../state/last-apply';
 import type { Declaration, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
-
-// Cuts declarations into pieces that can each be told edited or not. Layout and comments are no part of a piece.
 
 export interface Piece {
   /** Unique among its siblings. */

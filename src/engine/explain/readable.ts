@@ -1,3 +1,4 @@
+// Which values of variables the state shows anyway, so that the record may hold them.
 import { referencesInBlocks } from '../../config/bind';
 import { referencesIn } from '../../language/syntax/references';
 import type { Reference } from '../../language/syntax/tree';
@@ -11,8 +12,6 @@ import type { Change } from '../plan/plan';
 import { reachable } from '../schedule';
 import { textIn } from '../secrets/secrets';
 import { repetitionId } from './pieces';
-
-// Which values of variables the state shows anyway, so that the record may hold them.
 
 /** All the text that stands in the open in the values. */
 function openText(values: readonly Value[]): string {

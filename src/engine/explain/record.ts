@@ -1,3 +1,4 @@
+// Makes the record that an apply of this plan will leave.
 import { modulesUnder, type Variable } from '../../config/model';
 import { collecting } from '../../language/syntax/diagnostics';
 import { callsIn, referencesIn } from '../../language/syntax/references';
@@ -19,8 +20,6 @@ import { addReading, type FileLook, readingBy, readingOf } from './files';
 import { addPiece, MOST_PARTS, repetitionId, repetitionOf, type Written, writtenIn } from './pieces';
 import { readability } from './readable';
 import { addVariable, shownTexts } from './variables';
-
-// Makes the record that an apply of this plan will leave.
 
 const unlessEmpty = <T>(entries: [string, T][]): Record<string, T> | undefined =>
   entries[0] && Object.fromEntries(entries);

@@ -1,30 +1,27 @@
+// Follows an argument through locals, variables and modules, to what differs behind it.
 import type { BoundBlock, BoundBody } from '../../config/bind';
-import type { ModuleCall, Repetition, Resource } from '../../config/model';
+import type { ModuleCall, Resource } from '../../config/model';
 import { literalKey } from '../../config/static-address';
-import { evaluate } from '../../language/evaluate/evaluate';
-import type { Scope } from '../../language/evaluate/scope';
-import { collecting, type Range } from '../../language/syntax/diagnostics';
-import { operandsOf, referencesIn } from '../../language/syntax/references';
+import type { Range } from '../../language/syntax/diagnostics';
+import { referencesIn } from '../../language/syntax/references';
 import { calleeOf } from '../../language/syntax/static';
-import type { Expression, ExpressionOf, Reference, Step } from '../../language/syntax/tree';
+import type { Expression, ExpressionOf, Reference } from '../../language/syntax/tree';
 import { sameValue } from '../../language/values/equal';
-import { toDouble } from '../../language/values/number';
 import { type Path, valueAt } from '../../language/values/path';
-import { isMapping, isSequence, NULL, type Value } from '../../language/values/value';
+import { isMapping, isSequence, NULL } from '../../language/values/value';
 import { cached } from '../../maps';
 import { formatKey, type InstanceKey } from '../../state/address';
 import type { ProviderDeclaration } from '../graph/declarations';
-import { referentOf, stepsIntoInstance } from '../graph/referents';
+import { referentOf } from '../graph/referents';
 import { Ledger } from '../plan/ledger';
 import type { Change, Revision } from '../plan/plan';
 import type { ModuleInstance } from '../walk/instances';
 import { scopeAt, type Site } from '../walk/sites';
 import { Hindsight, type Edited } from './hindsight';
+import { intoInstance, keyOf, operandsFor, pathThrough, valueOf, type Vantage } from './narrowing';
 import { MOST_PARTS, rangeOfBlocks, repetitionId, repetitionOf } from './pieces';
 import { defaultOf } from './record';
 import { editsOfVariable } from './variables';
-
-// Follows an argument through locals, variables and modules, to what differs behind it.
 
 /** The first few of each kind, so that a summary stays small however much lies behind it. */
 export interface Sources {
@@ -44,12 +41,9 @@ const MOST = 3;
 const NONE: Sources = { upstream: [], edits: [], variables: [] };
 
 /** Where an expression stands. */
-interface Standpoint extends Evidence {
+interface Standpoint extends Evidence, Vantage {
   readonly instance: ModuleInstance;
-  readonly scope: Scope;
   readonly edited: Edited;
-  /** The names that loops and dynamic blocks have introduced. */
-  readonly bound: readonly (string | undefined)[];
   /** By its place in `bound`, the search for a part of a loop's element, where only one element counts. */
   readonly inElement?: Readonly<Record<number, (path: Path) => Search>>;
   /** The search for a part of each.value. */
@@ -107,51 +101,11 @@ function lineAt(range: Range, { edited, since, instance }: Standpoint): Revision
   return edited.has(range) ? [since.line(edited.get(range)!, instance.node)] : [];
 }
 
-/** Nothing if it cannot be told here, as in a loop. */
-function valueOf(expression: Expression, { scope, bound }: Standpoint): Value | undefined {
-  if (bound.length > 0 && referencesIn(expression).some(({ root }) => bound.includes(root))) return undefined;
-  return collecting([], () => evaluate(expression, scope));
-}
-
-function keyOf(expression: Expression | undefined, at: Standpoint): InstanceKey {
-  const key = expression && valueOf(expression, at);
-  // A cause would spell it out.
-  if (key?.marks) return undefined;
-  return key?.kind === 'string' ? key.value : key?.kind === 'number' ? toDouble(key.value) : undefined;
-}
-
-/** The path into what the steps start from, as far as it can be told. A splat takes its index from `rest`. */
-function pathThrough(steps: readonly Step[], rest: Path, at: Standpoint): Path {
-  const [step, ...later] = steps;
-  if (!step) return rest;
-  if (step.kind === 'splat') {
-    const [index, ...inner] = pathThrough(later, rest, at);
-    return typeof index === 'number' ? [index, ...pathThrough(step.each, inner, at)] : [];
-  }
-  const key = step.kind === 'attribute' ? step.name : keyOf(step.key, at);
-  return key === undefined ? [] : [key, ...pathThrough(later, rest, at)];
-}
-
 /** Whether the part at the path will differ from what the last apply left. */
 function altersPart({ action, address, recorded, before, after }: Change, path: Path): boolean {
   const was = recorded ?? before;
   if (!was || !after) return address.mode === 'managed' || action === 'read';
   return !sameValue(valueAt(was, path) ?? NULL, valueAt(after, path) ?? NULL);
-}
-
-/** The key of an instance, if it can be told, and the path into that instance. */
-function intoInstance(
-  reference: Reference,
-  used: number,
-  repetition: Repetition | undefined,
-  path: Path,
-  at: Standpoint,
-): [InstanceKey, Path] {
-  const whole = pathThrough(reference.steps.slice(used), path, at);
-  if (!repetition) return [undefined, whole];
-  if (whole[0] === undefined)
-    return [undefined, pathThrough(stepsIntoInstance(reference, used, repetition.kind), [], at)];
-  return [repetition.kind === 'count' ? Number(whole[0]) : String(whole[0]), whole.slice(1)];
 }
 
 function* inVariable(name: string, label: string, path: Path, at: Standpoint): Search {
@@ -226,34 +180,6 @@ function* inReference(reference: Reference, path: Path, at: Standpoint): Search 
     return yield once(instance, name, rest, search);
   }
   return name === 'each' && at.inEach && rest[0] !== 'key' ? yield at.inEach(rest.slice(1)) : NONE;
-}
-
-/** These give what they are given, part for part. */
-const TRANSPARENT = /^(merge|try|coalesce|tomap|tolist|sensitive|nonsensitive)$/;
-
-/** The operands that the part at the path is made from, each with the path into it. */
-function operandsFor(expression: Expression, path: Path, at: Standpoint): [Expression, Path][] {
-  const whole = (parts: readonly (Expression | undefined)[]): [Expression, Path][] =>
-    parts.flatMap((part) => (part ? [[part, []]] : []));
-  const operands = operandsOf(expression);
-  if (expression.kind === 'group' || expression.kind === 'jsonString') return operands.map((inner) => [inner, path]);
-  if (expression.kind === 'traversal')
-    return [[expression.source, pathThrough(expression.steps, path, at)], ...whole(operands.slice(1))];
-  if (expression.kind === 'conditional') {
-    const { condition, whenTrue, whenFalse } = expression;
-    const chosen = valueOf(condition, at);
-    const branches = chosen?.kind === 'bool' ? [chosen.value ? whenTrue : whenFalse] : [whenTrue, whenFalse];
-    return [[condition, []], ...branches.map((branch): [Expression, Path] => [branch, path])];
-  }
-  if (expression.kind !== 'call' || expression.expandsLast) return whole(operands);
-  const [name, [first, second, third]] = [calleeOf(expression), operands];
-  if (TRANSPARENT.test(name)) return operands.map((each) => [each, path]);
-  let key = name === 'lookup' || name === 'element' ? keyOf(second, at) : undefined;
-  if (name === 'element' && key !== undefined) {
-    const list = valueOf(first!, at);
-    key = list && isSequence(list) && Number(key) >= 0 ? Number(key) % list.items.length : undefined;
-  }
-  return key === undefined ? whole(operands) : [[first!, [key, ...path]], ...whole([second, third])];
 }
 
 type Item = ExpressionOf<'object'>['items'][number];

@@ -1,3 +1,4 @@
+// Variables in the record of the last apply: a digest of each part, and the value of those that the state shows anyway.
 import { toJson } from '../../language/values/json';
 import { printJson } from '../../language/values/json-text';
 import { childAt, formatPath, type Path } from '../../language/values/path';
@@ -15,8 +16,6 @@ import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import type { Revision } from '../plan/plan';
 import { Secrets, textIn } from '../secrets/secrets';
 import { MOST_PARTS } from './pieces';
-
-// Variables in the record of the last apply: a digest of each part, and the value of those that the state shows anyway.
 
 const [DEEPEST, LONGEST] = [3, 200];
 

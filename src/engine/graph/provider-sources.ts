@@ -1,7 +1,6 @@
+// The addresses of providers.
 import type { ModuleNode } from '../../config/model';
 import { impliedSource } from '../../config/terraform-block';
-
-// The addresses of providers.
 
 export const PROVIDER_ADDRESS = /^(.*)provider\["([^"]+)"\](\..+)?$/;
 

@@ -1,3 +1,4 @@
+// A delete can take other objects along: what lived in it, or the same object under another address.
 import type { Value } from '../../language/values/value';
 import type { ResourceType } from '../../providers/provider';
 import { type Address, declarationOf } from '../../state/address';
@@ -7,8 +8,6 @@ import type { Provided } from '../inspect';
 import { qualified } from '../remote-names';
 import { idOf } from '../walk/sites';
 import type { Change, Realms } from './plan';
-
-// A delete can take other objects along: what lived in it, or the same object under another address.
 
 /** Equal for objects that may be one. Nothing if the ID is not known. */
 export function twinKey(realms: Realms, { address, provider }: Provided, id: unknown): string | undefined {

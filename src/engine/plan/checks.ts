@@ -1,3 +1,4 @@
+// What is checked of a plan as a whole.
 import { error } from '../../language/syntax/diagnostics';
 import { didYouMean } from '../../language/syntax/suggest';
 import { contains, declarationOf, formatTarget, hasKeys, parseAddress } from '../../state/address';
@@ -5,8 +6,6 @@ import { reachable } from '../schedule';
 import type { Change } from './plan';
 import type { Decided } from './planning';
 import { blocksReached, storedDependencies } from './selection';
-
-// What is checked of a plan as a whole.
 
 export function checkAddresses(
   { walk, options, stored, ledger, selection }: Decided,

@@ -1,3 +1,4 @@
+// A replacement that only unknown values force is decided once they are known.
 import { type Path, valueAt } from '../../language/values/path';
 import { isWhollyKnown, NULL } from '../../language/values/value';
 import { appendAt } from '../../maps';
@@ -7,8 +8,6 @@ import { dependentsOf, type Graph } from '../graph/declarations';
 import { reachable } from '../schedule';
 import type { Change } from './plan';
 import { type Stored, storedDependencies } from './selection';
-
-// A replacement that only unknown values force is decided once they are known.
 
 const deletes = ({ action }: Change): boolean => action === 'replace' || action === 'delete';
 const addressesIn = ({ causes }: Change): string[] =>

@@ -1,3 +1,4 @@
+// A realm is where a provider configuration's objects are: an account, or a server. A name holds within one.
 import { fail } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import type { RemoteObject } from '../../providers/provider';
@@ -6,8 +7,6 @@ import { blockOf, type ProviderDeclaration } from '../graph/declarations';
 import { sameRegistry } from '../graph/provider-sources';
 import { callTo, providerConfig, type Walk } from '../walk/walk';
 import type { Realms } from './plan';
-
-// A realm is where a provider configuration's objects are: an account, or a server. A name holds within one.
 
 /** Nothing if the provider does not tell. */
 async function realmOf(walk: Walk, declaration: ProviderDeclaration): Promise<string | undefined> {

@@ -1,9 +1,8 @@
+// What only the state has to learn is a change too, or a pipeline that applies only changes would never store it.
 import { markedPaths, valueAt } from '../../language/values/path';
 import { DECLARED, SENSITIVE, typeOf, type Value } from '../../language/values/value';
 import { isEmpty } from '../../providers/native/equivalence';
 import type { Cause, Change } from './plan';
-
-// What only the state has to learn is a change too, or a pipeline that applies only changes would never store it.
 
 export interface News {
   readonly cause: Cause;

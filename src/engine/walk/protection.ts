@@ -1,3 +1,4 @@
+// prevent_destroy.
 import type { Resource } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
 import { fitting } from '../../language/evaluate/faults';
@@ -8,8 +9,6 @@ import type { Expression } from '../../language/syntax/tree';
 import { convert } from '../../language/values/convert';
 import { BOOL } from '../../language/values/types';
 import type { StoredObject } from '../../state/state';
-
-// prevent_destroy.
 
 /** Nothing if it cannot be told. */
 function valueIn(expression: Expression, scope: Scope): boolean | undefined {

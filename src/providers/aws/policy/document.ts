@@ -1,6 +1,5 @@
-import { ifPossible } from '../../../if-possible';
-
 // JSON that loses nothing: a number keeps its digits, and a key that appears twice is refused.
+import { ifPossible } from '../../../if-possible';
 
 /** A number, `true`, `false` or `null`, as it was written. */
 interface Literal {
