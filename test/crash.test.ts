@@ -85,6 +85,7 @@ test(
       if (ended) duration = Date.now() - started;
       else if (child.exitCode === null) process.kill(-child.pid!, 'SIGKILL');
       if ((await result).code === null) tally.killed++;
+      await aws.idle();
 
       // As a user would: look for each object that is in doubt, and tell.
       const { stderr } = await p.ok('plan');

@@ -80,6 +80,11 @@ async function cutShort(creates: Creates): Promise<Project> {
   return p;
 }
 
+function passMinutes(p: Project, minutes: number) {
+  p.write('later.cjs', `const now = Date.now; Date.now = () => now() + ${minutes * 60_000};`);
+  p.env.NODE_OPTIONS = `--require ${p.path('later.cjs')}`;
+}
+
 const planned = async (p: Project, action: string) => (await p.changes()).filter((each) => each.endsWith(action));
 
 test('an object that is provably ours is adopted, and one that is provably absent is made', async () => {
@@ -91,8 +96,16 @@ test('an object that is provably ours is adopted, and one that is provably absen
   await p.expectQuiet();
   p.remove('it.tf');
   await p.apply();
-  expect((await copy.apply()).output).toContain(`${Object.keys(PROVABLE).length} added`);
-  expect(copy.printed).not.toMatch(/may exist|was adopted/);
+  // These may only be late to show, and a second create would not be refused.
+  expect((await copy.ok('plan')).output.match(/\w+(?=\.it may exist)/g)!.sort()).toEqual(
+    ['iam_policy', 'kms_grant', 'lambda_event_source_mapping', 'lambda_layer_version', 'lambda_permission'].map(
+      (type) => `aws_${type}`,
+    ),
+  );
+  passMinutes(copy, 6);
+  const { output } = await copy.apply();
+  expect(output).toContain(`${Object.keys(PROVABLE).length} added`);
+  expect(output).not.toMatch(/may exist|was adopted/);
 });
 
 test('a key or an access key is never adopted, and is made again once it is provably absent', async () => {
@@ -102,6 +115,8 @@ test('a key or an access key is never adopted, and is made again once it is prov
   });
   expect((await p.ok('plan')).output.match(/may exist outside the state/g)).toHaveLength(2);
   await aws.reset();
+  expect((await p.ok('plan')).output).toContain('aws_kms_key.it may exist');
+  passMinutes(p, 6);
   expect((await p.ok('plan')).output).not.toContain('may exist');
 });
 
@@ -120,9 +135,7 @@ test('a day later, a topic cannot be told from one that someone else made since,
   for (const naming of ['name = "it"', 'name_prefix = "it"']) {
     await aws.reset();
     const p = await cutShort({ sns_topic: ['sns:CreateTopic', naming] });
-    const later = `const now = Date.now; Date.now = () => now() + 86_400_000;`;
-    p.write('later.cjs', later);
-    p.env.NODE_OPTIONS = `--require ${p.path('later.cjs')}`;
+    passMinutes(p, 24 * 60);
     plans.push((await p.ok('plan')).output);
   }
   expect(plans).toEqual([expect.stringContaining('may exist outside'), expect.stringContaining('was adopted')]);

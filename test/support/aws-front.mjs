@@ -16,6 +16,7 @@ const noEcho = new Map();
 const FORGOTTEN = ['LoggingConfig', 'KMSKeyArn', 'DeadLetterConfig', 'TracingConfig', 'EphemeralStorage'];
 const functionSettings = new Map();
 const calls = [];
+const inFlight = new Set();
 let unanswered = 0;
 let settings = { latencyMs: 0, faults: [] };
 
@@ -201,6 +202,7 @@ async function answer(incoming, outgoing) {
       .end(JSON.stringify(value));
   if (url.pathname === '/_front/calls') return json(200, calls.splice(0));
   if (url.pathname === '/_front/unanswered') return json(200, unanswered);
+  if (url.pathname === '/_front/idle') return Promise.all(inFlight).then(() => json(200, true));
   if (url.pathname === '/_front/set') unanswered = 0;
   if (url.pathname === '/_front/set') return json(200, (settings = { latencyMs: 0, faults: [], ...JSON.parse(body) }));
 
@@ -248,7 +250,9 @@ async function answer(incoming, outgoing) {
     .end(sent);
 }
 
-const server = createServer((incoming, outgoing) =>
-  answer(incoming, outgoing).catch((error) => outgoing.writeHead(500).end(String(error))),
-).listen(0, '127.0.0.1', () => console.log(String(server.address().port)));
+const server = createServer((incoming, outgoing) => {
+  const work = answer(incoming, outgoing).catch((error) => outgoing.writeHead(500).end(String(error)));
+  if (!incoming.url.startsWith('/_front/')) inFlight.add(work);
+  void work.then(() => inFlight.delete(work));
+}).listen(0, '127.0.0.1', () => console.log(String(server.address().port)));
 process.stdin.on('end', () => process.exit()).resume();

@@ -40,6 +40,8 @@ export interface LocalAws {
   calls(): Promise<string[]>;
   /** How many calls have taken effect and been left hanging, since `set`. */
   unanswered(): Promise<number>;
+  /** Resolves once each call that has arrived has taken effect, also one whose sender is gone. */
+  idle(): Promise<unknown>;
   /** Forgets all objects, settings and calls. */
   reset(): Promise<void>;
   /** For a script, which cannot exit while the emulator runs. */
@@ -72,6 +74,7 @@ export async function startAws({ managedPolicies = false } = {}): Promise<LocalA
     requests: async () => JSON.parse(await post('/_front/calls')),
     calls: async () => (await aws.requests()).map(({ call }) => call),
     unanswered: async () => Number(await post('/_front/unanswered')),
+    idle: () => post('/_front/idle'),
     async reset() {
       await aws.set({});
       await post('/moto-api/reset');

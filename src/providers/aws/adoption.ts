@@ -7,6 +7,12 @@ const SKEW = 5 * MINUTE;
 /** No create goes on being sent for longer. */
 const PATIENCE = 60 * MINUTE;
 
+/** A request may still be on its way, and reads can trail a create by minutes. */
+const LAG = 5 * MINUTE;
+
+/** For an object that a second create would double. That a read does not show it is proof only after a while. */
+export const notSeen = ({ time }: Intent): 'absent' | undefined => (Date.now() > time + LAG ? 'absent' : undefined);
+
 /** False only if the object cannot be from that create, even by another clock. */
 export const mayBeFrom = (created: Date | undefined, { time }: Intent): boolean =>
   !created || !(created.getTime() < time - SKEW || created.getTime() > time + PATIENCE);

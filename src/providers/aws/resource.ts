@@ -5,7 +5,7 @@ import { block, string, type Fields, type Found, type Planned, type Stored } fro
 import { resource, type Operation, type ResourceDefinition } from '../native/resource';
 import { invalid } from '../native/validate';
 import type { Adoption, Intent, Occupant, ResourceType } from '../provider';
-import { isRecent } from './adoption';
+import { isRecent, notSeen } from './adoption';
 import { regionIn } from './arn';
 import { Aws, type Connected, type Timeouts } from './context';
 import { REGION, fixed, regionFault } from './fields';
@@ -174,15 +174,19 @@ export function awsResource<F extends Fields>(typed: AwsResourceDefinition<F>): 
 
   async function adopt(planned: Planned<Common>, aws: Aws, intent: Intent): Promise<Adoption<Found<Common>>> {
     const name = madeUpName(definition, planned, intent);
-    // A made-up name holds a part of the intent's token, so nothing else had it.
-    const wasFree = intent.wasFree || Object.keys(name).length > 0;
-    try {
-      const found = await (definition.adopt ?? adoptOccupant)({ ...planned, ...name }, aws, { ...intent, wasFree });
-      return typeof found === 'object' ? { ...name, ...found } : found;
-    } catch (error) {
-      if (failedWith(error, service.notFound)) return 'absent';
+    // A made-up name holds a part of the intent's token, so nothing else had it, and the next create has another.
+    const isMadeUp = Object.keys(name).length > 0;
+    const look = async (): Promise<Adoption<Found<Common>>> =>
+      (definition.adopt ?? adoptOccupant)({ ...planned, ...name }, aws, {
+        ...intent,
+        wasFree: intent.wasFree || isMadeUp,
+      });
+    const found = await look().catch((error: unknown) => {
+      if (failedWith(error, service.notFound)) return 'absent' as const;
       throw error;
-    }
+    });
+    if (typeof found === 'object') return { ...name, ...found };
+    return found && isMadeUp ? notSeen(intent) : found;
   }
 
   return resource<Common, Connected>({

@@ -7,7 +7,7 @@ import {
 } from '@aws-sdk/client-iam';
 import { timestamp } from '../../../language/values/time';
 import { string } from '../../native/fields';
-import { mayBeFrom } from '../adoption';
+import { mayBeFrom, notSeen } from '../adoption';
 import { fixed, identifier } from '../fields';
 import { awsResource } from '../resource';
 import { NEW_ENTITY, iam } from './service';
@@ -57,5 +57,5 @@ export const accessKey = awsResource({
   }),
   // A key that was made is of no use without its secret, so it is reported, never adopted.
   adopt: async ({ user }, aws, intent) =>
-    (await accessKeysOf(user, aws)).some((key) => mayBeFrom(key.CreateDate, intent)) ? undefined : 'absent',
+    (await accessKeysOf(user, aws)).some((key) => mayBeFrom(key.CreateDate, intent)) ? undefined : notSeen(intent),
 });

@@ -13,7 +13,7 @@ import { MINUTE } from '../../../language/values/time';
 import { blocks, map, set, string, type Planned } from '../../native/fields';
 import { importOf } from '../../native/import-id';
 import { invalid } from '../../native/validate';
-import { byAge, mayBeFrom } from '../adoption';
+import { byAge, mayBeFrom, notSeen } from '../adoption';
 import { parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier } from '../fields';
@@ -119,7 +119,7 @@ export const grant = awsResource({
   import: importOf(['key_id', 'grant_id'], /^(.+):([^:/]+)$/, 'KEY_ID:GRANT_ID'),
   async adopt(planned, aws, intent) {
     const [first, second] = (await grantsLike(planned, aws)).filter((each) => mayBeFrom(each.CreationDate, intent));
-    if (!first) return 'absent';
+    if (!first) return notSeen(intent);
     const wasFree = intent.wasFree && Boolean(planned.name);
     return second ? undefined : byAge(first.CreationDate, { ...intent, wasFree }, idsOf(planned.key_id, first.GrantId));
   },

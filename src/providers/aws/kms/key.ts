@@ -20,7 +20,7 @@ import {
 import { MINUTE } from '../../../language/values/time';
 import { bool, integer, string, type Planned } from '../../native/fields';
 import { refuseArgument } from '../../native/validate';
-import { mayBeFrom } from '../adoption';
+import { mayBeFrom, notSeen } from '../adoption';
 import type { Aws } from '../context';
 import { fixed, flag, text } from '../fields';
 import { canonicalPolicy } from '../policy/canonical';
@@ -225,6 +225,6 @@ export const key = awsResource({
       !live.DeletionDate &&
       (live.Description ?? '') === (planned.description ?? '') &&
       mayBeFrom(live.CreationDate, intent);
-    return keys.some(isLike) ? undefined : 'absent';
+    return keys.some(isLike) ? undefined : notSeen(intent);
   },
 });

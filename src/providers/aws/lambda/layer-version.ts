@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/client-lambda';
 import { number, set, string } from '../../native/fields';
 import { importParts } from '../../native/import-id';
-import { createdSince, mayBeFrom } from '../adoption';
+import { createdSince, mayBeFrom, notSeen } from '../adoption';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
 import { digestOf } from '../../rules/contents';
@@ -93,7 +93,7 @@ export const layerVersion = awsResource({
     const [first, second] = versions.filter(
       (each) => (each.Description ?? '') === description && mayBeFrom(new Date(each.CreatedDate!), intent),
     );
-    if (!first) return 'absent';
+    if (!first) return notSeen(intent);
     if (second || !createdSince(new Date(first.CreatedDate!), intent)) return undefined;
     // Anyone may publish to a layer, so it takes the same contents too.
     const { Content } = await aws.send(new GetLayerVersionCommand({ LayerName, VersionNumber: first.Version }));

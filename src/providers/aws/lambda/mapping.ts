@@ -11,7 +11,7 @@ import {
 } from '@aws-sdk/client-lambda';
 import { MINUTE } from '../../../language/values/time';
 import type { Planned } from '../../native/fields';
-import { createdSince } from '../adoption';
+import { createdSince, notSeen } from '../adoption';
 import { parseArn } from '../arn';
 import type { Aws, CallOptions } from '../context';
 import { awsResource } from '../resource';
@@ -133,7 +133,7 @@ export const eventSourceMapping = awsResource({
         (each.EventSourceArn ?? '') === source &&
         String([each.Topics ?? [], each.Queues ?? []]) === String([planned.topics ?? [], planned.queues ?? []]),
     );
-    if (!first) return 'absent';
+    if (!first) return notSeen(intent);
     // A mapping tells only when it last changed, so its function, its source and that time must all agree.
     return !second && createdSince(first.LastModified, intent)
       ? { id: first.UUID, function_arn: first.FunctionArn }
