@@ -48,6 +48,12 @@ export default typescript.config(
       'no-duplicate-imports': 'error',
       // require() is how synchronous code loads a library on first use.
       '@typescript-eslint/no-require-imports': 'off',
+      // An import that only a type needs would still load its file, at every start.
+      '@typescript-eslint/consistent-type-imports': [
+        'error',
+        { fixStyle: 'inline-type-imports', disallowTypeAnnotations: false },
+      ],
+      '@typescript-eslint/no-import-type-side-effects': 'error',
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],
     },
   },

@@ -2,7 +2,7 @@
 import type { Event } from '../engine/events';
 import type { TypeLookup } from '../engine/inspect';
 import { hasChanges, isListed, type Plan } from '../engine/plan/plan';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { type Diagnostic, positionOf } from '../language/syntax/diagnostics';
 import { holdsSensitive, type Value } from '../language/values/value';
 import { explainer } from '../render/causes';

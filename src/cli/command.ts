@@ -1,6 +1,6 @@
 import type { Root } from '../roots/root';
 import type { Flag, Flags } from './flags';
-import { Terminal } from './terminal';
+import type { Terminal } from './terminal';
 
 export interface Invocation {
   readonly spec: CommandSpec;

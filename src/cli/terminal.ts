@@ -9,7 +9,7 @@ import { renderDiagnostics } from '../render/diagnostics';
 import type { Document } from '../render/json/values';
 import { coloured, plain, type Look } from '../render/look';
 import type { User } from '../roots/context';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Flags } from './flags';
 import { Output } from './output';
 import { textView } from './views/text';

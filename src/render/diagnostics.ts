@@ -1,6 +1,6 @@
 import { distinctDiagnostics } from '../engine/failures';
 import { HIDDEN } from '../engine/secrets/net';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { type Diagnostic, placeOf, positionOf, type Range, warning } from '../language/syntax/diagnostics';
 import { appendAt } from '../maps';
 import { counted, harmless, type Look } from './look';

@@ -1,6 +1,6 @@
 // Resource blocks for imported objects, laid out as fmt would.
 import { type GeneratedResource, resourceBlock } from '../engine/import-undeclared';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { sourceFile } from '../language/syntax/diagnostics';
 import { formatSource } from '../language/syntax/format';
 import { stringLiteral } from '../language/syntax/literal';

@@ -1,4 +1,4 @@
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 type Paint = (tone: Tone, text: string) => string;

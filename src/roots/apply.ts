@@ -1,13 +1,13 @@
 import { applyPlan } from '../engine/apply/applier';
 import type { Tally } from '../engine/apply/applying';
-import { Outcomes } from '../engine/apply/outcomes';
+import type { Outcomes } from '../engine/apply/outcomes';
 import type { Graph } from '../engine/graph/declarations';
 import { type Change, isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
 import type { SavedPlan } from '../engine/plan/plan-file';
 import { fail } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
 import { outputsOf } from '../state/codec';
-import { StateStore } from '../state/store';
+import type { StateStore } from '../state/store';
 import { check, type RootContext } from './context';
 import { planWith, prepare, type Prepared, type ShowPlan } from './planning';
 import { checkFresh, prepareSaved } from './saved-plan';

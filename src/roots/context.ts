@@ -2,10 +2,10 @@
 import type { InputFlag } from '../config/inputs';
 import type { Variable } from '../config/model';
 import type { Event } from '../engine/events';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { type Diagnostic, failOnErrors, type SourceFile } from '../language/syntax/diagnostics';
-import { Workdir } from '../workdir';
-import { Providers } from './providers';
+import type { Workdir } from '../workdir';
+import type { Providers } from './providers';
 
 /** The other end of a run: a terminal, or a program. */
 export interface User {

@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import { isConfigurationFile } from '../config/module';
 import { describeImports, type GeneratedResource, resourceBlock, undeclaredImports } from '../engine/import-undeclared';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { hasErrors, sourceFile, warning } from '../language/syntax/diagnostics';
 import { check } from './context';
 import { generatedFile } from './generated-file';

@@ -1,7 +1,7 @@
 // Takes an object into the state by hand, or says what an unanswered create made.
 import { importOne } from '../engine/import-one';
 import { moveUnanswered } from '../engine/plan/moves';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import { fail } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import { settle } from '../engine/plan/recovery';

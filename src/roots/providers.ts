@@ -9,7 +9,7 @@ import type { Provider } from '../providers/provider';
 import { BUILTIN_SOURCE, nativeProvider } from '../providers/registry';
 import { withRules } from '../providers/rules';
 import { LANGUAGE_VERSION } from '../state/state';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 
 const pinOf = (provider: Provider | undefined): string | undefined => provider?.version ?? provider?.codeDigest?.();
 

@@ -1,8 +1,8 @@
 // One root: a folder with a configuration, and its state. The commands and the library both work through this.
 import type { PlanOptions } from '../engine/plan/plan';
-import { Secrets } from '../engine/secrets/secrets';
+import type { Secrets } from '../engine/secrets/secrets';
 import type { Diagnostic } from '../language/syntax/diagnostics';
-import { Workdir } from '../workdir';
+import type { Workdir } from '../workdir';
 import type { Applied, ApplyRequest } from './apply';
 import type { RootContext, RootOptions, User } from './context';
 import { planRoot, type Planned, type ShowPlan, validateRoot } from './planning';

@@ -5,7 +5,7 @@ import type { Change, Plan } from '../plan/plan';
 import type { Standings } from '../standings';
 import type { Environment, Walk } from '../walk/walk';
 import type { RemoteNames } from '../remote-names';
-import { Outcomes } from './outcomes';
+import type { Outcomes } from './outcomes';
 
 export interface Tally {
   added: number;

@@ -8,7 +8,7 @@ import type { Value } from '../../language/values/value';
 import { cached } from '../../maps';
 import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import type { Revision } from '../plan/plan';
-import { Secrets } from '../secrets/secrets';
+import type { Secrets } from '../secrets/secrets';
 import type { Walk } from '../walk/walk';
 import { editsOfReading, readingOf } from './files';
 import { editedIn, type Written, writtenIn } from './pieces';

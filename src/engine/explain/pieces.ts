@@ -4,7 +4,7 @@ import type { ModuleCall, ModuleNode, Resource } from '../../config/model';
 import type { Range } from '../../language/syntax/diagnostics';
 import type { Expression, ExpressionOf } from '../../language/syntax/tree';
 import { cached } from '../../maps';
-import { Digests } from '../../state/last-apply';
+import type { Digests } from '../../state/last-apply';
 import type { Declaration, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
 
 export interface Piece {

@@ -12,9 +12,9 @@ import {
   type Value,
 } from '../../language/values/value';
 import { cached } from '../../maps';
-import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
+import type { Digests, LastApply, Verdict } from '../../state/last-apply';
 import type { Revision } from '../plan/plan';
-import { Secrets, textIn } from '../secrets/secrets';
+import { type Secrets, textIn } from '../secrets/secrets';
 import { MOST_PARTS } from './pieces';
 
 const [DEEPEST, LONGEST] = [3, 200];

@@ -1,8 +1,8 @@
 // What one plan is asked for, and what it works with.
 import type { Contents, StoredObject } from '../../state/state';
 import type { Walk } from '../walk/walk';
-import { Ledger } from './ledger';
-import { Observations } from './observations';
+import type { Ledger } from './ledger';
+import type { Observations } from './observations';
 import type { PlanOptions } from './plan';
 import type { Selection } from './selection';
 

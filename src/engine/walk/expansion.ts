@@ -24,7 +24,7 @@ import {
   type Value,
 } from '../../language/values/value';
 import type { InstanceKey } from '../../state/address';
-import { Secrets } from '../secrets/secrets';
+import type { Secrets } from '../secrets/secrets';
 
 export const MAX_INSTANCES = 1_000_000;
 

@@ -12,7 +12,7 @@ import type { Event } from '../events';
 import { diagnose, diagnosticFor, type Subject } from '../failures';
 import type { Graph, ProviderDeclaration, ResourceDeclaration } from '../graph/declarations';
 import { screen } from '../secrets/screen';
-import { Secrets } from '../secrets/secrets';
+import type { Secrets } from '../secrets/secrets';
 import { moduleInstance, type ModuleInstance } from './instances';
 
 /** What the engine is given for a run. */

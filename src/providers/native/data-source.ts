@@ -2,7 +2,7 @@
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
 import { objectValue, unmarkDeep, type Value } from '../../language/values/value';
-import { Workdir } from '../../workdir';
+import type { Workdir } from '../../workdir';
 import type { DataSource, FilesRead, ReadKind } from '../provider';
 import { isArgument, type Schema } from '../schema';
 import { comparisonFor, keepEquivalent } from './equivalence';

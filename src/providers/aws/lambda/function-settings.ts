@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FunctionCode, FunctionConfiguration, UpdateFunctionConfigurationRequest } from '@aws-sdk/client-lambda';
 import type { Found, Planned } from '../../native/fields';
-import { Aws } from '../context';
+import type { Aws } from '../context';
 import { wire } from '../wire';
 import { type FunctionFields, functionSchema, SETTINGS } from './function-schema';
 import { readPackage } from './package';
