@@ -18,7 +18,7 @@ export interface Binary {
   anyProcess(): Promise<PluginProcess>;
 
   /** The queue in which calls about a type wait for their turn. */
-  queueOf(type: string): LimitFunction;
+  queueOf(type: string, onlyLooks: boolean): LimitFunction;
 }
 
 const ONLY_LOOKS: readonly Method[] = ['read', 'readData', 'import'];
@@ -32,8 +32,10 @@ export async function ask(
 ): Promise<Answer> {
   const meta = catalogue.meta && pack(given, catalogue.meta.type);
   const send = (): Promise<Answer> => (connection as PluginProcess).call(method, { ...request, meta });
-  if (!ONLY_LOOKS.includes(method)) return queueOf(request.type)(send);
-  return queueOf(request.type)(() => {
+  const onlyLooks = ONLY_LOOKS.includes(method);
+  const queue = queueOf(request.type, onlyLooks);
+  if (!onlyLooks) return queue(send);
+  return queue(() => {
     signal.throwIfAborted();
     return new Promise<Answer>((resolve, reject) => {
       const giveUp = (): void => reject(signal.reason as Error);

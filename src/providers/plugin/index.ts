@@ -8,16 +8,13 @@ import { checked } from '../checked';
 import type { Call, Mode, Provider } from '../provider';
 import { ABILITIES } from './binary';
 import { problemsIn, refuseErrors } from './faults';
-import { serviceOf } from './services';
+import { laneOf } from './services';
 import { pack } from './packing';
 import { PluginProcess } from './process';
 import { pluginDataSource } from './reads';
 import { pluginResourceType } from './resource-type';
 import { catalogueOf, type Catalogue, type TypeSchema } from './schemas';
 import { secretDefaultTags } from './tags';
-
-/** As in Terraform. Binaries count on it, and set no limit of their own. */
-const DEFAULT_CALLS_AT_ONCE = 10;
 
 interface PluginSettings {
   readonly source: string;
@@ -55,8 +52,11 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
   const anyProcess = (): Promise<PluginProcess> => processAt(0);
   const { provider: schema, names } = catalogue;
   const queues = new Map<string, LimitFunction>();
-  let callsAtOnce = DEFAULT_CALLS_AT_ONCE;
-  const queueOf = (type: string): LimitFunction => cached(queues, serviceOf(source, type), () => pLimit(callsAtOnce));
+  let parallelism: number | undefined;
+  const queueOf = (type: string, onlyLooks: boolean): LimitFunction => {
+    const { name, width } = laneOf(source, type, onlyLooks);
+    return cached(queues, name, () => pLimit(parallelism ?? width));
+  };
   const shared = { catalogue, secretTags, anyProcess, queueOf };
 
   const lookup =
@@ -93,7 +93,7 @@ export async function pluginProvider(settings: PluginSettings): Promise<Provider
     canConnect: (config) =>
       [...schema.attributes.keys()].every((name) => name === 'default_tags' || isWhollyKnown(childAt(config, name)!)),
     connect(config, host, warn) {
-      callsAtOnce = host.parallelism ?? callsAtOnce;
+      parallelism = host.parallelism ?? parallelism;
       secretTags.push(...secretDefaultTags(config));
       const key = Buffer.from(pack(config, schema.type).msgpack!).toString('latin1');
       return cached(configured, key, () => configure(configured.size, config, warn));
