@@ -13,11 +13,7 @@ export function agentFor(workdir: Workdir, given: ConnectionOptions = {}): Agent
   const { ca, cert, key, rejectUnauthorized = true } = { ...trusted(workdir), ...given };
   // A context is made once, since reading all the roots takes longer than a request.
   const tls = { secureContext: createSecureContext({ ca, cert, key }), rejectUnauthorized };
-  const agent = new ProxyAgent({ keepAlive: true, getProxyForUrl: proxyChoice({}, workdir.env) ?? (() => '') });
-  // Within a tunnel, the library goes by the options of the request, and not by its own.
-  const connect = agent.connect.bind(agent);
-  agent.connect = (request, options) => connect(request, Object.assign(options, tls));
-  return agent;
+  return new ProxyAgent({ ...tls, keepAlive: true, getProxyForUrl: proxyChoice({}, workdir.env) ?? (() => '') });
 }
 
 export interface Request {

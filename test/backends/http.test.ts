@@ -5,6 +5,7 @@ import { certificate } from '../support/certificate';
 import { useGitLab } from '../support/gitlab';
 import { rootAt, SECRET } from '../support/place';
 import { listen } from '../support/servers';
+import { tunnelTo } from '../support/tunnel';
 import { expectNoSecret, holdsForATeam } from './week';
 
 const gitlab = useGitLab();
@@ -59,6 +60,16 @@ test('both sides can prove who they are by certificate', async () => {
   expect(await rootAt(place, {}, own).refuses('init')).toContain('self-signed');
   await rootAt(place, { client_ca_certificate_pem: cert }, own).ok('init');
   await rootAt(place, { skip_cert_verification: true }, own).ok('init');
+});
+
+test('SSL_CERT_FILE is trusted for a proxy too, and a client certificate reaches the server behind it', async () => {
+  const { key, cert, certFile } = certificate('state.test');
+  const port = await listen(createTlsServer({ key, cert, ca: cert, requestCert: true }, gitlab.serve));
+  const place = gitlab.place('tunnel', 'https://state.test');
+  const HTTPS_PROXY = await tunnelTo(port, { key, cert });
+  const env = { HTTPS_PROXY, TF_HTTP_CLIENT_CERTIFICATE_PEM: cert, TF_HTTP_CLIENT_PRIVATE_KEY_PEM: key };
+  expect(await rootAt(place, {}, env).refuses('init')).toContain('self-signed');
+  await rootAt(place, {}, { ...env, SSL_CERT_FILE: certFile }).ok('init');
 });
 
 test('a bad variable is named, and never quoted', async () => {

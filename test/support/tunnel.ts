@@ -1,10 +1,11 @@
 import { createServer } from 'node:http';
+import { createServer as createTlsServer, type ServerOptions } from 'node:https';
 import { connect } from 'node:net';
 import { listen } from './servers';
 
 /** The URL of a proxy that leads to this port on loopback, whatever host is asked for. */
-export async function tunnelTo(port: number) {
-  const proxy = createServer().on('connect', (_, near) => {
+export async function tunnelTo(port: number, tls?: ServerOptions) {
+  const proxy = (tls ? createTlsServer(tls) : createServer()).on('connect', (_, near) => {
     const far = connect(port, '127.0.0.1', () => near.write('HTTP/1.1 200 OK\r\n\r\n'));
     for (const [from, to] of [
       [near, far],
@@ -12,5 +13,5 @@ export async function tunnelTo(port: number) {
     ])
       from.on('error', () => to.destroy()).pipe(to);
   });
-  return `http://127.0.0.1:${await listen(proxy)}`;
+  return `${tls ? 'https' : 'http'}://127.0.0.1:${await listen(proxy)}`;
 }
