@@ -35,16 +35,21 @@ const asScript = {
   banner: '"use strict";',
   supported: { 'dynamic-import': false },
 };
-// Each use of an export would go through two getters. Ours are never reassigned, so plain properties do.
-const withPlainExports = { ...asScript, footer: 'module.exports = { ...module.exports, __esModule: true };' };
+// esbuild would define two getters for each export. Ours are never reassigned, so one plain object does.
+const withPlainExports = (text) =>
+  text.replace(/^export \{([^}]*)\};\s*$(?![^])/m, (_, names) => {
+    const properties = names.replace(/(\S+) as ([^\s,]+)/g, '$2: $1');
+    return `module.exports = { __esModule: true, ${properties} };`;
+  });
 // One other character, in a regular expression, would make V8 hold the whole chunk at two bytes for each.
 const inAscii = (code) =>
   code.replace(/[\u0080-\uffff]/g, (each) => `\\u${each.charCodeAt(0).toString(16).padStart(4, '0')}`);
 const chunks = await Promise.all(
   outputFiles.map(async ({ path, text }) => {
     const name = basename(path);
-    const isOurs = Object.keys(metafile.outputs[`dist/${name}`].inputs).every((input) => input.startsWith('src/'));
-    const { code } = await transform(text, isOurs ? withPlainExports : asScript);
+    const inputs = Object.keys(metafile.outputs[`dist/${name}`].inputs);
+    const isOurs = inputs.includes(CORE[0]) || inputs.every((input) => input.startsWith('src/'));
+    const { code } = await transform(isOurs ? withPlainExports(text) : text, asScript);
     return [name, isOurs ? inAscii(code) : code];
   }),
 );

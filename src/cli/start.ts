@@ -12,8 +12,19 @@ import { Workdir } from '../workdir';
 declare const MAIN_CHUNK: string;
 
 // By default V8 optimises so early that most plans end before it pays off. Later versions of V8 lack this flag.
-// It comes first, since bytecode is good only under the flags that it was compiled with.
-if (process.version.startsWith('v20.')) setFlagsFromString('--interrupt-budget=1200000');
+function optimise(when: 'late' | 'as usual'): void {
+  if (process.version.startsWith('v20.')) setFlagsFromString(`--interrupt-budget=${when === 'late' ? 1200000 : 67584}`);
+}
+
+/** Bytecode is good only under the flags that it was compiled with, and Node's own was with the usual ones. */
+function requireOutside(name: string): unknown {
+  optimise('as usual');
+  try {
+    return require(name);
+  } finally {
+    optimise('late');
+  }
+}
 
 // Only what a run has used is compiled, so each command has a cache of its own.
 const command = process.argv.slice(2).find((word) => /^[a-z]+$/.test(word)) ?? 'help';
@@ -28,7 +39,7 @@ const uncached = new Map<string, Script>();
 
 /** A chunk's name holds a hash of its content, so a cache under that name is never out of date. */
 function load(name: string): unknown {
-  if (!name.startsWith('./')) return require(name);
+  if (!name.startsWith('./')) return requireOutside(name);
   if (!loaded.has(name)) {
     const filename = join(__dirname, name);
     // V8 trusts the bytes that it is given, and crashes on damaged ones.
@@ -60,4 +71,5 @@ function store(into: string): void {
 
 process.on('exit', () => folder && uncached.size > 0 && ifPossible(() => store(folder)));
 
+optimise('late');
 load(MAIN_CHUNK);
