@@ -7,5 +7,5 @@ const library = (): typeof import('node:crypto') => (loaded ??= require('node:cr
 
 export const newHash = (algorithm = 'sha256'): Hash => library().createHash(algorithm);
 
-/** In base64url. */
-export const sha256 = (text: string): string => library().hash('sha256', text, 'base64url');
+export const sha256 = (text: string, encoding: 'base64url' | 'hex' = 'base64url'): string =>
+  library().hash('sha256', text, encoding);

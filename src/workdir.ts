@@ -1,5 +1,5 @@
 // Where a run takes place. It is handed to all that touches a file or starts a program, so one process can run many.
-import { existsSync, mkdtempSync } from 'node:fs';
+import { existsSync, mkdtempSync, statSync } from 'node:fs';
 import { tmpdir, userInfo } from 'node:os';
 import { isAbsolute, join, sep } from 'node:path';
 
@@ -39,6 +39,10 @@ export class Workdir {
 
   exists(given: string): boolean {
     return existsSync(this.path(given));
+  }
+
+  isFolder(given: string): boolean {
+    return statSync(this.path(given), { throwIfNoEntry: false })?.isDirectory() ?? false;
   }
 
   get home(): string {

@@ -1,5 +1,5 @@
 // What Terraform's CLI configuration and the environment say about hosts and about installing.
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { itemsUnder, parseHcl1, textsOf, type Item } from '../language/syntax/hcl1';
 import { onDisk, readSource } from '../language/syntax/source';
@@ -23,7 +23,7 @@ export const userFolder = (workdir: Workdir): string =>
   join(homeOf(workdir), isWindows ? 'terraform.d' : '.terraform.d');
 
 function filesIn(workdir: Workdir, folder: string | undefined, pattern: RegExp): string[] {
-  if (!folder || !statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!folder || !workdir.isFolder(folder)) return [];
   const names = onDisk(workdir, folder, 'read', (path) => readdirSync(path)).filter((name) => pattern.test(name));
   return names.sort().map((name) => join(folder, name));
 }

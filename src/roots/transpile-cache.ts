@@ -1,12 +1,12 @@
 // Keeps what jiti makes of a user's TypeScript. Its own cache would run a damaged file, and fail on a full disk.
-import { createHash } from 'node:crypto';
 import type { JitiOptions } from 'jiti';
 import { readCached, writeCached } from '../cache-file';
+import { sha256 } from '../digest';
 import type { Workdir } from '../workdir';
 
 type Transform = NonNullable<JitiOptions['transform']>;
 
-const digest = (value: unknown): string => createHash('sha256').update(JSON.stringify(value)).digest('hex');
+const digest = (value: unknown): string => sha256(JSON.stringify(value), 'hex');
 
 export const cachedTransform =
   (workdir: Workdir): Transform =>

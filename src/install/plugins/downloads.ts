@@ -1,9 +1,9 @@
 // Downloaded packages, kept in the user's cache. A root gets hard links or a copy, so it works on without the cache.
-import { createHash } from 'node:crypto';
 import { cpSync, linkSync, lstatSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { readCached, writeCached } from '../../cache-file';
+import { sha256 } from '../../digest';
 import { ifPossible } from '../../if-possible';
 import { cached } from '../../maps';
 import type { Workdir } from '../../workdir';
@@ -39,7 +39,7 @@ export function downloadOnce(
   isTrusted: (hashes: Hashes) => boolean,
   download: () => Promise<Hashes>,
 ): Promise<Hashes> {
-  const entry = workdir.cache('providers', createHash('sha256').update(`${host}${pathname}`).digest('hex'));
+  const entry = workdir.cache('providers', sha256(`${host}${pathname}`, 'hex'));
   if (!entry) return download();
   const [content, note, notes] = [join(entry, 'content'), join(entry, 'hashes'), workdir.cache('hashes')];
 

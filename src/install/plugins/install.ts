@@ -17,13 +17,12 @@ import { ifPossible } from '../../if-possible';
 import type { CliConfiguration } from '../cli-configuration';
 import { get } from '../http';
 import { unpack } from '../unpack';
-import { parseConstraint } from '../../config/versions';
 import { downloadOnce, type Hashes } from './downloads';
 import { currentHash, hashOfFolder, hashOfZip } from './hashes';
 import { PLATFORM, addressesOf, binaryIn, findPlugin, lockedVersion } from './installed';
 import { LOCK_FILE, normalizeConstraints, type Locked } from './lock-file';
 import { installationMethods } from './methods';
-import { newestOf, offersFrom, type Offer, type Package } from './offers';
+import { newestOf, type Offer, offersFrom, type Package, versionsWanted } from './offers';
 
 interface Installing {
   readonly cli: CliConfiguration;
@@ -152,15 +151,12 @@ async function place(offer: Offer, locked: readonly string[], installing: Instal
 /** Throws an error with a plain message. */
 export async function installPlugin(source: string, constraints: string, installing: Installing): Promise<void> {
   const { cli, upgrade, pluginFolders, locked, say } = installing;
-  const fits = parseConstraint(constraints)!;
   const pinned = upgrade ? undefined : lockedVersion(source, locked);
-  if (pinned && !fits(pinned))
-    throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
+  const search = { cli, platform: PLATFORM, wants: versionsWanted(constraints, pinned) };
   if (pinned && (await findPlugin(cli.workdir, source))?.isIntact)
     return say(`Using ${source} ${pinned}, which is installed.`);
 
   const offers: Offer[] = [];
-  const search = { cli, platform: PLATFORM, wants: (version: string) => (pinned ? version === pinned : fits(version)) };
   for (const method of installationMethods(cli, pluginFolders)) {
     // A registry is asked only for what no mirror holds, and nothing is asked once the locked version is found.
     if (offers.length > 0 && (pinned || method.kind === 'direct')) continue;

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { defaultRegistry, type CliConfiguration } from '../cli-configuration';
 import { RequestError, get } from '../http';
 import { askJson, serviceAt, type Answer } from '../service';
-import { compareVersions } from '../../config/versions';
+import { compareVersions, parseConstraint } from '../../config/versions';
 import { addressesOf, binaryIn } from './installed';
+import { LOCK_FILE } from './lock-file';
 import type { Method } from './methods';
 import { verifySignature } from './signature';
 
@@ -27,6 +28,14 @@ export interface Search {
   readonly platform: string;
   /** It passes only well-formed versions. */
   wants(version: string): boolean;
+}
+
+/** A search's test of versions. One that the lock file pins is the only one wanted, and must fit. */
+export function versionsWanted(constraints: string, pinned: string | undefined): Search['wants'] {
+  const fits = parseConstraint(constraints)!;
+  if (!pinned) return fits;
+  if (fits(pinned)) return (version) => version === pinned;
+  throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
 }
 
 /** Of two with one version, the earlier. */

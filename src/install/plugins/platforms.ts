@@ -1,13 +1,11 @@
 // Packages for any platform, which are fetched to be hashed or mirrored, and never run.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseConstraint } from '../../config/versions';
 import type { CliConfiguration } from '../cli-configuration';
 import { hashOfFolder } from './hashes';
 import { fetchChecked } from './install';
-import { LOCK_FILE } from './lock-file';
 import type { Method } from './methods';
-import { newestOf, offersFrom } from './offers';
+import { newestOf, offersFrom, versionsWanted } from './offers';
 
 export interface Fetching {
   readonly cli: CliConfiguration;
@@ -38,12 +36,9 @@ export interface Fetched {
 export async function* packagesOf(wanted: Wanted, fetching: Fetching): AsyncGenerator<Fetched> {
   const { cli, method, platforms, say } = fetching;
   const { source, constraints } = wanted;
-  const fits = parseConstraint(constraints)!;
   let { pinned } = wanted;
-  if (pinned && !fits(pinned))
-    throw new Error(`${LOCK_FILE} holds version ${pinned}, which "${constraints}" excludes. Run tsiac init -upgrade.`);
   for (const platform of platforms) {
-    const wants = (version: string): boolean => (pinned ? version === pinned : fits(version));
+    const wants = versionsWanted(constraints, pinned);
     const offer = newestOf(await offersFrom(method, source, { cli, platform, wants }));
     if (!offer)
       throw new Error(`${method.place || 'Its registry'} has no ${pinned ?? 'version that fits'} for ${platform}.`);
