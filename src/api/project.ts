@@ -94,7 +94,7 @@ export async function openProject(given: Declared.ProjectOptions, env: Env): Pro
     apply: (plan, { signal } = {}) =>
       run(signal, async (root) => {
         const saved = savedPlans.get(plan) ?? fail('Not a plan of this project', 'Pass what its plan() gave.');
-        const { tally, outputs } = await root.apply({ saved, options: planOptionsOf({}), show: () => undefined });
+        const { tally, outputs } = await root.apply({ saved, options: planOptionsOf({}) });
         return {
           added: tally.added,
           changed: tally.changed,

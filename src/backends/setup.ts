@@ -26,8 +26,7 @@ export function overridesIn(workdir: Workdir, text: string): Settings {
   const [, name, value] = /^\s*([\w-]+)\s*=(.*)$/s.exec(text) ?? [];
   if (name !== undefined && !/^\s*[[{]/.test(value!)) return new Map([[name, { value: stringValue(value!) }]]);
   const file = name === undefined ? readSource(workdir, text, false) : sourceFile('-backend-config', text, false);
-  const body = parseBody(file);
-  return settingsIn(body, constantScope);
+  return settingsIn(parseBody(file), constantScope);
 }
 
 /** An encrypted state counts as one that does. */
@@ -40,8 +39,7 @@ async function leavesLocalState(workdir: Workdir, backend: Backend): Promise<boo
   for (const workspace of await local.workspaces()) {
     const slot = local.slot(workspace);
     const holdsAny = (await holdsResources(slot)) || workdir.exists(slot.journalPath);
-    if (!holdsAny) continue;
-    if (!(await holdsResources(backend.slot(workspace)))) return true;
+    if (holdsAny && !(await holdsResources(backend.slot(workspace)))) return true;
   }
   return false;
 }

@@ -20,7 +20,7 @@ export interface ApplyRequest {
   readonly saved?: SavedPlan | undefined;
   /** Plans again afterwards. */
   readonly verify?: boolean | undefined;
-  readonly show: ShowPlan;
+  readonly show?: ShowPlan;
   /** Is kept up to date, for telling how far an apply came that throws. */
   readonly outcomes?: Outcomes;
   /** Throws if the plan is not to be applied. */

@@ -1,4 +1,5 @@
 // Validating and planning.
+import { modulesUnder } from '../config/model';
 import { diagnose, distinctDiagnostics } from '../engine/failures';
 import { lookUpTypes, type TypeLookup } from '../engine/inspect';
 import type { Plan, PlanOptions } from '../engine/plan/plan';
@@ -9,14 +10,7 @@ import { type Diagnostic, fail, hasErrors, warning } from '../language/syntax/di
 import type { Value } from '../language/values/value';
 import type { StateStore } from '../state/store';
 import { check, type RootContext } from './context';
-import {
-  loadEnvironment,
-  loadProject,
-  type Project,
-  resolveVariables,
-  sourcesToSave,
-  validateProject,
-} from './project';
+import { loadEnvironment, loadProject, type Project, resolveVariables, validateProject } from './project';
 import { withLockedState } from './state';
 
 export interface Prepared {
@@ -82,14 +76,17 @@ export async function planRoot(context: RootContext, options: PlanOptions, show?
   );
 }
 
-export function savable(project: Project, store: StateStore, plan: Plan): Planned {
-  const { root, inputs, context } = project;
+export function savable({ root, inputs, context }: Project, store: StateStore, plan: Plan): Planned {
+  const nodes = modulesUnder(root);
   const toSave = async (warnings: SavedPlan['warnings']): Promise<SavedPlan> => ({
     plan,
     warnings,
     state: { name: store.slot.name, folded: store.folded },
     ephemeral: [...inputs.keys()].filter((name) => root.module.variables.get(name)?.ephemeral),
-    sources: sourcesToSave(project),
+    sources: {
+      files: new Map(nodes.map(({ module }) => [module.directory, module.files])),
+      folders: new Map(nodes.map(({ path, module }) => [path.join('.'), module.directory])),
+    },
     providers: await context.providers.pins(),
     workspace: root.workspace,
   });

@@ -1,5 +1,4 @@
 // The configuration in the working directory, or in a saved plan, from its files to what the engine runs on.
-import { statSync } from 'node:fs';
 import type { StateHost } from '../backends/backend';
 import type { Encryption } from '../backends/encryption';
 import { earlyScope } from '../config/early-scope';
@@ -13,7 +12,7 @@ import { selectedWorkspace } from '../backends/workspace';
 import type { Event } from '../engine/events';
 import { buildGraph } from '../engine/graph/build';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
-import type { SavedPlan, SavedSources } from '../engine/plan/plan-file';
+import type { SavedPlan } from '../engine/plan/plan-file';
 import { validate } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
@@ -22,7 +21,7 @@ import { collecting, type Diagnostic, DiagnosticError, fail, hasErrors, warning 
 import type { Value } from '../language/values/value';
 import { cached } from '../maps';
 import type { ProviderHost } from '../providers/provider';
-import type { RootContext, RootOptions } from './context';
+import { check, type RootContext, type RootOptions } from './context';
 import { tracerFor } from './trace';
 
 export interface Project {
@@ -69,21 +68,18 @@ export async function loadModules(
     : {
         locate,
         follow: (directory, source) => withoutLinks(workdir, localPath(withoutLinks(workdir, directory), source)!),
-        files: (folder, found) =>
-          statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory()
-            ? readModuleFiles(workdir, folder, found)
-            : undefined,
+        files: (folder, found) => (workdir.isFolder(folder) ? readModuleFiles(workdir, folder, found) : undefined),
       };
   await loadChildren(root, supply, scopeOf, diagnostics, shared?.readModule);
   checkUserProviders(root, diagnostics);
 }
 
-export function sourcesToSave({ root }: Project): SavedSources {
-  const nodes = modulesUnder(root);
-  return {
-    files: new Map(nodes.map(({ module }) => [module.directory, module.files])),
-    folders: new Map(nodes.map(({ path, module }) => [path.join('.'), module.directory])),
-  };
+/** With all its modules. Tells the warnings, and throws the errors. */
+export async function loadTree(context: RootContext): Promise<Project> {
+  const project = loadProject(context);
+  await loadModules(project);
+  check(context.user, project.diagnostics);
+  return project;
 }
 
 export function hostFor(project: Project): ProviderHost & StateHost {

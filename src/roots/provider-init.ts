@@ -26,7 +26,7 @@ export async function initProviders(
   { root, scopeOf, context }: Project,
   stored: readonly StoredObject[],
   options: ProviderInit,
-  tested: readonly Project[] = [],
+  tested: readonly Project[],
 ): Promise<boolean> {
   const { user, providers, workdir } = context;
   const withoutBinaries: ProviderSupply = async (source, onlyBinary) =>

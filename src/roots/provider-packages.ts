@@ -19,9 +19,9 @@ import { addToMirror, type Fetched, packagesOf, type Wanted } from '../install/p
 import { DiagnosticError, fail, messageOf } from '../language/syntax/diagnostics';
 import { onDisk } from '../language/syntax/source';
 import { BUILTIN_SOURCE } from '../providers/registry';
-import { check, type RootContext } from './context';
+import type { RootContext } from './context';
 import { refuseTogether } from './plan-options';
-import { loadModules, loadProject, type Project } from './project';
+import { loadTree, type Project } from './project';
 
 export interface PackageOptions {
   readonly platform?: readonly string[];
@@ -37,9 +37,7 @@ async function wantedIn(
   locked: ReadonlyMap<string, Locked>,
   { tested }: PackageOptions,
 ): Promise<Wanted[]> {
-  const project = loadProject(context);
-  await loadModules(project);
-  check(context.user, project.diagnostics);
+  const project = await loadTree(context);
   const roots = [project, ...((await tested?.(project)) ?? [])].map(({ root }) => root);
   const sources = new Set(roots.flatMap(modulesUnder).flatMap((node) => [...providersNeededBy(node).keys()]));
   return [...sources]

@@ -4,10 +4,9 @@ import { readModuleFiles } from '../config/module';
 import { selectedWorkspace } from '../backends/workspace';
 import { parsePlanFile, printPlanFile, type SavedPlan } from '../engine/plan/plan-file';
 import { collecting, fail } from '../language/syntax/diagnostics';
-import { onDisk, readStoredText } from '../language/syntax/source';
+import { readStoredText } from '../language/syntax/source';
 import { sameValue } from '../language/values/equal';
 import { envelopeIn, unseal } from '../state/cipher';
-import { writePrivateFile } from '../state/private-file';
 import type { StateStore } from '../state/store';
 import { check, type RootContext } from './context';
 import type { Prepared } from './planning';
@@ -17,10 +16,6 @@ import { encryptionOf, loadEnvironment, loadProject } from './project';
 export async function planFileText(context: RootContext, saved: SavedPlan): Promise<string> {
   const [text, seal] = [printPlanFile(saved), await (await encryptionOf(loadProject(context))).plan?.sealer()];
   return seal?.(text) ?? text;
-}
-
-export function writePlanFile({ workdir }: RootContext, path: string, text: string): void {
-  onDisk(workdir, path, 'written', (file) => writePrivateFile(file, text));
 }
 
 /** Whether the file holds the plans of many roots. */

@@ -1,5 +1,6 @@
 import { type Backend, DEFAULT_WORKSPACE } from '../backends/backend';
-import { openBackend } from '../backends/open';
+import { recordPath } from '../backends/data-folder';
+import { localBackend } from '../backends/local/backend';
 import { diagnose } from '../engine/failures';
 import { inspectObjects, type InspectedObject } from '../engine/inspect';
 import { screenState } from '../engine/secrets/screen';
@@ -21,10 +22,14 @@ export function withCipher(backend: Backend, cipher: Cipher | undefined): Backen
   return { ...backend, slot: (workspace) => ({ ...backend.slot(workspace), cipher }) };
 }
 
+/** Refuses a backend that is not where this folder last kept its state. */
 export async function backendOf(project: Project): Promise<Backend> {
   const { root, scopeOf } = project;
   const { state: cipher } = await encryptionOf(project);
-  return withCipher(await openBackend(root.module.backend, scopeOf(root), hostFor(project)), cipher);
+  const host = hostFor(project);
+  if (!root.module.backend && !recordPath(host.workdir)) return withCipher(localBackend(host.workdir), cipher);
+  const { openUnchanged } = await import('../backends/setup');
+  return withCipher(await openUnchanged(root.module.backend, scopeOf(root), host), cipher);
 }
 
 export async function hasWorkspace(backend: Backend, workspace: string): Promise<boolean> {

@@ -5,8 +5,7 @@ import { literalText } from '../../language/syntax/static';
 import { sortedByKey } from '../../language/values/order';
 import { harmless } from '../../render/look';
 import { treeLines } from '../../render/tree';
-import { check } from '../../roots/context';
-import { loadModules, loadProject } from '../../roots/project';
+import { loadTree } from '../../roots/project';
 import type { Run } from '../command';
 
 type Entry = Record<'key' | 'source' | 'version', string>;
@@ -34,9 +33,7 @@ const treeOf = (node: ModuleNode): string[] =>
   treeLines(childrenOf(node).map((child) => [lineOf(child), ...treeOf(child)]));
 
 export const run: Run = async ({ root, terminal, flags }) => {
-  const project = loadProject(root);
-  await loadModules(project);
-  check(terminal, project.diagnostics);
+  const project = await loadTree(root);
   if (flags.json) return terminal.giveJson({ format_version: '1.0', modules: entriesUnder(project.root) });
   if (project.root.children.size === 0) return terminal.say('The configuration calls no module.\n');
   terminal.say(harmless(['Modules declared by configuration:', '.', ...treeOf(project.root), ''].join('\n')));

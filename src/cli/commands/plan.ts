@@ -1,9 +1,11 @@
 import { hasChanges, type Plan } from '../../engine/plan/plan';
+import { onDisk } from '../../language/syntax/source';
 import { detachedWarnings } from '../../render/diagnostics';
 import { counted } from '../../render/look';
 import { movedBlocks } from '../../render/offered-moves';
 import { generatedFile } from '../../roots/generated-file';
 import { planOptionsOf, refuseTogether } from '../../roots/plan-options';
+import { writePrivateFile } from '../../state/private-file';
 import type { Invocation, Run } from '../command';
 
 /** Checks the request at once, and gives what writes the blocks of the plan. */
@@ -20,7 +22,7 @@ function movesWriter({ root, terminal, flags }: Invocation, path: string): (plan
 }
 
 export async function savePlan({ root, terminal }: Invocation, path: string, text: string): Promise<void> {
-  (await import('../../roots/saved-plan')).writePlanFile(root, path, text);
+  onDisk(root.workdir, path, 'written', (file) => writePrivateFile(file, text));
   const word = /^[\w./][\w./-]*$/.test(path) ? path : (await import('shlex')).quote(path.replace(/^-/, './-'));
   terminal.say(`\nSaved the plan. To make exactly these changes, run:\n    tsiac apply ${word}\n`);
 }

@@ -3,15 +3,12 @@ import { providersNeededBy } from '../../engine/graph/requirements';
 import { fail, warning } from '../../language/syntax/diagnostics';
 import { providerSchemaJson } from '../../render/json/schemas';
 import type { Document } from '../../render/json/values';
-import { check } from '../../roots/context';
-import { loadModules, loadProject } from '../../roots/project';
+import { loadTree } from '../../roots/project';
 import type { Run } from '../command';
 
 export const run: Run = async ({ root, terminal, flags }) => {
   if (!flags.json) fail('Missing -json', 'The schemas are printed only as JSON. Add -json.');
-  const project = loadProject(root);
-  await loadModules(project);
-  check(terminal, project.diagnostics);
+  const project = await loadTree(root);
   const sources = new Set(modulesUnder(project.root).flatMap((node) => [...providersNeededBy(node).keys()]));
   const schemas: Record<string, Document> = {};
   for (const source of [...sources].sort()) {

@@ -6,8 +6,7 @@ import { fail } from '../../language/syntax/diagnostics';
 import { isNative } from '../../providers/registry';
 import { harmless } from '../../render/look';
 import { treeLines } from '../../render/tree';
-import { check } from '../../roots/context';
-import { loadModules, loadProject } from '../../roots/project';
+import { loadTree } from '../../roots/project';
 import { readState } from '../../roots/state';
 import type { Run } from '../command';
 
@@ -29,9 +28,7 @@ export const run: Run = async ({ root, terminal, operands }) => {
       'Unsupported command',
       `tsiac has no "providers ${operands[0]}". Its subcommands are lock, mirror and schema.`,
     );
-  const project = loadProject(root);
-  await loadModules(project);
-  check(terminal, project.diagnostics);
+  const project = await loadTree(root);
   const { objects } = (await readState(project)).contents;
   const stored = [...new Set(Array.from(objects.values(), ({ provider }) => sourceIn(provider)))].sort();
   const lines = ['Providers required by configuration:', '.', ...treeOf(project.root)];
