@@ -5,6 +5,7 @@ import { fail } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import type { Reference } from '../language/syntax/tree';
 import { stringValue, type Value } from '../language/values/value';
+import { cached } from '../maps';
 import { variableValue } from './inputs';
 import type { ModuleNode, Variable } from './model';
 
@@ -22,8 +23,8 @@ export function surroundingValue(name: string, node: ModuleNode): Value | undefi
 
 export function earlyScope(node: ModuleNode, rootValue: (variable: Variable) => Value): Scope {
   const { variables, locals } = node.module;
-  // An entry without a value is being worked out.
-  const known = new Map<string, Value | undefined>();
+  const known = new Map<string, Value>();
+  const underWay = new Set<string>();
 
   function workOut({ root, range }: Reference, name: string): Value {
     const undeclared = (names: Iterable<string>): never =>
@@ -45,16 +46,13 @@ export function earlyScope(node: ModuleNode, rootValue: (variable: Variable) => 
       const [step] = reference.steps;
       const name = step?.kind === 'attribute' ? step.name : '';
       const key = `${reference.root}.${name}`;
-      if (known.has(key) && !known.get(key)) fail('Cycle', `${key} depends on itself.`, reference.range);
-      if (!known.has(key)) {
-        known.set(key, undefined);
-        try {
-          known.set(key, workOut(reference, name));
-        } finally {
-          if (!known.get(key)) known.delete(key);
-        }
+      if (underWay.has(key)) fail('Cycle', `${key} depends on itself.`, reference.range);
+      underWay.add(key);
+      try {
+        return { value: cached(known, key, () => workOut(reference, name)), used: 1 };
+      } finally {
+        underWay.delete(key);
       }
-      return { value: known.get(key)!, used: 1 };
     },
   };
   return scope;

@@ -88,7 +88,7 @@ export function inputValue(variable: Variable, input: Input | undefined): Value 
 }
 
 type Declaring = { readonly variables: ReadonlyMap<string, unknown> };
-type SetInput = (name: string, input: Input) => void;
+type Given = [name: string, input: Input][];
 
 function attributesIn(workdir: Workdir, path: string): readonly Attribute[] {
   const { body, diagnostics } = parseFile(readSource(workdir, path, false));
@@ -103,24 +103,23 @@ function readInputFile(
   workdir: Workdir,
   { text: path, forOthers }: InputFlag,
   root: Declaring,
-  set: SetInput,
   diagnostics: Diagnostic[],
-): void {
+): Given {
   const faults: Diagnostic[] = [];
   const attributes = collecting(faults, () => attributesIn(workdir, path));
   diagnostics.push(...faults);
   // A broken file might have set any variable, so none is reported as missing, and no default picks a state.
-  if (!attributes) for (const name of root.variables.keys()) set(name, { faults });
-  for (const { name, nameRange, expression } of attributes ?? []) {
-    if (root.variables.has(name)) set(name, { expression });
-    else if (!forOthers?.has(name)) {
-      const detail = `The root module declares no variable "${name}".${didYouMean(name, root.variables.keys())}`;
-      diagnostics.push(warning('Value for an undeclared variable', detail, nameRange));
-    }
-  }
+  if (!attributes) return Array.from(root.variables.keys(), (name) => [name, { faults }]);
+  return attributes.flatMap(({ name, nameRange, expression }): Given => {
+    if (root.variables.has(name)) return [[name, { expression }]];
+    if (forOthers?.has(name)) return [];
+    const detail = `The root module declares no variable "${name}".${didYouMean(name, root.variables.keys())}`;
+    diagnostics.push(warning('Value for an undeclared variable', detail, nameRange));
+    return [];
+  });
 }
 
-function readInputFlag({ text, value }: InputFlag, root: Declaring, set: SetInput): void {
+function readInputFlag({ text, value }: InputFlag, root: Declaring): Given {
   const at = value ? text.length : text.indexOf('=');
   if (at < 0) fail('Invalid -var', 'Write it as -var name=value.');
   const name = text.slice(0, at);
@@ -128,7 +127,7 @@ function readInputFlag({ text, value }: InputFlag, root: Declaring, set: SetInpu
     const advice = didYouMean(name, root.variables.keys());
     fail('Value for an undeclared variable', `-var sets "${name}", which the root module does not declare.${advice}`);
   }
-  set(name, value ? { value } : { text: text.slice(at + 1), from: `-var ${name}` });
+  return [[name, value ? { value } : { text: text.slice(at + 1), from: `-var ${name}` }]];
 }
 
 /** The environment, terraform.tfvars, *.auto.tfvars by name, then the flags: the last one wins. */
@@ -148,11 +147,10 @@ export function gatherInputs(
     present.filter((name) => pattern.test(name)).map((text): InputFlag => ({ kind: 'file', text })),
   );
   for (const flag of [...automatic, ...flags]) {
-    const set = (name: string, input: Input): unknown =>
-      inputs.set(name, { ...input, isFromFlag: flags.includes(flag) });
-    collecting(diagnostics, () =>
-      flag.kind === 'var' ? readInputFlag(flag, root, set) : readInputFile(workdir, flag, root, set, diagnostics),
+    const given = collecting(diagnostics, () =>
+      flag.kind === 'var' ? readInputFlag(flag, root) : readInputFile(workdir, flag, root, diagnostics),
     );
+    for (const [name, input] of given ?? []) inputs.set(name, { ...input, isFromFlag: flags.includes(flag) });
   }
   return inputs;
 }

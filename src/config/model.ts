@@ -13,28 +13,25 @@ export interface Condition {
   readonly message: Expression;
 }
 
-export interface Variable {
+/** What a variable and an output both say of their value. */
+interface ValueBlock {
   readonly name: string;
   readonly range: Range;
   readonly description: string | undefined;
   readonly deprecated: string | undefined;
   readonly constraint: TypeConstraint | undefined;
-  readonly default: Value | undefined;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
+}
+
+export interface Variable extends ValueBlock {
+  readonly default: Value | undefined;
   readonly nullable: boolean;
   readonly validations: readonly Condition[];
 }
 
-export interface Output {
-  readonly name: string;
-  readonly range: Range;
-  readonly description: string | undefined;
-  readonly deprecated: string | undefined;
+export interface Output extends ValueBlock {
   readonly value: Expression;
-  readonly constraint: TypeConstraint | undefined;
-  readonly sensitive: boolean;
-  readonly ephemeral: boolean;
   readonly dependsOn: readonly Reference[];
   readonly preconditions: readonly Condition[];
 }

@@ -36,8 +36,6 @@ function constraintOf(expression: Expression): string {
   fail('Invalid version constraint', 'Write it like ">= 1.5, < 2.0" or "~> 6.0".', expression.range);
 }
 
-const sourceOf = (expression: Expression): string => providerSourceIn(textOf(expression, 'source'), expression.range);
-
 /** In full, with its host. */
 export function providerSourceIn(text: string, range?: Range): string {
   const parts = text.toLowerCase().split('/');
@@ -68,7 +66,7 @@ function readRequirement({ name, nameRange: range, expression }: Attribute, dire
   // Only their form is checked: an alias that a module uses is looked up among those that its call passes.
   if (aliases) itemsOf(aliases, 'configuration_aliases').forEach(providerNameOf);
   return {
-    ...(own ?? { source: source ? sourceOf(source) : impliedSource(name) }),
+    ...(own ?? { source: source ? providerSourceIn(textOf(source, 'source'), source.range) : impliedSource(name) }),
     version: version && constraintOf(version),
     range,
   };

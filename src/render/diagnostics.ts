@@ -3,7 +3,7 @@ import { HIDDEN } from '../engine/secrets/net';
 import type { Secrets } from '../engine/secrets/secrets';
 import { type Diagnostic, placeOf, positionOf, type Range, warning } from '../language/syntax/diagnostics';
 import { appendAt } from '../maps';
-import { counted, asOneLine, harmless, type Look } from './look';
+import { asOneLine, counted, harmless, type Look, shortened } from './look';
 
 const MOST_SHOWN = 50;
 const WIDEST_LINE = 160;
@@ -66,8 +66,7 @@ function renderDiagnostic(diagnostic: Diagnostic, look: Look): string {
     ...(address ? [`  with ${address}`] : []),
     ...(range ? place(range, look) : []),
   ];
-  const masked = harmless(maskedDetail(diagnostic, secrets));
-  const body = masked.length > LONGEST_DETAIL ? `${masked.slice(0, LONGEST_DETAIL)}…` : masked;
+  const body = shortened(harmless(maskedDetail(diagnostic, secrets)), LONGEST_DETAIL);
   return ['', `${label} ${paint('bold', harmless(summary))}`, '', ...context, body, ''].join('\n');
 }
 

@@ -7,11 +7,11 @@ import { stringLiteral } from '../language/syntax/literal';
 import { ValueError } from '../language/values/error';
 import { fromJson, toJson } from '../language/values/json';
 import { parseJson, printJson } from '../language/values/json-text';
-import { formatNumber } from '../language/values/number';
 import { isName } from '../language/values/path';
 import { deepMarks, isMapping, isSequence, mark, stringValue, type Value } from '../language/values/value';
 import { toPlainObject } from '../providers/native/plain';
 import { blocksIn, isUnset, type Attribute, type PlainObject, type Schema } from '../providers/schema';
+import { scalarText } from './value-text';
 
 const LONGEST_INLINE_LIST = 80;
 
@@ -27,9 +27,7 @@ function expressionOf(value: Value): string {
     const inline = items.join(', ');
     return inline.includes('\n') || inline.length > LONGEST_INLINE_LIST ? `[\n${items.join(',\n')},\n]` : `[${inline}]`;
   }
-  if (value.kind === 'string') return stringLiteral(value.value);
-  if (value.kind === 'number') return formatNumber(value.value);
-  return value.kind === 'bool' ? String(value.value) : 'null';
+  return value.kind === 'unknown' ? 'null' : scalarText(value)!;
 }
 
 type Resource = () => PlainObject;

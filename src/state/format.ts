@@ -138,11 +138,10 @@ export function contentsToJson(contents: Contents): ContentsJson {
     last.instances.push({ index_key: key, deposed, ...(isKeyed && { provider }), ...record });
   }
   const open = [...unanswered.values()];
-  const held =
+  const keys =
     secretKeys.size > 0
-      ? [...objects.values(), ...open.map(({ address }) => ({ address: parseAddress(address)! }))]
+      ? [...sorted.map(({ address }) => address), ...open.map(({ address }) => parseAddress(address)!)].flatMap(keysIn)
       : [];
-  const keys = held.flatMap(({ address }) => keysIn(address));
   const used = [...new Set(keys)].filter((key) => secretKeys.has(key)).sort();
   const tsiac =
     isScreened || open[0] || contents.last

@@ -1,7 +1,7 @@
 // The journal: one JSON entry to a line, appended and never rewritten while an apply runs. See docs/state.md.
 import { closeSync, fdatasyncSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { newHash } from '../digest';
+import { sha256 } from '../digest';
 import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import { readStoredText } from '../language/syntax/source';
@@ -29,12 +29,7 @@ export const editFor = (object: StoredObject, record: ObjectRecord | undefined):
 });
 
 export function snapshotMarker(text: string | undefined): Entry & { follows: string } {
-  return {
-    version: VERSION,
-    follows: newHash()
-      .update(text ?? '')
-      .digest('hex'),
-  };
+  return { version: VERSION, follows: sha256(text ?? '', 'hex') };
 }
 
 export const entryLine = (entry: Entry, seal: Seal): string => `${seal(printJson(entry as unknown as Json))}\n`;
@@ -72,15 +67,13 @@ export function foldJournal(entries: readonly Entry[], snapshot: string | undefi
     if ('edits' in entry && entry.settles) open.delete(entry.settles);
   }
   const folded = start < 0 ? new Map<string, StoredObject>() : contents.objects;
-  for (const entry of entries.slice(start + 1)) {
-    for (const { address, deposed, provider, record } of 'edits' in entry ? entry.edits : []) {
-      const place = { address: parseAddress(address)!, deposed };
-      if (record) folded.set(objectKey(place), { ...place, provider, record });
-      else folded.delete(objectKey(place));
-    }
+  const later = entries.slice(start + 1).flatMap((entry) => ('edits' in entry && entry.edits[0] ? [entry.edits] : []));
+  for (const { address, deposed, provider, record } of later.flat()) {
+    const place = { address: parseAddress(address)!, deposed };
+    if (record) folded.set(objectKey(place), { ...place, provider, record });
+    else folded.delete(objectKey(place));
   }
-  const changes = entries.slice(start + 1).filter((entry) => 'edits' in entry && entry.edits.length > 0);
-  if (start >= 0) return { folded: changes.length };
+  if (start >= 0) return { folded: later.length };
   const isMissing = ([key, { record }]: [string, StoredObject]): boolean =>
     contents.objects.get(key)?.record.attributes.id !== (record.attributes.id ?? null);
   const missing = [...folded].filter(isMissing).map(([, object]) => editFor(object, object.record));
