@@ -105,11 +105,11 @@ export async function isAffected(
   const read = await pathsReadBy(project).catch(() => undefined);
   if (!read) return true;
   const places = [...links, ...named, ...nodes.flatMap(codeOf), ...read.paths].map((path) => resolve(folder, path));
-  const all = new Set(places.flatMap((path) => [path, ifPossible(() => realpathSync.native(path)) ?? path]));
+  const all = [...new Set(places.flatMap((path) => [path, ifPossible(() => realpathSync.native(path)) ?? path]))];
   const isNoRoots = (path: string): boolean =>
     !rootFolders.some((each) => dirname(path) === each && /\.(tf|tofu)$/.test(path));
   return changed.some(
     (path) =>
-      (!read.isComplete && isNoRoots(path)) || [...all].some((place) => isWithin(path, place) || isWithin(place, path)),
+      (!read.isComplete && isNoRoots(path)) || all.some((place) => isWithin(path, place) || isWithin(place, path)),
   );
 }

@@ -2,20 +2,20 @@
 import { applyPlan } from '../engine/apply/applier';
 import type { Tally } from '../engine/apply/applying';
 import { diagnose, INTERRUPTED } from '../engine/failures';
-import { type Change, hasChanges, isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
+import { hasChanges, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
 import type { SavedPlan } from '../engine/plan/plan-file';
 import { mapConcurrently, schedule } from '../engine/schedule';
 import { fail, hasErrors } from '../language/syntax/diagnostics';
 import { appendAt } from '../maps';
-import { MOST_ROUNDS } from '../roots/apply';
+import { forNextRound, isHopeless } from '../roots/apply';
 import { check } from '../roots/context';
-import { type Prepared, prepare } from '../roots/planning';
+import { prepare } from '../roots/planning';
 import { checkFresh, prepareSaved } from '../roots/saved-plan';
 import { loadLocked, slotOf } from '../roots/state';
 import type { StateStore } from '../state/store';
 import type { Estate, Member } from './estate';
 import { blame, withLocks } from './locks';
-import { planHeld, type Plans } from './planning';
+import { type Held, planHeld, type Plans, plansIn } from './planning';
 import { turns } from './turns';
 
 const APPLIES_AT_ONCE = 10;
@@ -26,6 +26,8 @@ export type Fate =
   | { readonly kind: 'waiting' }
   | { readonly kind: 'stopped'; readonly by: Member };
 
+export const isDone = ({ kind }: Fate): boolean => kind === 'applied' || kind === 'unchanged';
+
 export interface EstateApply {
   readonly options: PlanOptions;
   readonly saved?: ReadonlyMap<Member, SavedPlan> | undefined;
@@ -33,8 +35,6 @@ export interface EstateApply {
   approve(plans: Plans, round: number): Promise<void>;
   applied(member: Member, plan: Plan, tally: Tally, store: StateStore): void;
 }
-
-type Ready = Prepared & { readonly store: StateStore };
 
 /** Does the same for each root, and goes on only if none fails. */
 async function forAll<T>(members: readonly Member[], work: (member: Member) => Promise<T>): Promise<Map<Member, T>> {
@@ -49,7 +49,7 @@ async function forAll<T>(members: readonly Member[], work: (member: Member) => P
 /** A root that fails, or is left waiting, stops those that come after it and no other. */
 async function applyInOrder(
   plans: ReadonlyMap<Member, Plan>,
-  ready: ReadonlyMap<Member, Ready>,
+  ready: ReadonlyMap<Member, Held>,
   request: EstateApply,
   fates: Map<Member, Fate>,
 ): Promise<void> {
@@ -61,7 +61,7 @@ async function applyInOrder(
   const inTurn = turns(APPLIES_AT_ONCE);
   async function applyOne(member: Member): Promise<Fate> {
     const [plan, { environment, store }, { user }] = [plans.get(member)!, ready.get(member)!, member.root];
-    const by = before.get(member)?.find((each) => !['applied', 'unchanged'].includes(fates.get(each)!.kind));
+    const by = before.get(member)?.find((each) => !isDone(fates.get(each)!));
     if (by) return { kind: 'stopped', by };
     if (user.signal.aborted) return { kind: 'interrupted' };
     try {
@@ -87,39 +87,32 @@ async function applyInOrder(
 /** What waited is planned in another round, and with it the roots that it held back. */
 async function applyInRounds(
   estate: Estate,
-  ready: ReadonlyMap<Member, Ready>,
+  ready: Map<Member, Held>,
   request: EstateApply,
   fates: Map<Member, Fate>,
 ): Promise<void> {
-  const options = new Map(estate.members.map((member) => [member, request.options]));
   const isDue = (member: Member): boolean => {
     const fate = fates.get(member)!;
     return fate.kind === 'waiting' || (fate.kind === 'stopped' && isDue(fate.by) && ![...member.needs].some(isLost));
   };
-  const isLost = (member: Member): boolean =>
-    !isDue(member) && !['applied', 'unchanged'].includes(fates.get(member)!.kind);
+  const isLost = (member: Member): boolean => !isDue(member) && !isDone(fates.get(member)!);
   for (let round = 1; estate.members[0]; round++) {
-    const outcomes = await planHeld(estate, (member, work) =>
-      work({ ...ready.get(member)!, options: options.get(member)! }),
-    );
+    const outcomes = await planHeld(estate, (member, work) => work(ready.get(member)!));
     const plans = new Map(
       [...outcomes].flatMap(([member, each]) => (each.kind === 'planned' ? [[member, each.plan]] : [])),
     );
-    const [stuck, { waiting: [wait] = [] } = {}] = [...plans].find(([, { waiting }]) => waiting[0]) ?? [];
-    if (
-      wait &&
-      (round > MOST_ROUNDS || (round > 1 && ![...plans.values()].some(({ changes }) => changes.some(isPending))))
-    )
-      fail(
-        'Some blocks still wait',
-        `After ${round - 1} rounds, ${wait.id} in ${stuck!.name} cannot be planned, because ${waitText(wait)}.`,
-      );
+    const stuck = [...plans.keys()].find((member) => plans.get(member)!.waiting[0]);
+    if (stuck && isHopeless(round, plansIn(outcomes))) {
+      const wait = plans.get(stuck)!.waiting[0]!;
+      const detail = `After ${round - 1} rounds, ${wait.id} in ${stuck.name} cannot be planned, because ${waitText(wait)}.`;
+      fail('Some blocks still wait', detail);
+    }
     await request.approve(outcomes, round);
     await applyInOrder(plans, ready, request, fates);
-    for (const [member, { skipped, changes }] of plans) {
-      const earlier: Change[] = [...(options.get(member)!.earlier ?? []), ...changes];
+    for (const [member, plan] of plans) {
+      const held = ready.get(member)!;
       if (fates.get(member)!.kind === 'waiting')
-        options.set(member, { ...request.options, only: new Set(skipped), earlier });
+        ready.set(member, { ...held, options: forNextRound(held.options, plan) });
     }
     const due = new Set(estate.members.filter(isDue));
     estate.keep((member) => due.has(member));
@@ -138,7 +131,7 @@ export async function applyEstate(estate: Estate, request: EstateApply, fates: M
     const ready = await forAll(members, async (member) => {
       const store = await loadLocked(member.root, slots.get(member)!);
       if (saved) checkFresh(saved.get(member)!, store);
-      return { ...prepared.get(member)!, store };
+      return { ...prepared.get(member)!, store, options };
     });
     if (!saved) return applyInRounds(estate, ready, request, fates);
     const plans = members.map(

@@ -27,6 +27,9 @@ export type PlanOutcome =
 /** In order of waves. */
 export type Plans = ReadonlyMap<Member, PlanOutcome>;
 
+export const plansIn = (plans: Plans): Plan[] =>
+  [...plans.values()].flatMap((each) => (each.kind === 'planned' ? each.plan : []));
+
 /** A root that is ready to be planned, under its lock. */
 export type Held = Prepared & { readonly store: StateStore; readonly options: PlanOptions };
 /** A lock that is not held yet must not be taken before `turn`. */

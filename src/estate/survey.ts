@@ -34,8 +34,7 @@ export const stateIdOf = ({ isRemote, name, workdir }: Slot): string =>
 
 export async function ownStateId(project: Project, backendConfig: readonly string[] | undefined): Promise<string> {
   const { root, scopeOf } = project;
-  const request = backendConfig ? { backendConfig } : {};
-  const { backend } = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), request);
+  const { backend } = await setUpBackend(root.module.backend, scopeOf(root), hostFor(project), { backendConfig });
   return stateIdOf(backend.slot(root.workspace));
 }
 

@@ -2,7 +2,7 @@
 import { hasChanges, isListed } from '../engine/plan/plan';
 import type { Fate } from '../estate/apply';
 import type { Member } from '../estate/estate';
-import type { PlanOutcome, Plans } from '../estate/planning';
+import { type PlanOutcome, type Plans, plansIn } from '../estate/planning';
 import type { Diagnostic } from '../language/syntax/diagnostics';
 import { renderDiagnostics } from './diagnostics';
 import type { Document } from './json/values';
@@ -52,7 +52,7 @@ const rowsOf = (plans: Plans): [Member, string][] =>
   });
 
 function verdictOn(plans: Plans): string {
-  const planned = [...plans.values()].flatMap((each) => (each.kind === 'planned' ? each.plan : []));
+  const planned = plansIn(plans);
   const [all, changing] = [counted(plans.size, 'root'), planned.filter(hasChanges).length];
   if (planned.length < plans.size)
     return `The plan failed: ${plans.size - planned.length} of ${all} could not be planned.`;

@@ -2,7 +2,7 @@ import { applyPlan } from '../engine/apply/applier';
 import type { Tally } from '../engine/apply/applying';
 import type { Outcomes } from '../engine/apply/outcomes';
 import type { Graph } from '../engine/graph/declarations';
-import { type Change, isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
+import { isPending, type Plan, type PlanOptions, waitText } from '../engine/plan/plan';
 import type { SavedPlan } from '../engine/plan/plan-file';
 import { fail } from '../language/syntax/diagnostics';
 import type { Value } from '../language/values/value';
@@ -13,7 +13,7 @@ import { planWith, prepare, type Prepared, type ShowPlan } from './planning';
 import { checkFresh, prepareSaved } from './saved-plan';
 import { withLockedState } from './state';
 
-export const MOST_ROUNDS = 10;
+const MOST_ROUNDS = 10;
 
 export interface ApplyRequest {
   readonly options: PlanOptions;
@@ -54,15 +54,25 @@ async function carryOut({ project, environment, store, request }: Applying, plan
   return { plan, tally, outputs: outputsOf(store.contents) };
 }
 
+/** Whether blocks that still wait in this round must be given up. */
+export const isHopeless = (round: number, plans: readonly Plan[]): boolean =>
+  round > MOST_ROUNDS || (round > 1 && !plans.some(({ changes }) => changes.some(isPending)));
+
+/** The options for planning what this plan has left waiting. */
+export const forNextRound = (options: PlanOptions, { skipped, changes }: Plan): PlanOptions => ({
+  ...options,
+  only: new Set(skipped),
+  earlier: [...(options.earlier ?? []), ...changes],
+});
+
 /** Applies, plans what waited, and goes on until nothing does. */
 export async function applyInRounds(run: Applying): Promise<Applied> {
   const { project, store, request } = run;
-  const earlier: Change[] = [];
   let [options, total]: [PlanOptions, Tally | undefined] = [request.options, undefined];
   for (let round = 1; ; round++) {
     const plan = await planWith(run, store, options, request.show);
     const [wait] = plan.waiting;
-    if (wait && (round > MOST_ROUNDS || (round > 1 && !plan.changes.some(isPending)))) {
+    if (wait && isHopeless(round, [plan])) {
       fail(
         'Some blocks still wait',
         `After ${round - 1} of at most ${MOST_ROUNDS} rounds, ${wait.id} cannot be planned, because ${waitText(wait)}.`,
@@ -73,8 +83,7 @@ export async function applyInRounds(run: Applying): Promise<Applied> {
     for (const key of total ? (Object.keys(total) as (keyof Tally)[]) : []) applied.tally[key] += total![key];
     total = applied.tally;
     if (!wait) return applied;
-    for (const change of plan.changes) earlier.push(change);
-    options = { ...request.options, only: new Set(plan.skipped), earlier };
+    options = forNextRound(options, plan);
     project.context.user.say(`\nRound ${round + 1}: planning what waited.\n`);
   }
 }

@@ -1,8 +1,9 @@
 import { INTERRUPTED } from '../../engine/failures';
 import { hasChanges } from '../../engine/plan/plan';
-import { applyEstate, type EstateApply, type Fate } from '../../estate/apply';
+import { applyEstate, type EstateApply, type Fate, isDone } from '../../estate/apply';
 import type { Estate, Member } from '../../estate/estate';
 import { openEstatePlan } from '../../estate/plan-file';
+import { plansIn } from '../../estate/planning';
 import { DiagnosticError, fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import { renderFates, renderRoster } from '../../render/estate';
@@ -12,7 +13,7 @@ import { outputsOf } from '../../state/codec';
 import { approve, refuseChangesToSaved } from '../approval';
 import type { Invocation, Run } from '../command';
 import { textView } from '../views/text';
-import { plansIn, showPlans } from './plans';
+import { showPlans } from './plans';
 import { findAndList, terminalOf, withEstate } from './session';
 
 async function applyAll(whole: Invocation, estate: Estate, saved?: EstateApply['saved']): Promise<void> {
@@ -36,7 +37,7 @@ async function applyAll(whole: Invocation, estate: Estate, saved?: EstateApply['
   await applyEstate(estate, request, fates).finally(
     () => fates.size > 0 && terminal.say(renderFates(fates, terminal.look)),
   );
-  if ([...fates.values()].every(({ kind }) => kind === 'applied' || kind === 'unchanged')) return;
+  if ([...fates.values()].every(isDone)) return;
   if (terminal.signal.aborted) throw new DiagnosticError([INTERRUPTED]);
   const next = saved ? 'plan and apply again' : 'run the same command again';
   fail('The apply is not complete', `All finished work is recorded. See to any errors above, and ${next}.`);

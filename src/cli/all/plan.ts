@@ -1,11 +1,11 @@
 import { hasChanges } from '../../engine/plan/plan';
 import { printEstatePlan } from '../../estate/plan-file';
-import { planEstate, type RootPlan } from '../../estate/planning';
+import { planEstate, plansIn, type RootPlan } from '../../estate/planning';
 import { detachedWarnings } from '../../render/diagnostics';
 import { planOptionsOf } from '../../roots/plan-options';
 import type { Run } from '../command';
 import { savePlan } from '../commands/plan';
-import { plansIn, showPlans } from './plans';
+import { showPlans } from './plans';
 import { findAndList, terminalOf, withEstate } from './session';
 
 export const run: Run = (whole) =>

@@ -1,7 +1,7 @@
 // Shows the plans of many roots, in the order in which they apply.
-import { hasChanges, type Plan } from '../../engine/plan/plan';
+import { hasChanges } from '../../engine/plan/plan';
 import type { Member } from '../../estate/estate';
-import type { Plans } from '../../estate/planning';
+import { type Plans, plansIn } from '../../estate/planning';
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { estateMarkdown, type Part, rootHeading, renderPlanTotals } from '../../render/estate';
 import { renderDrift } from '../../render/plan-text';
@@ -9,9 +9,6 @@ import { explainer } from '../../render/causes';
 import type { Invocation } from '../command';
 import { inRoot } from '../views/root';
 import { terminalOf } from './session';
-
-export const plansIn = (plans: Plans): Plan[] =>
-  [...plans.values()].flatMap((each) => (each.kind === 'planned' ? each.plan : []));
 
 /** Tells whether all roots have a plan. */
 export function tellFailures(plans: Plans): boolean {
