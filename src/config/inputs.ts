@@ -130,6 +130,9 @@ function readInputFlag({ text, value }: InputFlag, root: Declaring): Given {
   return [[name, value ? { value } : { text: text.slice(at + 1), from: `-var ${name}` }]];
 }
 
+/** The names of the variables files that no flag has to name. The later wins. */
+export const AUTOMATIC_FILES = [/^terraform\.tfvars(\.json)?$/, /^[^.#].*\.auto\.tfvars(\.json)?$/s];
+
 /** The environment, terraform.tfvars, *.auto.tfvars by name, then the flags: the last one wins. */
 export function gatherInputs(
   workdir: Workdir,
@@ -143,7 +146,7 @@ export function gatherInputs(
     if (text !== undefined) inputs.set(name, { text, from: `TF_VAR_${name}` });
   }
   const present = readdirSync(workdir.folder).sort();
-  const automatic = [/^terraform\.tfvars(\.json)?$/, /^[^.#].*\.auto\.tfvars(\.json)?$/s].flatMap((pattern) =>
+  const automatic = AUTOMATIC_FILES.flatMap((pattern) =>
     present.filter((name) => pattern.test(name)).map((text): InputFlag => ({ kind: 'file', text })),
   );
   for (const flag of [...automatic, ...flags]) {

@@ -57,17 +57,21 @@ export function readModuleFiles(workdir: Workdir, directory: string, diagnostics
     .flatMap((name) => collecting(diagnostics, () => readSource(workdir, posix.join(directory, name))) ?? []);
 }
 
-function declare<T extends { range: Range }>(
-  map: Map<string, T>,
-  name: string,
-  item: T,
-  diagnostics: Diagnostic[],
-): void {
-  const first = map.get(name);
-  if (!first) return void map.set(name, item);
-  const detail = `"${name}" is already declared at ${placeOf(first.range)}. Rename or remove one of the two.`;
-  diagnostics.push(error('Duplicate declaration', detail, item.range));
+type Declare = <T extends { range: Range }>(map: Map<string, T>, name: string, item: T, faults: Diagnostic[]) => void;
+
+/** The first item of a name stands. A second is an error in these words, which get the place of the first. */
+export function declarer(summary: string, detailOf: (name: string, place: string) => string): Declare {
+  return (map, name, item, faults) => {
+    const first = map.get(name);
+    if (first) faults.push(error(summary, detailOf(name, placeOf(first.range)), item.range));
+    else map.set(name, item);
+  };
 }
+
+const declare = declarer(
+  'Duplicate declaration',
+  (name, place) => `"${name}" is already declared at ${place}. Rename or remove one of the two.`,
+);
 
 function readLocals({ body }: Block, { locals }: Module, diagnostics: Diagnostic[]): void {
   const { attributes, blocks } = body.content();

@@ -1,5 +1,5 @@
 // Finds the test files of a root.
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { posix, win32 } from 'node:path';
 import { fail } from '../language/syntax/diagnostics';
 import { compareText } from '../language/values/order';
@@ -13,14 +13,14 @@ const TEST_FILE = /^[^.#].*\.(tf|tofu)test\.(hcl|json)$/s;
 
 export const normalPath = (path: string): string => posix.join(path.replaceAll('\\', '/'), '.');
 
-export function testFolder({ testDirectory = 'tests' }: Where): string {
+function testFolder({ testDirectory = 'tests' }: Where): string {
   const folder = normalPath(testDirectory);
   if (!win32.isAbsolute(folder) && !/^\.\.(\/|$)/.test(folder)) return folder;
   fail('Invalid -test-directory', 'It must be a relative path to a folder inside the root module.');
 }
 
 export function filesIn(workdir: Workdir, folder: string, pattern: RegExp): string[] {
-  if (!statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory()) return [];
+  if (!workdir.isFolder(folder)) return [];
   return readdirSync(workdir.path(folder), { withFileTypes: true })
     .filter((entry) => !entry.isDirectory() && pattern.test(entry.name))
     .map(({ name }) => posix.join(folder, name))

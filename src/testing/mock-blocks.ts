@@ -3,10 +3,11 @@ import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { BlockReader, referenceOf } from '../config/block-reader';
 import type { ProviderBlock } from '../config/model';
+import { declarer } from '../config/module';
 import { targetOf } from '../config/static-address';
 import { hideLiterals } from '../config/tree';
 import { readProviderBlock } from '../config/wiring-blocks';
-import { collecting, type Diagnostic, error, fail, placeOf, type Range } from '../language/syntax/diagnostics';
+import { collecting, type Diagnostic, fail, type Range } from '../language/syntax/diagnostics';
 import { emptyBody, parseBody } from '../language/syntax/parse';
 import { onDisk, readSource } from '../language/syntax/source';
 import type { Block, Expression } from '../language/syntax/tree';
@@ -40,17 +41,10 @@ const TARGETS: Readonly<Record<string, readonly [mode: string | undefined, examp
   override_module: [undefined, 'a module, such as module.network'],
 };
 
-export function declare<T extends { range: Range }>(
-  map: Map<string, T>,
-  name: string,
-  item: T,
-  diagnostics: Diagnostic[],
-): void {
-  const first = map.get(name);
-  if (!first) return void map.set(name, item);
-  const detail = `There is already such a block for ${name}, at ${placeOf(first.range)}. Keep one of the two.`;
-  diagnostics.push(error('Duplicate block', detail, item.range));
-}
+export const declare = declarer(
+  'Duplicate block',
+  (name, place) => `There is already such a block for ${name}, at ${place}. Keep one of the two.`,
+);
 
 function isEarlyIn(reader: BlockReader, otherwise: boolean): boolean {
   const during = reader.keyword('override_during', ['plan', 'apply']);

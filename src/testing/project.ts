@@ -1,5 +1,4 @@
 // The configuration of one run: the module under test or a helper, with the test file's providers and variables.
-import { statSync } from 'node:fs';
 import { earlyScope } from '../config/early-scope';
 import { isLocalSource, localPath, withoutLinks } from '../config/local-path';
 import { formatProviderName, type Module, modulesUnder } from '../config/model';
@@ -28,7 +27,7 @@ async function readHelper({ main, file, run }: Setting, locate: Locate, diagnost
   const folder = isLocal
     ? withoutLinks(workdir, localPath('.', source)!)
     : (await locate({ ...helper, key: helperKey(file, run), name: `the module of run "${run.name}"` })).directory;
-  if (!statSync(workdir.path(folder), { throwIfNoEntry: false })?.isDirectory())
+  if (!workdir.isFolder(folder))
     fail(
       'Module not found',
       `There is no folder ${folder}. A source in a test file starts from the root module.`,

@@ -25,7 +25,7 @@ export async function tearDown(
   const errors: Diagnostic[] = [];
   for (const { run, store } of states.standing) {
     try {
-      const request = { options: planOptionsOf({ destroy: true }), show: () => undefined };
+      const request = { options: planOptionsOf({ destroy: true }) };
       await applyInRounds({ ...activate(await readyFor(run), signal), store, request });
     } catch (thrown) {
       errors.push(...diagnose(thrown).filter(({ severity }) => severity === 'error'));

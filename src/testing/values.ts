@@ -1,6 +1,14 @@
 // What `var` and `run` mean in one test file, and what a module's variables are given.
 import { posix } from 'node:path';
-import { gatherInputs, type Input, type InputFlag, inputValue, marksOf, variableValue } from '../config/inputs';
+import {
+  AUTOMATIC_FILES,
+  gatherInputs,
+  type Input,
+  type InputFlag,
+  inputValue,
+  marksOf,
+  variableValue,
+} from '../config/inputs';
 import type { Variable } from '../config/model';
 import { hideLiterals } from '../config/tree';
 import { nameOfStep } from '../engine/graph/referents';
@@ -32,7 +40,7 @@ const UNTYPED = {
 /** The variables files beside a test file in the test directory. They win over all others. */
 function ownFiles({ workdir }: RootContext, { source }: TestFile): InputFlag[] {
   const folder = posix.dirname(source.name);
-  return (folder === '.' ? [] : [/^terraform\.tfvars(\.json)?$/, /^[^.#].*\.auto\.tfvars(\.json)?$/s])
+  return (folder === '.' ? [] : AUTOMATIC_FILES)
     .flatMap((pattern) => filesIn(workdir, folder, pattern))
     .map((text) => ({ kind: 'file', text }));
 }

@@ -2,8 +2,7 @@ import type { SavedPlan } from '../../engine/plan/plan-file';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import { stateJson } from '../../render/json/state';
-import { renderStoredObject } from '../../render/state-text';
-import { renderOutputs } from '../../render/value-text';
+import { renderState } from '../../render/state-text';
 import { loadProject } from '../../roots/project';
 import { isEstatePlan, openPlanFile } from '../../roots/saved-plan';
 import { inspectState, parseStateFile, readState } from '../../roots/state';
@@ -25,9 +24,7 @@ async function showState({ root, terminal, flags }: Invocation, contents: Conten
     fail('Flags for a plan', '-format, -concise and -full show a saved plan. Name its file.');
   const { objects, outputs } = await inspectState(contents, root);
   if (flags.json) return terminal.giveJson(stateJson(objects, outputs));
-  const parts = objects.map((object) => renderStoredObject(object, terminal.look));
-  if (outputs.size > 0) parts.push(`Outputs:\n\n${renderOutputs(outputs)}`);
-  terminal.say(parts.join('\n') || 'The state is empty.\n');
+  terminal.say(renderState(objects, outputs, terminal.look));
 }
 
 export const run: Run = async (invocation) => {

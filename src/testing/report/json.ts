@@ -82,25 +82,24 @@ export function jsonReporter(look: Look, send: (message: Message) => void): Repo
   const about = (file: string, run?: string): Record<string, Document> => ({ '@testfile': file, '@testrun': run });
   const tell = (diagnostics: readonly Diagnostic[], file: string, run?: string): void =>
     diagnostics.forEach((each) => send({ ...diagnosticMessage(each, look), ...about(file, run) }));
+  const sendFile = (path: string, words: string, standing: Record<string, Document>): void =>
+    send({ type: 'test_file', text: `${path}... ${words}`, ...about(path), test_file: { path, ...standing } });
+  const sendRun = (path: string, run: string, words: string, standing: Record<string, Document>): void =>
+    send({
+      type: 'test_run',
+      text: `  "${run}"... ${words}`,
+      ...about(path, run),
+      test_run: { path, run, ...standing },
+    });
   return {
     found(files) {
       const text = `Found ${counted(files.size, 'file')} and ${counted([...files.values()].flat().length, 'run block')}`;
       send({ type: 'test_abstract', text, test_abstract: Object.fromEntries(files) });
     },
-    file: (path, progress) =>
-      send({
-        type: 'test_file',
-        text: `${path}... ${PROGRESS[progress]}`,
-        ...about(path),
-        test_file: { path, progress },
-      }),
-    runStarted(path, run) {
-      const test_run = { path, run, progress: 'starting', elapsed: 0 };
-      send({ type: 'test_run', text: `  "${run}"... ${PROGRESS.starting}`, ...about(path, run), test_run });
-    },
+    file: (path, progress) => sendFile(path, PROGRESS[progress], { progress }),
+    runStarted: (path, run) => sendRun(path, run, PROGRESS.starting, { progress: 'starting', elapsed: 0 }),
     runEnded(path, { name: run, status, shown, diagnostics }) {
-      const test_run = { path, run, progress: 'complete', status };
-      send({ type: 'test_run', text: `  "${run}"... ${statusText(status, look)}`, ...about(path, run), test_run });
+      sendRun(path, run, statusText(status, look), { progress: 'complete', status });
       if (shown) send({ ...shownMessage(shown, look), ...about(path, run) });
       tell(diagnostics, path, run);
     },
@@ -120,12 +119,7 @@ export function jsonReporter(look: Look, send: (message: Message) => void): Repo
     },
     fileEnded({ name: path, status, diagnostics }) {
       tell(diagnostics, path);
-      send({
-        type: 'test_file',
-        text: `${path}... ${statusText(status, look)}`,
-        ...about(path),
-        test_file: { path, progress: 'complete', status },
-      });
+      sendFile(path, statusText(status, look), { progress: 'complete', status });
     },
     ended(result) {
       const runs = result.files.flatMap((file) => file.runs);

@@ -4,8 +4,7 @@ import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { renderDiagnostics } from '../../render/diagnostics';
 import { harmless, type Look, type Tone } from '../../render/look';
 import { renderPlan } from '../../render/plan-text';
-import { renderStoredObject } from '../../render/state-text';
-import { renderOutputs } from '../../render/value-text';
+import { renderState } from '../../render/state-text';
 import { countOf, type Remains, type Reporter, type Shown, type Status, type SuiteResult } from '../results';
 
 const TONES: Readonly<Record<Status, Tone>> = { skip: 'dim', pass: 'green', fail: 'red', error: 'red' };
@@ -34,9 +33,7 @@ export function remainsText(file: string, { run, path, objects }: Remains): stri
 
 function shownText(shown: Shown, look: Look): string {
   if ('plan' in shown) return `${renderPlan(shown.plan, shown.typeOf, look, 'usual')}\n`;
-  const parts = shown.objects.map((object) => renderStoredObject(object, look));
-  if (shown.outputs.size > 0) parts.push(`Outputs:\n\n${renderOutputs(shown.outputs)}`);
-  return `\n${parts.join('\n') || 'The state is empty.\n'}\n`;
+  return `\n${renderState(shown.objects, shown.outputs, look)}\n`;
 }
 
 export function textReporter(look: Look, out: (text: string) => void, err: (text: string) => void): Reporter {
