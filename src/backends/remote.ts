@@ -1,12 +1,12 @@
 // What the backends on a server share.
 import { rmSync } from 'node:fs';
-import { newHash } from '../digest';
+import { sha256 } from '../digest';
 import { DiagnosticError, fail, messageOf } from '../language/syntax/diagnostics';
 import type { Slot } from '../state/slot';
 import type { Workdir } from '../workdir';
 import { type Backend, DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER } from './backend';
 
-export const shortDigest = (text: string): string => newHash().update(text).digest('hex').slice(0, 16);
+export const shortDigest = (text: string): string => sha256(text, 'hex').slice(0, 16);
 
 export const journalOf = (workdir: Workdir, workspace: string, name: string): string =>
   workdir.ownData('journals', `${workspace}-${shortDigest(name)}.journal`);

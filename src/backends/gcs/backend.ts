@@ -16,9 +16,9 @@ function protectionOf(
   { encryption_key: given, kms_encryption_key: kmsKeyName }: GcsSettings,
   workdir: Workdir,
 ): Protection {
-  const key = given && pathOrContent(given, workdir).trim();
   if (!given) return { kmsKeyName };
-  if (/^[\w+/]{43}=$/.test(key!)) return { customerKey: Buffer.from(key!, 'base64') };
+  const key = pathOrContent(given, workdir).trim();
+  if (/^[\w+/]{43}=$/.test(key)) return { customerKey: Buffer.from(key, 'base64') };
   fail('Invalid argument', 'encryption_key must be 32 bytes in base64, or the path of a file that holds them.');
 }
 

@@ -41,15 +41,12 @@ function pairsInUrl(text: string): Pairs {
 }
 
 function pairsInWords(text: string): Pairs | undefined {
-  const found = [...text.matchAll(/\s*([\w.]+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|((?:[^\s\\]|\\.)*))/gsy)];
-  if (
-    found
-      .map(([whole]) => whole)
-      .join('')
-      .trim() !== text.trim()
-  )
-    return undefined;
-  return found.map(([, name, quoted, bare]) => [name!, (quoted ?? bare!).replace(/\\(.)/gs, '$1')]);
+  const pair = /\s*([\w.]+)\s*=\s*(?:'((?:[^'\\]|\\.)*)'|((?:[^\s\\]|\\.)*))/gsy;
+  if (text.replace(pair, '').trim()) return undefined;
+  return Array.from(text.matchAll(pair), ([, name, quoted, bare]) => [
+    name!,
+    (quoted ?? bare!).replace(/\\(.)/gs, '$1'),
+  ]);
 }
 
 const pairsIn = (text: string): Pairs | undefined =>
