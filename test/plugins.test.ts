@@ -50,6 +50,16 @@ describe('the official binaries', () => {
     expect(p.printed).not.toContain('PRIVATE KEY');
   });
 
+  test('do not run in place of one that dev_overrides names', async () => {
+    const p = await withOfficial('resource "time_static" "now" {}');
+    const overriding = (source: string) => `provider_installation {\n dev_overrides {\n "${source}" = "/go/bin"\n }\n}`;
+    p.env.TF_CLI_CONFIG_FILE = p.path('cli.tfrc');
+    p.write('cli.tfrc', overriding('hashicorp/tls'));
+    await p.ok('plan');
+    p.write('cli.tfrc', overriding('hashicorp/time'));
+    expect(await p.refuses('plan')).toMatch(/cli.tfrc line 3[^]*dev_overrides, which names hashicorp\/time/);
+  });
+
   test('answer a function that only a template calls', async () => {
     const p = await withOfficial(`${requiring('time', 'hashicorp/time')}
       locals { name = "year" }

@@ -97,8 +97,10 @@ export class Providers {
 
   private async openBinary(source: string): Promise<PluginProvider | undefined> {
     const { workdir, stops } = this;
-    const found = await (await import('../install/plugins/installed')).findPlugin(workdir, source);
+    const { findPlugin, refuseOverride } = await import('../install/plugins/installed');
+    const found = await findPlugin(workdir, source);
     if (!found) return undefined;
+    refuseOverride(workdir, source);
     if (!found.isIntact) {
       const detail = `The package of ${found.binary} matches none of the checksums for ${source} ${found.version} in .terraform.lock.hcl, so it was not run. Run tsiac init to install it again.`;
       fail('A provider does not match the lock file', detail);

@@ -1,9 +1,14 @@
 // Finds a provider binary that tsiac or Terraform has installed, at the version that the lock file names.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { ifPossible } from '../../if-possible';
+import { fail } from '../../language/syntax/diagnostics';
+import { itemsUnder } from '../../language/syntax/hcl1';
 import type { Workdir } from '../../workdir';
+import { readCliConfiguration } from '../cli-configuration';
 import { currentHash } from './hashes';
 import { readLockFile, type Locked } from './lock-file';
+import { matches } from './methods';
 
 const GO_NAMES: Readonly<Record<string, string>> = { win32: 'windows', x64: 'amd64', ia32: '386' };
 
@@ -61,4 +66,14 @@ export async function findPlugin(workdir: Workdir, source: string): Promise<Inst
     }
   }
   return changed;
+}
+
+/** The installed binary would run in place of the one that the user is working on. */
+export function refuseOverride(workdir: Workdir, source: string): void {
+  // A fault in these files is for init to tell.
+  const installation = ifPossible(() => readCliConfiguration(workdir).installation) ?? [];
+  const override = itemsUnder(installation, 'dev_overrides').find(({ key }) => matches(key, source));
+  if (!override) return;
+  const detail = `tsiac does not support dev_overrides, which names ${override.key}. Use a filesystem_mirror.`;
+  fail('Unsupported installation method', detail, override.range);
 }

@@ -13,7 +13,7 @@ export interface Method {
 }
 
 /** A pattern is an address whose parts may be `*`, and whose host may be left out. */
-function matches(pattern: string, address: string): boolean {
+export function matches(pattern: string, address: string): boolean {
   const [wanted, parts] = [pattern.toLowerCase().split('/').reverse(), address.split('/').reverse()];
   const isPublicHost = (part: string): boolean => /^registry\.(terraform\.io|opentofu\.org)$/.test(part);
   return parts.every((part, at) => (at < wanted.length ? ['*', part].includes(wanted[at]!) : isPublicHost(part)));
