@@ -82,7 +82,9 @@ export function explainer({ changes }: Pick<Plan, 'changes'>): Explainer {
           `$1 ${formatKey(change.address.key).replaceAll('$', '$$$$')}`,
         );
       case 'lost':
-        return 'it was deleted outside tsiac';
+        return cause.reconfigured
+          ? 'its provider has other settings, and does not find it (it may still exist where the old ones led)'
+          : 'it was deleted outside tsiac';
       case 'unfinished':
         return 'the last apply did not finish this';
       case 'left out':

@@ -19,7 +19,9 @@ function rootsIn(cause: Cause, change: Change): string[] {
     case 'drift':
       return [`${key} was changed outside tsiac`];
     case 'lost':
-      return [`${key} was deleted outside tsiac`];
+      return [
+        cause.reconfigured ? `the settings of ${cause.reconfigured} changed` : `${key} was deleted outside tsiac`,
+      ];
     case 'answer':
       return [`${key} reads something else`];
     case 'tainted':

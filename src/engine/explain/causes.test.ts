@@ -141,6 +141,16 @@ test('what an apply did not finish, or left out, says so', async () => {
   expect(await because(text('c'))).toEqual([expect.stringMatching(/^fake_thing.two: the last apply, with -target/)]);
 });
 
+test('an object that is missing under other settings of its provider is not called deleted', async () => {
+  const { cloud, run, because } = start();
+  const text = (endpoint: string) => `${thing('one')}provider "fake" { endpoint = "${endpoint}" }`;
+  await run.apply(text('here'));
+  cloud.things.clear();
+  expect(await because(text('here'))).toEqual(['fake_thing.one: it was deleted outside tsiac']);
+  expect(await because(text('there'))).toEqual([expect.stringContaining('its provider has other settings')]);
+  expect([...rootsOf(await run.plan(text('there'))).keys()]).toEqual([expect.stringMatching(/settings of .*fake/)]);
+});
+
 test('drift is drift after a refresh too, until it is undone', async () => {
   const { cloud, run, byLabel, because } = start();
   const text = thing('one', 'soft = ["a"]') + thing('two') + thing('three', 'lifecycle { ignore_changes = [soft] }');

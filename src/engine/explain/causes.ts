@@ -15,11 +15,13 @@ import {
 import { departure } from '../../providers/checked';
 import { isArgument, isUnset } from '../../providers/schema';
 import { type Contents, objectKey } from '../../state/state';
+import { blockOf } from '../graph/declarations';
 import { hasDrifted, originalOf } from '../outside';
 import { ignoreChanges } from '../plan/ignore-changes';
 import type { Grounds } from '../plan/ledger';
 import type { Cause, Change, Revision } from '../plan/plan';
 import type { Decided } from '../plan/planning';
+import { isReconfigured } from '../walk/fingerprint';
 import { instancesOf, type Walk } from '../walk/walk';
 import { Hindsight } from './hindsight';
 import { editsOfReading, readingBy } from './files';
@@ -183,6 +185,11 @@ export function causeFinder(planning: Decided): (change: Change, grounds: Ground
       return { ...change, causes };
     }
     const { since } = inquiry;
+    if (first!.kind === 'lost') {
+      const provider = walk.chosenProviders.get(objectKey(change)) ?? blockOf(walk.graph, change.address)!.provider;
+      if (isReconfigured(walk, provider, since.digests))
+        return { ...change, causes: [{ kind: 'lost', reconfigured: provider.id }] };
+    }
     if (first!.kind === 'lost' || since.isListed('lost', objectKey(change)))
       return { ...change, causes: [{ kind: since.isListed('unchecked', objectKey(change)) ? 'unfinished' : 'lost' }] };
     const sources = (census ??= new Census(inquiry, planning)).sourcesOf(change);

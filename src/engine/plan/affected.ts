@@ -4,7 +4,7 @@ import { Digests, type LastApply } from '../../state/last-apply';
 import { objectKey, type StoredObject } from '../../state/state';
 import { dependenciesOf } from '../graph/declarations';
 import { reachable } from '../schedule';
-import { settingsName, settingsOf } from '../walk/fingerprint';
+import { isReconfigured } from '../walk/fingerprint';
 import { providerFor } from '../walk/provider-instances';
 import type { Site } from '../walk/sites';
 import type { ProviderInstance, Walk } from '../walk/walk';
@@ -47,17 +47,9 @@ export class Reach {
       this.wanted.has(key) ||
       this.behindProviders.has(site.declaration.id) ||
       (this.doubted.size > 0 && this.doubted.has(this.digests.keyOf(key))) ||
-      this.isReconfigured(providerFor(this.walk, site));
+      cached(this.reconfigured, providerFor(this.walk, site), (each) => isReconfigured(this.walk, each, this.digests));
     if (!isRead) this.unread.add(key);
     return isRead;
-  }
-
-  /** Other settings may lead to another server or account. */
-  private isReconfigured(provider: ProviderInstance): boolean {
-    return cached(this.reconfigured, provider, () => {
-      const settings = settingsOf(this.walk, provider);
-      return settings !== undefined && this.digests.compare(settingsName(provider), settings) === 'differs';
-    });
   }
 
   /** Takes in what changes, and all that it uses. Gives those of them that have not been read. */

@@ -40,7 +40,9 @@ export type Cause =
   | { readonly kind: 'unfinished' | 'left out' }
   /** A data source gives another answer to the same question. */
   | (Edited & { readonly kind: 'answer' })
-  | { readonly kind: 'lost' | 'tainted' | 'requested' | 'destroy' | 'deposed' | 'protected' }
+  /** `reconfigured` is its provider block, if that has other settings than at the last apply. */
+  | { readonly kind: 'lost'; readonly reconfigured?: string }
+  | { readonly kind: 'tainted' | 'requested' | 'destroy' | 'deposed' | 'protected' }
   /** An argument differs from the state. `place` is absent if it is not set. With no record, it uses `variables`. */
   | (Edited & {
       readonly kind: 'edit';

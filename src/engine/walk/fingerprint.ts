@@ -17,7 +17,7 @@ import {
 import type { DataSource, ResourceType } from '../../providers/provider';
 import { isUnset, type Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
-import { saltedDigest } from '../../state/last-apply';
+import { Digests, saltedDigest } from '../../state/last-apply';
 import { providerFor } from './provider-instances';
 import type { Site } from './sites';
 import { providerConfig, type ProviderInstance, type Walk } from './walk';
@@ -45,6 +45,12 @@ export function settingsOf(walk: Walk, provider: ProviderInstance, held = ''): s
 /** What the record of the last apply calls them. One block may configure a built-in provider and a binary. */
 export const settingsName = ({ id, provider }: ProviderInstance): string =>
   `${id} settings${provider?.version ? ' of the binary' : ''}`;
+
+/** Other settings than at the last apply may lead to another server or account. */
+export function isReconfigured(walk: Walk, provider: ProviderInstance, digests: Digests): boolean {
+  const settings = settingsOf(walk, provider);
+  return settings !== undefined && digests.compare(settingsName(provider), settings) === 'differs';
+}
 
 /** A built-in type plans without a call, so only a binary's types and what a data source reads are worth it. */
 function isWorthIt({ declaration: { type, resource, provider } }: Site): boolean {
