@@ -4,6 +4,7 @@ import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import type { RoleSettings } from '../settings';
 import { expandPath } from './environment';
+import { refuseCredentials } from './errors';
 import { assumed, keysIn, keysOf, type Seeker, type Source, withWebIdentity } from './seeker';
 import type { Credentials } from './service';
 
@@ -43,10 +44,8 @@ async function firstCredentials(seeker: Seeker): Promise<Credentials> {
   const { access_key: accessKey, secret_key: secretKey, token, profile } = settings;
   const { assume_role_with_web_identity: webIdentity } = settings;
   if (accessKey || secretKey || token) {
-    const keys = keysOf(accessKey, secretKey, token);
-    if (keys) return keys;
     const detail = 'Where access_key, secret_key or token is set, neither of the first two may be empty.';
-    throw new ProviderError('No AWS credentials', detail);
+    return keysOf(accessKey, secretKey, token) ?? refuseCredentials(detail);
   }
   if (webIdentity) return withWebIdentity(completed(webIdentity, workdir), seeker);
   const keys = profile ? undefined : keysIn(workdir.env);

@@ -18,6 +18,10 @@ export class AwsError extends ProviderError {
   }
 }
 
+export function refuseCredentials(detail: string): never {
+  throw new ProviderError('No AWS credentials', detail);
+}
+
 // The SDK's class for an error often adds this ending to the code on the wire.
 const bare = (code: string): string => code.replace(/Exception$/, '');
 

@@ -7,7 +7,7 @@ import { ProviderError } from '../../provider';
 import type { SessionSettings } from '../settings';
 import { expandPath } from './environment';
 
-export type Section = Readonly<Record<string, string | undefined>>;
+type Section = Readonly<Record<string, string | undefined>>;
 
 /** One file, named as the SDK's sources of credentials take it. */
 interface SharedFile {

@@ -2,19 +2,14 @@ import { readFile } from 'node:fs/promises';
 import { AssumeRoleCommand, AssumeRoleWithWebIdentityCommand, type AssumeRoleResponse } from '@aws-sdk/client-sts';
 import { SECOND, millisecondsIn } from '../../../language/values/time';
 import type { Workdir } from '../../../workdir';
-import { ProviderError } from '../../provider';
 import { sts } from '../account/service';
 import type { RoleSettings } from '../settings';
 import { toTagList } from '../tags';
+import { refuseCredentials } from './errors';
 import type { Send } from './sender';
 import type { Credentials } from './service';
 
-type SessionRequest = Pick<
-  AssumeRoleCommand['input'],
-  'RoleArn' | 'RoleSessionName' | 'DurationSeconds' | 'Policy' | 'PolicyArns'
->;
-
-const sessionRequest = (role: RoleSettings): SessionRequest => ({
+const sessionRequest = (role: RoleSettings): AssumeRoleCommand['input'] => ({
   RoleArn: role.role_arn,
   RoleSessionName: role.session_name || `tsiac-${Date.now()}`,
   DurationSeconds: role.duration ? Math.round(millisecondsIn(role.duration) / SECOND) : undefined,
@@ -50,16 +45,11 @@ export async function assumeRoleWithWebIdentity(
     const detail =
       'A web identity needs role_arn (or AWS_ROLE_ARN), and exactly one of web_identity_token ' +
       '(or TF_AWS_WEB_IDENTITY_TOKEN) and web_identity_token_file (or AWS_WEB_IDENTITY_TOKEN_FILE).';
-    throw new ProviderError('No AWS credentials', detail);
+    refuseCredentials(detail);
   }
-  const text =
-    token ||
-    (await readFile(workdir.path(file!), 'utf8').catch((error: Error) => {
-      throw new ProviderError(
-        'No AWS credentials',
-        `The web identity's token file cannot be read: ${workdir.shown(error.message)}`,
-      );
-    }));
+  const unreadable = ({ message }: Error): never =>
+    refuseCredentials(`The web identity's token file cannot be read: ${workdir.shown(message)}`);
+  const text = token || (await readFile(workdir.path(file!), 'utf8').catch(unreadable));
   const command = new AssumeRoleWithWebIdentityCommand({ ...sessionRequest(role), WebIdentityToken: text.trim() });
   return credentialsIn(await send(sts, command));
 }

@@ -1,7 +1,7 @@
 // Sends one call, and sends it again where that is both safe and likely to help.
 import { isThrottlingError, isTransientError } from '@smithy/core/retry';
 import { SECOND } from '../../../language/values/time';
-import { cached } from '../../../maps';
+import { cached, whileRunning } from '../../../maps';
 import { ProviderError } from '../../provider';
 import { backOff } from './back-off';
 import type { EndpointOf } from './endpoints';
@@ -44,6 +44,7 @@ interface Channel {
 }
 
 const NEVER_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'EHOSTUNREACH', 'ENETUNREACH'];
+const READS = /^(Get|List|Describe)/;
 const CHANGES_NOTHING = /^(Get|List|Describe|Encrypt|Decrypt|AssumeRole)/;
 const DEFAULT_RETRIES = { throttled: 25, unanswered: 10, unreachable: 3, quota: 3, refused: 0 };
 
@@ -55,12 +56,8 @@ function kindOf(error: SdkError): keyof typeof DEFAULT_RETRIES {
   return isTransientError(error) ? 'unanswered' : 'refused';
 }
 
-const isThrottling = (error: unknown): boolean => kindOf(error as SdkError) === 'throttled';
-
 // The bundle numbers classes that share a name.
 const actionOf = (command: Command<unknown>): string => command.constructor.name.replace(/Command\d*$/, '');
-
-const isRead = (command: Command<unknown>): boolean => /^(Get|List|Describe)/.test(actionOf(command));
 
 export function senderFor(settings: SenderSettings): Send {
   const { endpointOf, userAgent, stsRegion, maxRetries, keepsPace, trace, ...shared } = settings;
@@ -95,7 +92,7 @@ export function senderFor(settings: SenderSettings): Send {
       try {
         const output = await limit.run(
           async () => client.send(command as never),
-          (error) => !keepsPace && isThrottling(error),
+          (error) => !keepsPace && kindOf(error as SdkError) === 'throttled',
         );
         trace(`aws ${call}: ok in ${Date.now() - start} ms`);
         return output;
@@ -119,10 +116,9 @@ export function senderFor(settings: SenderSettings): Send {
     const call = `${service.name}:${actionOf(command)}`;
     const send = (): Promise<Output> => deliver(channel, call, command, options) as Promise<Output>;
     // A read that began before a write ended must not answer for one that begins after it.
-    if (!isRead(command)) return send().finally(() => readsInFlight.clear());
+    if (!READS.test(actionOf(command))) return send().finally(() => readsInFlight.clear());
     // A body is a stream, which only one caller can read.
     if (call === 's3:GetObject') return send();
-    const key = call + JSON.stringify(command.input);
-    return cached(readsInFlight, key, () => send().finally(() => readsInFlight.delete(key))) as Promise<Output>;
+    return whileRunning(readsInFlight, call + JSON.stringify(command.input), send) as Promise<Output>;
   };
 }

@@ -7,31 +7,25 @@ import { ifPossible } from '../../../if-possible';
 import type { Workdir } from '../../../workdir';
 import { ProviderError } from '../../provider';
 import { isTrue } from './environment';
+import { refuseCredentials } from './errors';
 import { assumed, keysIn, keysOf, type Seeker, withWebIdentity } from './seeker';
 import type { Credentials } from './service';
 
 const REMEDY =
   'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or name a profile with AWS_PROFILE or the profile argument.';
 
-function refuse(detail: string): never {
-  throw new ProviderError('No AWS credentials', detail);
-}
-
 async function asked(what: string, source: () => Promise<Credentials>, remedy = ''): Promise<Credentials> {
   try {
     return await source();
   } catch (thrown) {
     if (thrown instanceof ProviderError) throw thrown;
-    refuse(`${what} failed: ${(thrown as Error).message.trim()}${remedy && `\n${remedy}`}`);
+    refuseCredentials(`${what} failed: ${(thrown as Error).message.trim()}${remedy && `\n${remedy}`}`);
   }
 }
 
 function ofContainer({ workdir }: Seeker): Promise<Credentials> {
   const { env } = workdir;
-  const [relative, tokenFile] = [
-    env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI,
-    env.AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE,
-  ];
+  const { AWS_CONTAINER_CREDENTIALS_RELATIVE_URI: relative, AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: tokenFile } = env;
   // The SDK writes to the console when it is given both of a pair.
   const options = {
     awsContainerCredentialsRelativeUri: relative ?? '',
@@ -43,9 +37,9 @@ function ofContainer({ workdir }: Seeker): Promise<Credentials> {
 }
 
 async function ofInstance({ workdir: { env }, settings }: Seeker): Promise<Credentials> {
-  if (settings.skip_metadata_api_check === 'true' || isTrue(env.AWS_EC2_METADATA_DISABLED)) refuse(REMEDY);
+  if (settings.skip_metadata_api_check === 'true' || isTrue(env.AWS_EC2_METADATA_DISABLED)) refuseCredentials(REMEDY);
   if (env.AWS_METADATA_URL && !env.AWS_EC2_METADATA_SERVICE_ENDPOINT)
-    refuse('tsiac does not implement AWS_METADATA_URL. Set AWS_EC2_METADATA_SERVICE_ENDPOINT instead.');
+    refuseCredentials('tsiac does not implement AWS_METADATA_URL. Set AWS_EC2_METADATA_SERVICE_ENDPOINT instead.');
   return asked("Asking for an instance's role", fromInstanceMetadata({ maxRetries: 2 }), REMEDY);
 }
 
@@ -66,9 +60,11 @@ async function ofNamedSource(source: string, profile: string, seeker: Seeker): P
   if (source === 'Environment')
     return (
       keysIn(seeker.workdir.env) ??
-      refuse(`The profile "${profile}" takes its keys from the environment, which has none.`)
+      refuseCredentials(`The profile "${profile}" takes its keys from the environment, which has none.`)
     );
-  refuse(`credential_source in the profile "${profile}" must be Environment, Ec2InstanceMetadata or EcsContainer.`);
+  refuseCredentials(
+    `credential_source in the profile "${profile}" must be Environment, Ec2InstanceMetadata or EcsContainer.`,
+  );
 }
 
 /** What a profile gives without another profile, and before its role. */
@@ -100,7 +96,7 @@ async function ofItself(profile: string, seeker: Seeker): Promise<Credentials> {
   const { credential_process: command } = section;
   if (command) return asked(`credential_process of the profile "${profile}"`, () => ofProcess(command, workdir));
   if (section.aws_access_key_id || section.aws_secret_access_key)
-    refuse(`The profile "${profile}" needs both aws_access_key_id and aws_secret_access_key.`);
+    refuseCredentials(`The profile "${profile}" needs both aws_access_key_id and aws_secret_access_key.`);
   const isInContainer =
     workdir.env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI || workdir.env.AWS_CONTAINER_CREDENTIALS_FULL_URI;
   return isInContainer ? ofContainer(seeker) : ofInstance(seeker);
@@ -113,15 +109,19 @@ export async function ofProfile(profile: string, seeker: Seeker, via: readonly s
   const { role_arn, source_profile: source, web_identity_token_file, role_session_name: session_name } = section;
   // Keys end a chain, whatever role stands beside them, so a profile may be its own source.
   if (via.length > 0 && section.aws_access_key_id) return ofItself(profile, seeker);
-  if (via.includes(profile)) refuse(`source_profile leads in a circle: ${[...via, profile].join(', ')}.`);
+  if (via.includes(profile)) refuseCredentials(`source_profile leads in a circle: ${[...via, profile].join(', ')}.`);
   const needsRole = ['source_profile', 'credential_source', 'web_identity_token_file'].filter((key) => section[key]);
-  if (needsRole.length > 1) refuse(`The profile "${profile}" may have only one of ${needsRole.join(' and ')}.`);
-  if (!role_arn && needsRole[0]) refuse(`The profile "${profile}" has ${needsRole[0]}, and so needs role_arn.`);
+  if (needsRole.length > 1)
+    refuseCredentials(`The profile "${profile}" may have only one of ${needsRole.join(' and ')}.`);
+  if (!role_arn && needsRole[0])
+    refuseCredentials(`The profile "${profile}" has ${needsRole[0]}, and so needs role_arn.`);
   if (!role_arn) return ofItself(profile, seeker);
   if (web_identity_token_file && !section.aws_access_key_id)
     return withWebIdentity({ role_arn, session_name, web_identity_token_file }, seeker);
   if (section.mfa_serial)
-    refuse(`The profile "${profile}" needs an MFA code, which tsiac does not ask for. Use credential_process.`);
+    refuseCredentials(
+      `The profile "${profile}" needs an MFA code, which tsiac does not ask for. Use credential_process.`,
+    );
   const base = await (source ? ofProfile(source, seeker, [...via, profile]) : ofItself(profile, seeker));
   const duration = Number(section.duration_seconds) > 0 ? `${Number(section.duration_seconds)}s` : undefined;
   return assumed({ role_arn, session_name, duration, external_id: section.external_id }, async () => base, seeker);
