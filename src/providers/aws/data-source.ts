@@ -6,6 +6,9 @@ import { regionFault } from './fields';
 import type { Service } from './session/service';
 import { withoutIgnored, type Tags } from './tags';
 
+/** A result that no update in place can change. */
+export const steady = string().computed().identity();
+
 const common = {
   id: string().computed(),
   region: string().optional().computed().identity().check(regionFault),

@@ -44,11 +44,9 @@ export function pluginFunctions(
   const call = blockingCaller(plugin);
   const parameterOf = (raw: RawParameter): FunctionParameter => ({ ...raw, type: typeFromText(raw.type) });
   const functionOf = (name: string, raw: RawFunction): ProviderFunction => {
-    const [parameters, rest, returns] = [
-      (raw.parameters ?? []).map(parameterOf),
-      raw.rest && parameterOf(raw.rest),
-      typeFromText(raw.returns.type),
-    ];
+    const parameters = (raw.parameters ?? []).map(parameterOf);
+    const rest = raw.rest && parameterOf(raw.rest);
+    const returns = typeFromText(raw.returns.type);
     function run(args: readonly Value[]): Value {
       const { state, fault } = call({
         name,

@@ -47,7 +47,7 @@ function spawnSheltered(binary: string, options: { cwd: string; env: Env }): Chi
     : spawn(binary, { ...options, detached: true });
 }
 
-export interface Launch {
+interface Launch {
   readonly binary: string;
   readonly workdir: Workdir;
   /** Defaults for its environment. */

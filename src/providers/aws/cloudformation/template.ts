@@ -1,10 +1,9 @@
 // What a template, in JSON or YAML, says.
 import { ifPossible } from '../../../if-possible';
-import { parseDocument, printDocument, type Members, type Node } from '../policy/document';
+import { literalIn, type Members, type Node, parseDocument, printDocument } from '../policy/document';
 import { withSortedKeys } from '../text-fields';
 
-const textOf = (node: Node | undefined): string | undefined =>
-  typeof node === 'string' ? node : node && 'literal' in node ? node.literal : undefined;
+const textOf = (node: Node | undefined): string | undefined => (typeof node === 'string' ? node : literalIn(node));
 
 function refuse(): never {
   throw new SyntaxError('Not plain data.');

@@ -3,7 +3,7 @@ import { map, number, string } from '../../native/fields';
 import { ProviderError } from '../../provider';
 import { arnFault } from '../arn';
 import type { Aws } from '../context';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { readPolicy } from './managed-policy';
 import { iam } from './service';
 
@@ -16,19 +16,16 @@ async function search(name: string | undefined, PathPrefix: string | undefined, 
   return found.Arn!;
 }
 
-// An update in place can change none of these.
-const identity = string().computed().identity();
-
 export const policyData = awsDataSource({
   service: iam,
   schema: {
-    arn: identity.optional().check(arnFault),
-    name: identity.optional(),
+    arn: steady.optional().check(arnFault),
+    name: steady.optional(),
     path_prefix: string().optional(),
-    id: identity,
-    path: identity,
-    policy_id: identity,
-    description: identity,
+    id: steady,
+    path: steady,
+    policy_id: steady,
+    description: steady,
     policy: string().computed(),
     attachment_count: number().computed(),
     tags: map(string()).optional().computed(),

@@ -1,22 +1,19 @@
 import { timestamp } from '../../../language/values/time';
 import { list, map, number, object, string } from '../../native/fields';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { fromTagList } from '../tags';
 import { getRole, roleAttributes } from './role';
 import { iam } from './service';
-
-// An update in place can change none of these.
-const identity = string().computed().identity();
 
 export const roleData = awsDataSource({
   service: iam,
   schema: {
     name: string().required(),
-    id: identity,
-    arn: identity,
-    path: identity,
-    unique_id: identity,
-    create_date: identity,
+    id: steady,
+    arn: steady,
+    path: steady,
+    unique_id: steady,
+    create_date: steady,
     assume_role_policy: string().computed(),
     description: string().computed(),
     max_session_duration: number().computed(),

@@ -116,10 +116,9 @@ export const role = awsResource({
       policies.attachedArns(),
       readInline(policies),
     ]);
-    const steady = { arn: parseArn(found.Arn) ? found.Arn : arn };
     return {
       ...roleAttributes(found),
-      ...steady,
+      arn: parseArn(found.Arn) ? found.Arn : arn,
       managed_policy_arns,
       inline_policy,
       tags_all: fromTagList(found.Tags),

@@ -1,13 +1,12 @@
-import { DescribeKeyCommand } from '@aws-sdk/client-kms';
 import { string, type Stored } from '../../native/fields';
 import type { Notes } from '../../native/resource';
 import type { Aws } from '../context';
 import { fixed, identifier } from '../fields';
 import { awsResource } from '../resource';
-import { AwsError } from '../session/errors';
+import { AwsError, unless } from '../session/errors';
 import { digestOf, isDigestOf } from './digest';
 import { decrypt, encrypt, encryptionContext, plaintext } from './encryption';
-import { isAlias, kms, sameKey } from './service';
+import { describeKey, isAlias, kms, sameKey } from './service';
 
 const schema = {
   key_id: identifier().equivalentWhen('same key, by ID and by ARN', sameKey),
@@ -38,7 +37,7 @@ async function isNew(secret: string, prior: Stored<typeof schema>, aws: Aws, { m
 async function hasMoved(KeyId: string, aws: Aws, { memo }: Notes): Promise<boolean> {
   if (typeof memo.key !== 'string') return false;
   try {
-    const arn = (await aws.find(new DescribeKeyCommand({ KeyId })))?.KeyMetadata!.Arn ?? memo.key;
+    const arn = (await unless(kms.notFound, describeKey(KeyId, aws)))?.Arn ?? memo.key;
     if (arn === memo.key) return false;
     const detail = `It named ${memo.key} when the secret was encrypted, and names ${arn} now.`;
     aws.warn({ summary: 'The alias has moved', detail, path: ['key_id'] });

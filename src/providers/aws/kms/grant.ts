@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   CreateGrantCommand,
-  DescribeKeyCommand,
   ListGrantsCommand,
   RetireGrantCommand,
   RevokeGrantCommand,
@@ -18,7 +17,7 @@ import { parseArn } from '../arn';
 import type { Aws } from '../context';
 import { fixed, flag, identifier } from '../fields';
 import { awsResource } from '../resource';
-import { kms, sameKey } from './service';
+import { describeKey, kms, sameKey } from './service';
 
 const filled = (context: Record<string, string> | undefined): Record<string, string> | undefined =>
   Object.keys(context ?? {}).length > 0 ? context : undefined;
@@ -113,7 +112,7 @@ export const grant = awsResource({
   async delete({ key_id: KeyId, grant_id: GrantId, retire_on_delete }, aws) {
     if (!retire_on_delete) return aws.send(new RevokeGrantCommand({ KeyId, GrantId }));
     // This call takes only an ARN.
-    const arn = parseArn(KeyId) ? KeyId : (await aws.send(new DescribeKeyCommand({ KeyId }))).KeyMetadata!.Arn;
+    const arn = parseArn(KeyId) ? KeyId : (await describeKey(KeyId, aws)).Arn;
     return aws.send(new RetireGrantCommand({ KeyId: arn, GrantId }));
   },
   import: importOf(['key_id', 'grant_id'], /^(.+):([^:/]+)$/, 'KEY_ID:GRANT_ID'),

@@ -1,6 +1,5 @@
 import {
   CreateKeyCommand,
-  DescribeKeyCommand,
   DisableKeyCommand,
   DisableKeyRotationCommand,
   EnableKeyCommand,
@@ -29,7 +28,7 @@ import { awsResource } from '../resource';
 import { DENIED, unless } from '../session/errors';
 import type { Tags } from '../tags';
 import { namesOf } from '../wire';
-import { keyIdOf, kms } from './service';
+import { describeKey, keyIdOf, kms } from './service';
 
 const schema = {
   arn: fixed(),
@@ -62,9 +61,6 @@ const SETTLED = { limit: 10 * MINUTE, times: 3 };
 const tagList = (tags: Tags): { TagKey: string; TagValue: string }[] =>
   Object.entries(tags).map(([TagKey, TagValue]) => ({ TagKey, TagValue }));
 
-const describe = async (KeyId: string, aws: Aws): Promise<KeyMetadata> =>
-  (await aws.send(new DescribeKeyCommand({ KeyId }))).KeyMetadata!;
-
 const policyOf = async (KeyId: string, aws: Aws): Promise<string> =>
   (await aws.send(new GetKeyPolicyCommand({ KeyId, PolicyName: 'default' }))).Policy!;
 
@@ -73,7 +69,7 @@ const rotationOf = async (KeyId: string, aws: Aws): Promise<GetKeyRotationStatus
 
 async function setEnabled(KeyId: string, enabled: boolean, aws: Aws): Promise<void> {
   await aws.send(enabled ? new EnableKeyCommand({ KeyId }) : new DisableKeyCommand({ KeyId }), NEW_KEY);
-  await aws.waitUntil("the key's new state", async () => (await describe(KeyId, aws)).Enabled === enabled, SETTLED);
+  await aws.waitUntil("the key's new state", async () => (await describeKey(KeyId, aws)).Enabled === enabled, SETTLED);
 }
 
 async function setRotation(KeyId: string, planned: Planned<typeof schema>, aws: Aws): Promise<void> {
@@ -175,7 +171,7 @@ export const key = awsResource({
     const details = Promise.all([policyOf(id, aws), unless(store ? DENIED : {}, rotationOf(id, aws))]);
     // These calls may be refused for a key that is being deleted, which is then no error.
     details.catch(() => {});
-    const metadata = await describe(id, aws);
+    const metadata = await describeKey(id, aws);
     if (metadata.KeyState === 'PendingDeletion' || metadata.KeyState === 'PendingReplicaDeletion') return undefined;
     const [document, rotation = {}] = await details;
     return {
@@ -204,7 +200,7 @@ export const key = awsResource({
     await step(['description'], async () => {
       const Description = planned.description ?? '';
       await aws.send(new UpdateKeyDescriptionCommand({ KeyId, Description }));
-      const shows = async (): Promise<boolean> => ((await describe(KeyId, aws)).Description ?? '') === Description;
+      const shows = async (): Promise<boolean> => ((await describeKey(KeyId, aws)).Description ?? '') === Description;
       await aws.waitUntil("the key's new description", shows, SETTLED);
     });
     await step(['policy'], () => setPolicy(KeyId, planned, prior.policy, aws));
@@ -218,7 +214,7 @@ export const key = awsResource({
   // Nothing tells a key from a like one that someone else made at that time, so only its absence can be proved.
   async adopt(planned, aws, intent) {
     const listed = await aws.list(new ListKeysCommand({ Limit: 1000 }), 'Keys');
-    const keys = await Promise.all(listed.map(({ KeyId }) => unless(kms.notFound, describe(KeyId!, aws))));
+    const keys = await Promise.all(listed.map(({ KeyId }) => unless(kms.notFound, describeKey(KeyId!, aws))));
     const isLike = (live: KeyMetadata | undefined): boolean =>
       live !== undefined &&
       live.KeyManager !== 'AWS' &&

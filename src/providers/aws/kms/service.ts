@@ -1,5 +1,6 @@
-import { KMSClient } from '@aws-sdk/client-kms';
+import { DescribeKeyCommand, KMSClient, type KeyMetadata } from '@aws-sdk/client-kms';
 import { parseArn } from '../arn';
+import type { Aws, CallOptions } from '../context';
 import type { Service } from '../session/service';
 
 export const kms: Service = {
@@ -7,6 +8,9 @@ export const kms: Service = {
   notFound: { NotFound: true },
   client: (settings) => new KMSClient(settings),
 };
+
+export const describeKey = async (KeyId: string, aws: Aws, options?: CallOptions): Promise<KeyMetadata> =>
+  (await aws.send(new DescribeKeyCommand({ KeyId }), options)).KeyMetadata!;
 
 /** A key's ID, from its ID or its ARN. */
 export const keyIdOf = (idOrArn: string): string => parseArn(idOrArn)?.resource.replace(/^key\//, '') ?? idOrArn;

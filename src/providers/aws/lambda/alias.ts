@@ -2,7 +2,7 @@ import { CreateAliasCommand, DeleteAliasCommand, GetAliasCommand, UpdateAliasCom
 import { block, map, number, string, type Found } from '../../native/fields';
 import { importOf } from '../../native/import-id';
 import type { Aws } from '../context';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { fixed, identifier, text } from '../fields';
 import { awsResource } from '../resource';
 import { BUSY, functionField } from './belonging';
@@ -71,9 +71,9 @@ export const aliasData = awsDataSource({
   schema: {
     function_name: string().required(),
     name: string().required(),
-    id: string().computed().identity(),
-    arn: string().computed().identity(),
-    invoke_arn: string().computed().identity(),
+    id: steady,
+    arn: steady,
+    invoke_arn: steady,
     function_version: string().computed(),
     description: string().computed(),
   },

@@ -1,6 +1,6 @@
 import { GetFunctionCommand } from '@aws-sdk/client-lambda';
 import { Field, map, string } from '../../native/fields';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { DENIED, unless } from '../session/errors';
 import { codeSigningConfig, latestVersion } from './function';
 import { functionSchema } from './function-schema';
@@ -32,9 +32,9 @@ export const functionData = awsDataSource({
     ...results,
     function_name: string().required(),
     qualifier: string().optional(),
-    id: string().computed().identity(),
-    arn: string().computed().identity(),
-    invoke_arn: string().computed().identity(),
+    id: steady,
+    arn: steady,
+    invoke_arn: steady,
     tags: map(string()).optional().computed(),
   },
   async read({ function_name: FunctionName, qualifier }, aws) {

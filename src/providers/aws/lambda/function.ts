@@ -26,6 +26,7 @@ import { AwsError, DENIED, unless } from '../session/errors';
 import { PUBLISHED_ON, planFunction } from './function-plan';
 import { CODE, SETTINGS, functionSchema } from './function-schema';
 import { attributesFrom, codeRequest, creationRequest, settingsRequest } from './function-settings';
+import { PACKAGE_IN_S3 } from './package';
 import { functionNameOf, lambda } from './service';
 
 const PATIENT: CallOptions = {
@@ -88,11 +89,7 @@ export const lambdaFunction = awsResource({
   schema: functionSchema,
   timeouts: { create: '10m', update: '10m', delete: '10m' },
   exactlyOneOf: [['filename', 'image_uri', 's3_bucket']],
-  needs: [
-    ['s3_bucket', 's3_key'],
-    ['s3_key', 's3_bucket'],
-    ['s3_object_version', 's3_bucket'],
-  ],
+  needs: PACKAGE_IN_S3,
   tags: {
     add: ({ arn }, Tags) => new TagResourceCommand({ Resource: arn, Tags }),
     remove: ({ arn }, TagKeys) => new UntagResourceCommand({ Resource: arn, TagKeys }),

@@ -12,7 +12,7 @@ import { createdSince, mayBeFrom, notSeen } from '../adoption';
 import { fixed, flag, identifier, text } from '../fields';
 import { awsResource } from '../resource';
 import { digestOf } from '../../rules/contents';
-import { readPackage } from './package';
+import { PACKAGE_IN_S3, readPackage } from './package';
 import { lambda } from './service';
 
 const source = string().optional().forcesReplacement();
@@ -47,11 +47,7 @@ export const layerVersion = awsResource({
     signing_profile_version_arn: fixed(),
   },
   exactlyOneOf: [['filename', 's3_bucket']],
-  needs: [
-    ['s3_bucket', 's3_key'],
-    ['s3_key', 's3_bucket'],
-    ['s3_object_version', 's3_bucket'],
-  ],
+  needs: PACKAGE_IN_S3,
 
   async create(planned, aws) {
     const { filename, s3_bucket: S3Bucket, s3_key: S3Key, s3_object_version } = planned;

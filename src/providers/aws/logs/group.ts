@@ -17,7 +17,7 @@ import { bool, integer, map, number, string, type Found } from '../../native/fie
 import { ProviderError } from '../../provider';
 import { byAge } from '../adoption';
 import type { Aws } from '../context';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { fixed, flag, text } from '../fields';
 import { nameFields } from '../naming';
 import { awsResource } from '../resource';
@@ -127,8 +127,8 @@ export const groupData = awsDataSource({
   service: logs,
   schema: {
     name: string().required(),
-    id: string().computed().identity(),
-    arn: string().computed().identity(),
+    id: steady,
+    arn: steady,
     creation_time: number().computed(),
     retention_in_days: number().computed(),
     kms_key_id: string().computed(),

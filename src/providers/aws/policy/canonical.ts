@@ -1,6 +1,6 @@
 // One text for all wordings of a policy. Whatever no rule here names is kept, so that no edit of meaning is lost.
-import { compareText } from '../../../language/values/order';
-import { parseDocument, printDocument, type Members, type Node } from './document';
+import { compareText, sortedByKey } from '../../../language/values/order';
+import { type Members, type Node, parseDocument, printDocument } from './document';
 
 interface PolicySetting {
   /** Without it, an account's ID and its root ARN differ. */
@@ -9,11 +9,12 @@ interface PolicySetting {
   readonly impliedResource?: string | undefined;
 }
 
+export const DOCUMENT_KEYS = ['Version', 'Id', 'Statement'] as const;
 // prettier-ignore
-const READING_ORDER = [
-  'Version', 'Id', 'Statement', 'Sid', 'Effect', 'Principal', 'NotPrincipal',
-  'Action', 'NotAction', 'Resource', 'NotResource', 'Condition',
-];
+export const STATEMENT_KEYS = [
+  'Sid', 'Effect', 'Principal', 'NotPrincipal', 'Action', 'NotAction', 'Resource', 'NotResource', 'Condition',
+] as const;
+const READING_ORDER: readonly string[] = [...DOCUMENT_KEYS, ...STATEMENT_KEYS];
 
 const rank = (key: string): number => (READING_ORDER.includes(key) ? READING_ORDER.indexOf(key) : READING_ORDER.length);
 
@@ -37,7 +38,7 @@ function asSet(node: Node, change: (item: Node) => Node): Node[] {
   const items = (Array.isArray(node) ? node : [node]).map(change);
   const byText = new Map(items.map((item) => [printDocument(item, ''), item]));
   // Text order puts statements with a Sid in the order of their Sids, so an edited one keeps its place.
-  return [...byText].sort(([a], [b]) => compareText(a, b)).map(([, item]) => item);
+  return [...sortedByKey(byText).values()];
 }
 
 const textSet = (node: Node, change: (text: string) => string = (text) => text): Node[] =>

@@ -1,6 +1,6 @@
 // Merges and prints policy documents with the official provider's result, to the byte.
 import { escapedAsInGo } from '../../../language/values/json-text';
-import { compareText } from '../../../language/values/order';
+import { compareText, sortedByKey } from '../../../language/values/order';
 
 export interface Principal {
   readonly type: string;
@@ -44,8 +44,7 @@ export function mergeDocuments(earlier: PolicyDocument, later: PolicyDocument): 
 
 export const descending = (texts: readonly string[]): string[] => texts.toSorted((a, b) => compareText(b, a));
 
-const sortedObject = <T>(entries: Iterable<[string, T]>): Record<string, T> =>
-  Object.fromEntries([...entries].sort(([a], [b]) => compareText(a, b)));
+const sortedObject = <T>(entries: Iterable<[string, T]>): Record<string, T> => Object.fromEntries(sortedByKey(entries));
 
 function printedPrincipals(principals: readonly Principal[]): unknown {
   const [first, second] = principals;

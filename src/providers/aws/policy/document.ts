@@ -8,6 +8,9 @@ interface Literal {
 export type Members = Map<string, Node>;
 export type Node = string | Literal | Node[] | Members;
 
+export const literalIn = (node: Node | undefined): string | undefined =>
+  typeof node === 'object' && 'literal' in node ? node.literal : undefined;
+
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[{}[\]]|[^\s,:"{}[\]]+/g;
 
 /** Nothing if the text is not JSON, or if its meaning depends on which of two equal keys a reader takes. */

@@ -1,18 +1,10 @@
 // Reads a policy that is to be merged into another. Each part of it reaches the result, or the whole is refused.
+import { DOCUMENT_KEYS, STATEMENT_KEYS } from './canonical';
 import type { Condition, PolicyDocument, Principal, Statement } from './compose';
-import { parseDocument, type Node } from './document';
+import { literalIn, type Node, parseDocument } from './document';
 
 /** A document that has not the shape of a policy. The message quotes none of it, since it may be secret. */
 export class ShapeError extends Error {}
-
-const DOCUMENT_KEYS = ['Version', 'Id', 'Statement'] as const;
-// prettier-ignore
-const STATEMENT_KEYS = [
-  'Sid', 'Effect', 'Principal', 'NotPrincipal', 'Action', 'NotAction', 'Resource', 'NotResource', 'Condition',
-] as const;
-
-const literalIn = (part: Node): string | undefined =>
-  typeof part === 'object' && 'literal' in part ? part.literal : undefined;
 
 function entriesOf(part: Node | undefined, what: string): [string, Node][] {
   if (part === undefined || literalIn(part) === 'null') return [];

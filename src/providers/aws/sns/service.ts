@@ -1,5 +1,6 @@
 import { SNSClient } from '@aws-sdk/client-sns';
 import type { CallOptions } from '../context';
+import { literalIn } from '../policy/document';
 import type { Service } from '../session/service';
 import { json } from '../text-fields';
 
@@ -17,5 +18,5 @@ export const NEW_PRINCIPAL: CallOptions = {
 
 /** SNS spells out the members that were left out, as null or false. */
 export const deliveryPolicy = json((member) =>
-  typeof member === 'object' && 'literal' in member && ['null', 'false'].includes(member.literal) ? undefined : member,
+  ['null', 'false'].includes(literalIn(member) ?? '') ? undefined : member,
 ).default('');

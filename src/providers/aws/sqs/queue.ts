@@ -20,7 +20,7 @@ import { awsResource } from '../resource';
 import { DENIED, unless } from '../session/errors';
 import { json } from '../text-fields';
 import { namesOf, wire } from '../wire';
-import { attributesOf, awaitAttributes, countAsNumber, nameInUrl, setAttributes, sqs } from './service';
+import { attributesOf, awaitAttributes, countAsNumber, setAttributes, sqs } from './service';
 
 const attributes = {
   fifo_queue: flag().forcesReplacement(),
@@ -102,7 +102,7 @@ export const queue = awsResource({
     return {
       ...api.fromTexts(live, ATTRIBUTES),
       ...(!live.KmsDataKeyReusePeriodSeconds && { kms_data_key_reuse_period_seconds: period }),
-      name: nameInUrl(id),
+      name: id.split('/').pop(),
       arn: live.QueueArn,
       url: id,
     };

@@ -14,8 +14,6 @@ export const sqs: Service = {
   client: (settings) => new SQSClient({ ...settings, useQueueUrlAsEndpoint: false }),
 };
 
-export const nameInUrl = (url: string): string => url.split('/').pop()!;
-
 /** SQS takes the count as a text or a number, and gives a number. */
 export const countAsNumber = (member: Node, key: string): Node =>
   key === 'maxReceiveCount' && typeof member === 'string' ? { literal: member } : member;

@@ -1,5 +1,5 @@
 import { bool, number, string } from '../../native/fields';
-import { awsDataSource } from '../data-source';
+import { awsDataSource, steady } from '../data-source';
 import { getParameter, ssm } from './service';
 
 export const parameterData = awsDataSource({
@@ -7,8 +7,8 @@ export const parameterData = awsDataSource({
   schema: {
     name: string().required(),
     with_decryption: bool().default(true),
-    id: string().computed().identity(),
-    arn: string().computed().identity(),
+    id: steady,
+    arn: steady,
     type: string().computed(),
     value: string().computed().sensitive(),
     insecure_value: string().computed(),
