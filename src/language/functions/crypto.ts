@@ -1,3 +1,4 @@
+import { newHash, nodeCrypto } from '../../digest';
 import { ifPossible } from '../../if-possible';
 import { STRING } from '../values/types';
 import { atApply, define, type Family, type FunctionHost, refuse } from './define';
@@ -5,9 +6,6 @@ import { decodeBase64, decodeUtf8 } from './encoding';
 import { readPieces } from './files';
 import { integer, repeated, string } from './parameters';
 import { onText } from './strings';
-
-let loaded: typeof import('node:crypto') | undefined;
-const crypto = (): typeof import('node:crypto') => (loaded ??= require('node:crypto') as typeof import('node:crypto'));
 
 const NAMESPACES = new Map([
   ['dns', '6ba7b810-9dad-11d1-80b4-00c04fd430c8'],
@@ -19,12 +17,12 @@ const NAMESPACES = new Map([
 /** Such as `sha256` and `filesha256`. */
 function hashes(algorithm: string, encoding: 'hex' | 'base64'): Family {
   function ofFile(path: string, host: FunctionHost): string {
-    const hash = crypto().createHash(algorithm);
+    const hash = newHash(algorithm);
     readPieces(path, host, (bytes) => hash.update(bytes));
     return hash.digest(encoding);
   }
   const name = encoding === 'hex' ? algorithm : encoding + algorithm;
-  return { [name]: onText((text) => crypto().hash(algorithm, text, encoding)), [`file${name}`]: onText(ofFile) };
+  return { [name]: onText((text) => nodeCrypto().hash(algorithm, text, encoding)), [`file${name}`]: onText(ofFile) };
 }
 
 function nameBasedUuid(namespace: string, name: string): string {
@@ -32,7 +30,7 @@ function nameBasedUuid(namespace: string, name: string): string {
   if (!/^[\da-f]{8}(-?)(?:[\da-f]{4}\1){3}[\da-f]{12}$/i.test(uuid)) {
     refuse('the namespace must be "dns", "url", "oid", "x500" or a UUID', 0);
   }
-  const bytes = crypto().createHash('sha1').update(uuid.replaceAll('-', ''), 'hex').update(name).digest();
+  const bytes = newHash('sha1').update(uuid.replaceAll('-', ''), 'hex').update(name).digest();
   bytes[6] = (bytes[6]! & 0x0f) | 0x50;
   bytes[8] = (bytes[8]! & 0x3f) | 0x80;
   return bytes.toString('hex', 0, 16).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
@@ -53,7 +51,7 @@ function privateKeyAsPem(text: string): string {
 }
 
 function rsaDecrypt(ciphertext: string, privateKey: string): string {
-  const { constants, privateDecrypt } = crypto();
+  const { constants, privateDecrypt } = nodeCrypto();
   // Node refuses to remove PKCS #1 v1.5 padding itself: 0, 2, eight or more other bytes, then 0.
   const key = { key: privateKeyAsPem(privateKey), padding: constants.RSA_NO_PADDING };
   const padded = privateDecrypt(key, decodeBase64(ciphertext));
@@ -73,6 +71,6 @@ export const cryptoFunctions: Family = {
     atApply('bcrypt', host, () => bcrypt(password, cost)),
   ),
   rsadecrypt: define([string, string], STRING, rsaDecrypt),
-  uuid: define([], STRING, (host) => atApply('uuid', host, () => crypto().randomUUID())),
+  uuid: define([], STRING, (host) => atApply('uuid', host, () => nodeCrypto().randomUUID())),
   uuidv5: define([string, string], STRING, nameBasedUuid),
 };

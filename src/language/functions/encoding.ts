@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
+import { gzipStream } from '../../compression/gzip';
 import { STRING } from '../values/types';
 import { define, refuse, type Family } from './define';
-import { gzip } from './gzip';
 import { string } from './parameters';
 import { onText } from './strings';
 
@@ -44,6 +44,16 @@ function decodeText(bytes: Buffer, encoding: string): string {
   const text = codecFor(encoding).decode(bytes, encoding, { stripBOM: false });
   const cutShort = /^UTF-16/i.test(encoding) && bytes.length % 2 === 1;
   return cutShort || /[\ufffd\p{Surrogate}]/u.test(text) ? refuse(`the bytes are not valid ${encoding}`, 0) : text;
+}
+
+function gzip(input: Buffer): Buffer {
+  const output: Buffer[] = [];
+  const stream = gzipStream((bytes) => output.push(bytes));
+  stream.write(input);
+  // Terraform flushes the stream before closing it, and each leaves an empty block.
+  stream.flush();
+  stream.end();
+  return Buffer.concat(output);
 }
 
 function urlEncode(text: string): string {

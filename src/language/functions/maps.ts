@@ -71,10 +71,9 @@ function lookup(within: Mapping, key: string, [fallback]: Value[]): Value {
 
 /** The type of the arguments, if they are all maps of one type. */
 function sharedMapType(parts: readonly Value[]): Type | undefined {
-  if (!parts.every((part) => kindOf(part) === 'map')) return undefined;
-  return parts.map(typeOf).every((type) => sameType(type, typeOf(parts[0]!))) && parts[0]
-    ? typeOf(parts[0])
-    : undefined;
+  if (!parts[0] || !parts.every((part) => kindOf(part) === 'map')) return undefined;
+  const type = typeOf(parts[0]);
+  return parts.every((part) => sameType(typeOf(part), type)) ? type : undefined;
 }
 
 function mergedType(...parts: Value[]): Type {

@@ -1,5 +1,4 @@
 import { fail } from './diagnostics';
-
 import { endOfLine, type Scanner } from './scanner';
 import type { Expression, Loop } from './tree';
 
@@ -21,17 +20,11 @@ export interface Grammar {
 
 type Form = 'quoted' | 'whole' | { readonly marker: string };
 
-const isSpace = (character: string): boolean => /\p{White_Space}/u.test(character);
-
 export function leadingSpaces(text: string): number {
   return /^\p{White_Space}*/u.exec(text)![0].length;
 }
 
-function withoutTrailingSpaces(text: string): string {
-  let end = text.length;
-  while (isSpace(text.charAt(end - 1))) end--;
-  return text.slice(0, end);
-}
+const TRAILING_SPACES = /(?<!\p{White_Space})\p{White_Space}+$/u;
 
 /** Reads the template whose content begins at `from`, and leaves the scanner after its end. */
 export function readPieces(scanner: Scanner, grammar: Grammar, from: number, form: Form): Piece[] {
@@ -60,7 +53,7 @@ export function readPieces(scanner: Scanner, grammar: Grammar, from: number, for
     if (piece.kind === 'text') {
       if (stripsNext) piece.value = piece.value.slice(leadingSpaces(piece.value));
     } else if (text[at + 2] === '~' && previous?.kind === 'text') {
-      previous.value = withoutTrailingSpaces(previous.value);
+      previous.value = previous.value.replace(TRAILING_SPACES, '');
     }
     stripsNext = piece.kind !== 'text' && scanner.peek() === '~}';
     pieces.push(piece);
