@@ -17,7 +17,7 @@ import {
 import type { DataSource, ResourceType } from '../../providers/provider';
 import { isUnset, type Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
-import { Digests, saltedDigest } from '../../state/last-apply';
+import { type Digests, saltedDigest } from '../../state/last-apply';
 import { providerFor } from './provider-instances';
 import type { Site } from './sites';
 import { providerConfig, type ProviderInstance, type Walk } from './walk';
