@@ -2,14 +2,12 @@
 import { rmSync } from 'node:fs';
 import { sha256 } from '../digest';
 import { DiagnosticError, fail, messageOf } from '../language/syntax/diagnostics';
+import { ValueError } from '../language/values/error';
 import type { Slot } from '../state/slot';
 import type { Workdir } from '../workdir';
 import { type Backend, DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER } from './backend';
 
 export const shortDigest = (text: string): string => sha256(text, 'hex').slice(0, 16);
-
-export const journalOf = (workdir: Workdir, workspace: string, name: string): string =>
-  workdir.ownData('journals', `${workspace}-${shortDigest(name)}.journal`);
 
 /** Holds one text. `Stored` has beside it whatever names that version. */
 export interface Place<Stored extends { readonly text: string }> {
@@ -47,31 +45,35 @@ export interface Server {
   /** In any order, and with or without the default one. */
   workspaces(): Promise<string[]>;
   remove(workspace: string): Promise<void>;
+  /** A line on what to do about a call that failed. */
+  adviceOn?(thrown: unknown): string | undefined;
 }
 
 export function remoteBackend(workdir: Workdir, server: Server): Backend {
+  const journalOf = (workspace: string): string =>
+    workdir.ownData('journals', `${workspace}-${shortDigest(server.nameOf(workspace))}.journal`);
   async function explained<T>(summary: string, workspace: string, work: Promise<T>): Promise<T> {
     try {
       return await work;
     } catch (thrown) {
-      if (thrown instanceof DiagnosticError) throw thrown;
-      fail(summary, `For ${server.nameOf(workspace)}: ${workdir.shown(messageOf(thrown))}`);
+      if (thrown instanceof DiagnosticError || thrown instanceof ValueError) throw thrown;
+      const reason = `For ${server.nameOf(workspace)}: ${workdir.shown(messageOf(thrown))}`;
+      fail(summary, [reason, server.adviceOn?.(thrown)].filter(Boolean).join('\n'));
     }
   }
 
   return {
     slot(workspace) {
-      const [name, calls] = [server.nameOf(workspace), server.open(workspace)];
+      const calls = server.open(workspace);
       return {
-        name,
+        ...calls,
+        name: server.nameOf(workspace),
         workdir,
-        journalPath: journalOf(workdir, workspace, name),
+        journalPath: journalOf(workspace),
         isRemote: true,
         wayBack: server.wayBack,
-        read: () => explained('Cannot read the state', workspace, calls.read()),
-        write: calls.write,
+        read: (unchecked) => explained('Cannot read the state', workspace, calls.read(unchecked)),
         tryLock: (info) => explained('Cannot lock the state', workspace, calls.tryLock(info)),
-        unlock: calls.unlock,
       };
     },
     async workspaces() {
@@ -80,7 +82,7 @@ export function remoteBackend(workdir: Workdir, server: Server): Backend {
     },
     async deleteWorkspace(workspace) {
       await explained('Cannot delete the workspace', workspace, server.remove(workspace));
-      rmSync(workdir.path(journalOf(workdir, workspace, server.nameOf(workspace))), { force: true });
+      rmSync(workdir.path(journalOf(workspace)), { force: true });
     },
   };
 }

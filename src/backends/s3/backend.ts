@@ -1,7 +1,5 @@
 // backend "s3", with Terraform's keys and locks.
 import { createHash } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { fail } from '../../language/syntax/diagnostics';
 import { ValueError } from '../../language/values/error';
 import { SECOND } from '../../language/values/time';
 import { backOff } from '../../providers/aws/session/back-off';
@@ -9,7 +7,7 @@ import { AwsError } from '../../providers/aws/session/errors';
 import { connect } from '../aws-access';
 import type { Slot } from '../../state/slot';
 import { type Backend, DEFAULT_WORKSPACE, type StateHost } from '../backend';
-import { guarded, journalOf } from '../remote';
+import { guarded, remoteBackend } from '../remote';
 import { isDenied, openBucket, type Bucket, type StoredText } from './bucket';
 import { lockFile, lockFileIfPossible } from './lock-file';
 import { lockIn } from './locks';
@@ -21,19 +19,13 @@ const digestOf = (text: string): string => createHash('md5').update(text).digest
 /** A reader without the lock may come between a write and its digest. */
 const MOST_REREADS = 3;
 
-/** Says what a failed call was for. */
-async function explained<T>(summary: string, name: string, work: Promise<T>): Promise<T> {
-  try {
-    return await work;
-  } catch (thrown) {
-    if (!(thrown instanceof AwsError)) throw thrown;
-    const advice = isDenied(thrown)
-      ? 'Check the credentials and their rights. Without s3:ListBucket, S3 also refuses a key that does not exist yet.'
-      : thrown.status === 501
-        ? 'The store lacks what this call needs. A lock file needs conditional writes: without them, take out use_lockfile.'
-        : "Check the backend's settings.";
-    fail(summary, `For ${name}, ${thrown.call} failed with ${thrown.code}: ${thrown.reason}\n${advice}`);
-  }
+function adviceOn(thrown: unknown): string | undefined {
+  if (!(thrown instanceof AwsError)) return undefined;
+  if (isDenied(thrown))
+    return 'Check the credentials and their rights. Without s3:ListBucket, S3 also refuses a key that does not exist yet.';
+  return thrown.status === 501
+    ? 'The store lacks what this call needs. A lock file needs conditional writes: without them, take out use_lockfile.'
+    : "Check the backend's settings.";
 }
 
 function stateObject(bucket: Bucket, key: string, table: TableItems | undefined): Pick<Slot, 'read' | 'write'> {
@@ -81,45 +73,27 @@ export async function s3Backend(settings: S3Settings, host: StateHost): Promise<
   const tableOf = (key: string): TableItems | undefined =>
     tables?.tableItems(tableName!, `${settings.bucket}/${key}`, send);
 
-  function slot(workspace: string): Slot {
-    const key = keyOf(workspace);
-    const [name, table] = [`s3://${settings.bucket}/${key}${server ? ` at ${server}` : ''}`, tableOf(key)];
-    const { read, write } = stateObject(bucket, key, table);
-    const lock =
-      settings.use_lockfile === undefined && !table
-        ? lockFileIfPossible(bucket, key, host)
-        : lockIn([...(settings.use_lockfile ? [lockFile(bucket, key, host)] : []), ...(table ? [table.lock] : [])]);
-    return {
-      name,
-      workdir: host.workdir,
-      journalPath: journalOf(host.workdir, workspace, name),
-      isRemote: true,
-      wayBack: 'Restore an earlier version of the object, or a good copy with tsiac state push -force.',
-      read: (unchecked) => explained('Cannot read the state', name, read(unchecked)),
-      write,
-      tryLock: (info) => explained('Cannot lock the state', name, lock.tryLock(info)),
-      unlock: lock.unlock,
-    };
-  }
-
-  return {
-    slot,
-    async workspaces() {
-      const keys = await explained(
-        'Cannot list the workspaces',
-        `s3://${settings.bucket}/${prefix}`,
-        bucket.keys(prefix),
-      );
-      const names = keys.flatMap((key) => {
-        const [name] = key.slice(prefix.length).split('/');
-        return name && name !== DEFAULT_WORKSPACE && keyOf(name) === key ? [name] : [];
-      });
-      return [DEFAULT_WORKSPACE, ...names.sort()];
+  return remoteBackend(host.workdir, {
+    wayBack: 'Restore an earlier version of the object, or a good copy with tsiac state push -force.',
+    adviceOn,
+    nameOf: (workspace) => `s3://${settings.bucket}/${keyOf(workspace)}${server ? ` at ${server}` : ''}`,
+    open(workspace) {
+      const key = keyOf(workspace);
+      const table = tableOf(key);
+      const lock =
+        settings.use_lockfile === undefined && !table
+          ? lockFileIfPossible(bucket, key, host)
+          : lockIn([...(settings.use_lockfile ? [lockFile(bucket, key, host)] : []), ...(table ? [table.lock] : [])]);
+      return { ...stateObject(bucket, key, table), ...lock };
     },
-    async deleteWorkspace(workspace) {
+    workspaces: async () =>
+      (await bucket.keys(prefix)).flatMap((key) => {
+        const [name] = key.slice(prefix.length).split('/');
+        return keyOf(name!) === key ? name! : [];
+      }),
+    async remove(workspace) {
       await tableOf(keyOf(workspace))?.removeDigest();
       await bucket.remove(keyOf(workspace));
-      rmSync(host.workdir.path(slot(workspace).journalPath), { force: true });
     },
-  };
+  });
 }
