@@ -6,15 +6,8 @@ import { collecting, type Diagnostic } from '../language/syntax/diagnostics';
 import { EPHEMERAL, isWhollyKnown, mark, objectValue, unknownValue } from '../language/values/value';
 import type { Provider } from '../providers/provider';
 import { markBySchema } from '../providers/sensitivity';
-import {
-  binaryMayHelp,
-  dependenciesOf,
-  type Declaration,
-  type ProviderDeclaration,
-  type ResourceDeclaration,
-} from './graph/declarations';
+import { binaryMayHelp, type ProviderDeclaration, type ResourceDeclaration } from './graph/declarations';
 import { validateProvisioners } from './provisioners/run';
-import { schedule } from './schedule';
 import { checkConditions } from './walk/conditions';
 import { anyMemberScope, expand, withSelf } from './walk/expansion';
 import { unsupportedType } from './walk/sites';
@@ -113,19 +106,12 @@ export async function validate(environment: Environment, how: Validation): Promi
   const { graph } = environment;
   const walk = startWalk(environment, { phase: 'validate', planTime: undefined }, new Map());
   const verdicts: (Verdict | undefined)[] = [];
-  function visit(declaration: Declaration): boolean {
+  // What fails is left unknown, so that the faults of its dependents are found too.
+  for (const declaration of graph.declarations.values()) {
     if (declaration.kind === 'resource') verdicts.push(validateResource(walk, declaration, how));
-    else if (declaration.kind === 'provider')
-      verdicts.push(how.asksProviders ? validateProvider(walk, declaration) : undefined);
-    else evaluateDeclaration(walk, declaration);
-    // What failed is left unknown, so that the faults of its dependents are found too.
-    return true;
+    else if (declaration.kind !== 'provider') evaluateDeclaration(walk, declaration);
+    else if (how.asksProviders) verdicts.push(validateProvider(walk, declaration));
   }
-  await schedule(
-    graph.declarations.keys(),
-    (id) => dependenciesOf(graph, id),
-    (id) => visit(graph.declarations.get(id)!),
-  );
   if (how.beforePlan) foretellSettings(walk);
   for (const hear of verdicts) if (hear) await hear();
   for (const { node, provisioners } of graph.removals) {
