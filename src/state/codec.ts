@@ -55,26 +55,17 @@ export function storedObject(record: ObjectRecord, value: Value, foreign?: JsonO
   };
 }
 
-interface Standing extends Pick<Annex, 'applied' | 'accepted' | 'outside' | 'fingerprint'> {
-  readonly tainted: boolean;
-  readonly unfinished?: boolean | undefined;
-  readonly isProtected?: boolean | undefined;
-  readonly dependencies: readonly string[];
-  readonly createFirst: boolean;
+/** What a record holds beside what the provider gave. */
+interface Standing extends Omit<Annex, 'inferred' | 'configured' | 'memo'> {
+  readonly tainted?: boolean;
+  readonly dependencies?: readonly string[];
+  readonly createFirst?: boolean;
 }
 
-export function standingOf(record: ObjectRecord): Standing {
-  const { status, dependencies = [], create_before_destroy: createFirst = false } = record;
-  return {
-    tainted: status === 'tainted',
-    unfinished: record.tsiac?.unfinished,
-    isProtected: record.tsiac?.protected,
-    applied: record.tsiac?.applied,
-    accepted: record.tsiac?.accepted,
-    fingerprint: record.tsiac?.fingerprint,
-    dependencies,
-    createFirst,
-  };
+/** Without what was changed outside, which only a refresh can tell. */
+export function standingOf(record: ObjectRecord): Standing & { dependencies: readonly string[] } {
+  const { status, dependencies = [], create_before_destroy: createFirst = false, tsiac } = record;
+  return { ...tsiac, outside: undefined, tainted: status === 'tainted', dependencies, createFirst };
 }
 
 /** The object's value must be wholly known, and carry its marks. */
@@ -85,21 +76,16 @@ export function recordOf(
 ): ObjectRecord {
   const { value, foreign, identity } = object;
   const attributes = toTypedJson(value, type.schema.type) as JsonObject;
-  const inferred = inferredPaths(value);
-  const configured = object.configured?.length ? object.configured : undefined;
-  const memo = object.memo && Object.keys(object.memo).length > 0 ? object.memo : undefined;
-  const unfinished = (standing.tainted && standing.unfinished) || undefined;
-  const { isProtected, applied, accepted, outside, fingerprint } = standing;
-  const annex = {
-    inferred,
-    configured,
-    memo,
-    unfinished,
-    protected: isProtected,
-    applied,
-    accepted,
-    outside,
-    fingerprint,
+  const annex: Annex = {
+    inferred: inferredPaths(value),
+    configured: object.configured?.length ? object.configured : undefined,
+    memo: object.memo && Object.keys(object.memo).length > 0 ? object.memo : undefined,
+    unfinished: standing.tainted ? standing.unfinished : undefined,
+    protected: standing.protected,
+    applied: standing.applied,
+    accepted: standing.accepted,
+    outside: standing.outside,
+    fingerprint: standing.fingerprint,
   };
   return {
     status: standing.tainted ? 'tainted' : undefined,
@@ -109,7 +95,7 @@ export function recordOf(
     identity_schema_version: identity?.version ?? 0,
     identity: identity?.value,
     private: object.private,
-    dependencies: standing.dependencies.length > 0 ? standing.dependencies : undefined,
+    dependencies: standing.dependencies?.length ? standing.dependencies : undefined,
     create_before_destroy: standing.createFirst || undefined,
     tsiac: Object.values(annex).some((each) => each !== undefined) ? annex : undefined,
   };

@@ -74,14 +74,9 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
   const call = await callTo(walk, provider, subjectAt(site));
   const { planned, replaceBecause } = await type.plan({ prior: prior?.object, config, renewed, shown }, call);
   refuseDeparture(replaceBecause[0] ?? departure(change.after!, planned.value), body);
-  const { dependencies, createFirst } = applying.standings(declaration.id);
   const standing = {
-    dependencies,
-    createFirst,
-    tainted: false,
-    unfinished: false,
-    fingerprint: undefined as string | undefined,
-    isProtected: protectionToRecord(resource, scope),
+    ...applying.standings(declaration.id),
+    protected: protectionToRecord(resource, scope),
     applied:
       change.before && type.livesOutside
         ? differencesOf(type.schema, change.before, config, planned.value, change.outside)
@@ -100,7 +95,7 @@ async function prepare(applying: Applying, site: Site, change: Change, scope: Sc
       type.schema.isOpaque && !isPartial
         ? fingerprintOf(walk, site, ignoreChanges(written, value, resource.ignoreChanges, type.schema), value)
         : undefined;
-    const record = recordOf({ ...object, value }, type, { ...standing, tainted, unfinished: tainted, fingerprint });
+    const record = recordOf({ ...object, value }, type, { tainted, unfinished: true, fingerprint, ...standing });
     return { address, provider: providerAddress(provider, stored), record, value };
   };
   // Writing the record now finds a value that cannot be stored, before there is an object to lose.

@@ -37,36 +37,44 @@ function ownWait(
   return unready ? { id, because: 'provider', on: unready.id } : undefined;
 }
 
-/** The value of an instance: planned, or where this run does not plan it, as it is. */
+/** Gives `values` that of the instance: planned, or where this run does not plan it, as it is. */
 async function planInstance(
   planning: Planning,
   site: Site,
-): Promise<{ value: Value | undefined; decision?: Decision }> {
+  values: Map<Site, Value | undefined>,
+): Promise<Decision | undefined> {
   const { walk, options, selection, before } = planning;
   const { address, declaration } = site;
+  if (walk.signal.aborted) return undefined;
   const stored = before.objects.get(address.text);
   const isCovered = selection.covers(address) && (options.only?.has(declaration.id) ?? true);
   const isRead = address.mode === 'data' && (isCovered || options.mode === 'destroy');
-  if (!isRead && (!isCovered || options.mode !== 'normal')) {
-    // The object is refreshed through the instance of its provider that this chooses.
-    if (stored && options.mode === 'refresh-only') providerFor(walk, site);
-    const prior = stored && isCovered && (await planning.observed.priorOf(stored));
-    return { value: prior ? prior.current?.marked : await storedValue(walk, stored, declaration.type) };
+  try {
+    if (!isRead && (!isCovered || options.mode !== 'normal')) {
+      // The object is refreshed through the instance of its provider that this chooses.
+      if (stored && options.mode === 'refresh-only') providerFor(walk, site);
+      const prior = stored && isCovered && (await planning.observed.priorOf(stored));
+      return void values.set(site, prior ? prior.current?.marked : await storedValue(walk, stored, declaration.type));
+    }
+    planning.reach?.sites.set(address.text, site);
+    const decision = await (isRead ? planRead : planManaged)(planning, site);
+    const { action, after } = decision.change!;
+    // Only a normal plan leads to an apply that could make a deferred read.
+    if (options.mode !== 'normal' && action === 'read')
+      return void values.set(site, await storedValue(walk, stored, declaration.type));
+    if (action !== 'read') checkPostconditions(site, after!);
+    values.set(site, after);
+    return decision;
+  } catch (thrown) {
+    const diagnostics = diagnose(thrown, subjectAt(site), `Cannot plan ${address.text}`);
+    return void report(walk, declaration.resource.inCheck ? asWarnings(diagnostics) : diagnostics);
   }
-  planning.reach?.sites.set(address.text, site);
-  const decision = await (isRead ? planRead : planManaged)(planning, site);
-  const { action, after } = decision.change!;
-  // Only a normal plan leads to an apply that could make a deferred read.
-  if (options.mode !== 'normal' && action === 'read')
-    return { value: await storedValue(walk, stored, declaration.type) };
-  if (action !== 'read') checkPostconditions(site, after!);
-  return { value: after, decision };
 }
 
 async function planResource(planning: Planning, declaration: ResourceDeclaration): Promise<boolean> {
   const { walk, options, selection, ledger } = planning;
   const { waits } = ledger;
-  const { id, resource } = declaration;
+  const { id, type } = declaration;
   const groups = expandResource(walk, declaration);
   const wait = options.mode === 'normal' ? (ownWait(planning, declaration, groups) ?? waits.get(id)) : undefined;
   const sites = groups.flatMap((group) => group.sites);
@@ -75,26 +83,15 @@ async function planResource(planning: Planning, declaration: ResourceDeclaration
     const isIdle = wait.because === 'dependency' && groups[0] && !sites[0] && !planning.stored.has(id);
     waits.set(id, isIdle ? { ...wait, id: wait.on! } : wait);
     publish(declaration, groups, ({ address }) =>
-      unknownValue(declaration.type?.schema.type, { name: address.text, fresh: false }),
+      unknownValue(type?.schema.type, { name: address.text, fresh: false }),
     );
     return true;
   }
   const values = new Map<Site, Value | undefined>();
-  const { type } = declaration;
   // With nothing outside to wait for, interleaving would only keep more alive at once.
   const width = type && 'livesOutside' in type && !type.livesOutside ? 1 : undefined;
-  async function planSite(site: Site): Promise<Decision | undefined> {
-    try {
-      if (walk.signal.aborted) return undefined;
-      const { value, decision } = await planInstance(planning, site);
-      values.set(site, value);
-      return decision;
-    } catch (thrown) {
-      const diagnostics = diagnose(thrown, subjectAt(site), `Cannot plan ${site.address.text}`);
-      return void report(walk, resource.inCheck ? asWarnings(diagnostics) : diagnostics);
-    }
-  }
-  const decisions = (await mapConcurrently(sites, planSite, width)).filter((each) => each !== undefined);
+  const outcomes = await mapConcurrently(sites, (site) => planInstance(planning, site, values), width);
+  const decisions = outcomes.filter((each) => each !== undefined);
   publish(declaration, groups, (site) => values.get(site));
 
   // Orphans are planned here, so that a read which depends on the block sees them as pending.
@@ -110,12 +107,8 @@ export function planDeclaration(planning: Planning, declaration: Declaration): b
   const { walk, ledger } = planning;
   const { waits } = ledger;
   const { id } = declaration;
-  const followed =
-    waits.size > 0
-      ? dependenciesOf(walk.graph, id)
-          .map((each) => waits.get(each))
-          .find(Boolean)
-      : undefined;
+  const awaited = waits.size > 0 && dependenciesOf(walk.graph, id).find((each) => waits.has(each));
+  const followed = awaited ? waits.get(awaited) : undefined;
   // Only a resource or module is worth naming as what others wait for. The rest pass that name on.
   if (followed)
     waits.set(id, {

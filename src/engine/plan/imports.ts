@@ -128,15 +128,8 @@ export async function importObject(
       range,
     );
   const marked = markAnswer(walk, type.schema, found.current.value);
-  const standing = {
-    tainted: false,
-    dependencies: walk.graph.managedDependencies.get(declarationId)!,
-    createFirst: false,
-  };
-  const stored = {
-    address,
-    provider: provider.id,
-    record: recordOf({ ...found.current, value: marked }, type, standing),
-  };
+  const dependencies = walk.graph.managedDependencies.get(declarationId)!;
+  const record = recordOf({ ...found.current, value: marked }, type, { dependencies });
+  const stored = { address, provider: provider.id, record };
   return { stored, provider, type, current: { object: found.current, marked }, recorded: undefined, equivalences: [] };
 }

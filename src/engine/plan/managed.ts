@@ -136,7 +136,7 @@ async function keptAsStored(
   };
 }
 
-// Each change is written out in full: spreading a common part into it took a fifth of a large plan's time.
+// A create and a no-op are written out in full: spreading a common part into them took a fifth of a large plan's time.
 export async function planManaged(planning: Planning, site: Site): Promise<Decision> {
   const { walk, observed, ledger, consequences } = planning;
   const { declaration, address } = site;
@@ -240,9 +240,8 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         provider: providerAddress(providerFor(walk, site), prior.stored),
         record: recordOf({ ...answer.planned, value: after }, type, {
           ...standings(id),
-          tainted: false,
           fingerprint: fingerprintOf(walk, site, config, after),
-          isProtected,
+          protected: isProtected,
           // It has not come back, but to forget it is no reason to write the state.
           applied: hasWork ? undefined : annex?.applied,
           accepted: annex?.accepted,
@@ -251,32 +250,17 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
       }),
     };
   }
+  const common = { address, provider, recorded, importId, before, equivalences, outside, recurring };
   if (staysInPlace) {
     renewed.push(...freshArguments(config));
-    return {
-      key,
-      prior,
-      toStore,
-      config: claimed,
-      grounds: { site, config },
-      change: {
-        action: 'update',
-        address,
-        provider,
-        recorded,
-        importId,
-        before,
-        after,
-        equivalences,
-        outside,
-        configured,
-        digests: answer.digests,
-        causes,
-        renewed,
-        recurring: accepted?.[0] ? undefined : recurring,
-        accepted,
-      },
+    const updated = { after, configured, digests: answer.digests, causes, renewed, accepted };
+    const change: Change = {
+      action: 'update',
+      ...common,
+      ...updated,
+      recurring: accepted?.[0] ? undefined : recurring,
     };
+    return { key, prior, toStore, change, config: claimed, grounds: { site, config } };
   }
 
   refusePreventedDestroy(resource, prior.stored, scope, 'replaced');
@@ -286,14 +270,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
   const { fresh, digests } = await planAfresh(walk, site, written, call);
   const change: Change = {
     action: 'replace',
-    address,
-    provider,
-    recorded,
-    importId,
-    before,
-    equivalences,
-    outside,
-    recurring,
+    ...common,
     after: fresh,
     digests,
     causes: forced ? [forced, ...causes] : causes,

@@ -191,8 +191,7 @@ export interface Plan {
   readonly changes: readonly Change[];
   readonly outputs: readonly OutputChange[];
   readonly drift: readonly Drift[];
-  /** A plan that version 0.1 saved has none. */
-  readonly checks?: readonly CheckResult[];
+  readonly checks: readonly CheckResult[];
   readonly waiting: readonly Wait[];
   readonly offeredMoves: readonly OfferedMove[];
   /** The IDs that an apply must not evaluate: what waits, and what was not targeted. */

@@ -38,11 +38,7 @@ export function storedRead(
   config: Value,
 ): StoredObject {
   const { address, declaration } = site;
-  const record = recordOf(object, declaration.type!, {
-    tainted: false,
-    dependencies: [],
-    createFirst: false,
-    fingerprint: fingerprintOf(walk, site, config, object.value),
-  });
+  const fingerprint = fingerprintOf(walk, site, config, object.value);
+  const record = recordOf(object, declaration.type!, { fingerprint });
   return { address, provider: providerAddress(providerFor(walk, site), earlier), record };
 }

@@ -156,7 +156,7 @@ export function planJson(plan: Plan, typeOf: TypeLookup, priorState: Document, c
     prior_state: priorState,
     configuration,
     relevant_attributes: unlessEmpty(relevantAttributes(plan)),
-    checks: unlessEmpty((plan.checks ?? []).map(checkJson)),
+    checks: unlessEmpty(plan.checks.map(checkJson)),
     timestamp: plan.time,
     applyable: hasChanges(plan),
     complete: plan.waiting.length === 0 && !plan.isPartial,
