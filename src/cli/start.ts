@@ -71,5 +71,7 @@ function store(into: string): void {
 
 process.on('exit', () => folder && uncached.size > 0 && ifPossible(() => store(folder)));
 
+// Node loads these two on first use, which nearly every command makes.
+if (command !== 'version') void [process.stdout, crypto];
 optimise('late');
 load(MAIN_CHUNK);

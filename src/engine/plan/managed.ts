@@ -6,17 +6,18 @@ import { fail, placeOf } from '../../language/syntax/diagnostics';
 import { sameValue } from '../../language/values/equal';
 import { childAt, markedPaths, markPaths } from '../../language/values/path';
 import { holdsSensitive, isMapping, originOf, SENSITIVE, stringValue, type Value } from '../../language/values/value';
-import type { Call, PlanAnswer, ResourceType } from '../../providers/provider';
+import type { Call, PlanAnswer, RemoteObject, ResourceType } from '../../providers/provider';
 import { contains } from '../../state/address';
 import { recordOf, standingOf } from '../../state/codec';
+import type { Annex } from '../../state/state';
 import { standingPairs, withAccepted } from '../differences';
 import { unwanted } from '../outside';
 import { fingerprintOf } from '../walk/fingerprint';
 import { protectionToRecord, refusePreventedDestroy } from '../walk/protection';
 import { providerFor } from '../walk/provider-instances';
-import { configAt, markAnswer, scopeAt, type Site, subjectAt, typeAt, writtenAt } from '../walk/sites';
+import { markAnswer, scopeAt, type Site, subjectAt, typeAt, writtenAt } from '../walk/sites';
 import { providerAddress, restoreRead } from '../walk/stored';
-import { callTo, type Walk } from '../walk/walk';
+import { callTo, raise, type Walk } from '../walk/walk';
 import { ignoreChanges } from './ignore-changes';
 import { importObject } from './imports';
 import type { Decision } from './ledger';
@@ -136,19 +137,46 @@ async function keptAsStored(
   };
 }
 
+/**
+ * An object that does not change still takes on today's marks, dependencies and notes. A plan keeps one of these for
+ * each object, so it holds the configuration only where a fingerprint needs it.
+ */
+function restated(
+  walk: Walk,
+  site: Site,
+  { stored, type }: Prior,
+  object: RemoteObject,
+  config: Value | false | undefined,
+  notes: Pick<Annex, 'protected' | 'outside'>,
+): Decision['toStore'] {
+  return (standings, hasWork) => ({
+    address: site.address,
+    provider: providerAddress(providerFor(walk, site), stored),
+    record: recordOf(object, type, {
+      ...standings(site.declaration.id),
+      ...notes,
+      fingerprint: config ? fingerprintOf(walk, site, config, object.value) : undefined,
+      // It has not come back, but to forget it is no reason to write the state.
+      applied: hasWork ? undefined : stored.record.tsiac?.applied,
+      accepted: stored.record.tsiac?.accepted,
+    }),
+  });
+}
+
 // A create and a no-op are written out in full: spreading a common part into them took a fifth of a large plan's time.
 export async function planManaged(planning: Planning, site: Site): Promise<Decision> {
   const { walk, observed, ledger, consequences } = planning;
   const { declaration, address } = site;
-  const { id, resource, body } = declaration;
+  const { resource, body } = declaration;
   const key = address.text;
   const type = typeAt<ResourceType>(site);
   const scope = scopeAt(site);
   const written = writtenAt(walk, site, scope);
   const kept = planning.reach && (await keptAsStored(planning, site, scope, written));
   if (kept) return kept;
-  await configAt(walk, site, scope, written);
-  const call = await callTo(walk, providerFor(walk, site), subjectAt(site));
+  const caller = subjectAt(site);
+  raise(walk, await type.validate(written), caller);
+  const call = await callTo(walk, providerFor(walk, site), caller);
   const stored = planning.before.objects.get(key);
   const found = await (stored ? observed.priorOf(stored) : importedPrior(planning, site, call));
   const consequence = consequences.get(key);
@@ -194,11 +222,11 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
       answer = quiet;
     else accepted = undefined;
   }
-  for (const { argument, because } of answer.renewals ?? []) {
-    if (renewed.includes(argument)) continue;
+  answer.renewals?.forEach(({ argument, because }) => {
+    if (renewed.includes(argument)) return;
     renewed.push(argument);
     causes.push(because === 'file' ? { kind: 'file', path: [argument] } : { kind: 'drift', path: [because.witness] });
-  }
+  });
   const recurring = standingPairs(annex?.applied, marked, config, answer.planned.value);
   const after = shownValue(walk, site, answer, config, false);
   // What is secret now was most likely secret before, even if the state does not say so.
@@ -214,6 +242,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
 
   if (staysInPlace && !renewed[0] && sameValue(before, after)) {
     const isProtected = protectionToRecord(resource, scope);
+    const notes = { protected: isProtected, outside };
     const news = holdsSensitive(config) ? newMarks(marked, config) : [];
     if (isProtected && annex?.protected === false) news.push({ cause: { kind: 'protected' }, isChange: true });
     return {
@@ -234,20 +263,7 @@ export async function planManaged(planning: Planning, site: Site): Promise<Decis
         configured,
         causes,
       },
-      // An object that does not change still takes on today's marks, dependencies and notes.
-      toStore: (standings, hasWork) => ({
-        address,
-        provider: providerAddress(providerFor(walk, site), prior.stored),
-        record: recordOf({ ...answer.planned, value: after }, type, {
-          ...standings(id),
-          fingerprint: fingerprintOf(walk, site, config, after),
-          protected: isProtected,
-          // It has not come back, but to forget it is no reason to write the state.
-          applied: hasWork ? undefined : annex?.applied,
-          accepted: annex?.accepted,
-          outside,
-        }),
-      }),
+      toStore: restated(walk, site, prior, { ...answer.planned, value: after }, type.schema.isOpaque && config, notes),
     };
   }
   const common = { address, provider, recorded, importId, before, equivalences, outside, recurring };

@@ -22,7 +22,7 @@ function changeOf(name: string, stored: Value | undefined, after: Value | undefi
 export function planOutputs({ walk, options, selection, before }: Decided, changes: readonly Change[]): OutputChange[] {
   const { graph, root } = walk;
 
-  const destroyed = new Set(changes.map(({ address }) => declarationOf(address)));
+  const destroyed = new Set((options.mode === 'destroy' ? changes : []).map(({ address }) => declarationOf(address)));
   const names = new Set([...graph.root.module.outputs.keys(), ...before.outputs.keys()]);
   return [...names].sort().flatMap((name) => {
     const [id, record] = [`output.${name}`, before.outputs.get(name)];

@@ -42,12 +42,14 @@ export interface Environment {
   emit(event: Event): void;
 }
 
+type Configured = { readonly config: Value; connection?: Promise<unknown> };
+
 export interface Walk extends Environment {
   readonly moment: Moment;
   readonly variables: ReadonlyMap<string, Value>;
   readonly root: ModuleInstance;
   readonly instances: Map<ModuleNode, ModuleInstance[]>;
-  readonly providers: Map<ProviderInstance, { readonly config: Value; connection?: Promise<unknown> }>;
+  readonly providers: Map<ProviderInstance, Configured>;
   /** Those of each provider block that has for_each, by ID. */
   readonly providerInstances: Map<ProviderDeclaration, ReadonlyMap<string, ProviderInstance>>;
   /** By address, the instance of such a provider that the configuration chooses. */
@@ -144,13 +146,16 @@ export function providerScope(walk: Walk, { node, member, repetition, inTest }: 
   return member ? memberScope(scope, member) : anyMemberScope(scope, repetition);
 }
 
-export function providerConfig(walk: Walk, declaration: ProviderInstance): Value {
+function configured(walk: Walk, declaration: ProviderInstance): Configured {
   return cached(walk.providers, declaration, () => {
     const config = decodeBody(declaration.body!, providerScope(walk, declaration), true);
     noticeConfig(walk, declaration.body!.schema!, config);
     return { config };
-  }).config;
+  });
 }
+
+export const providerConfig = (walk: Walk, declaration: ProviderInstance): Value =>
+  configured(walk, declaration).config;
 
 export function canConnect(walk: Walk, declaration: ProviderInstance): boolean {
   return declaration.provider?.canConnect(providerConfig(walk, declaration)) ?? true;
@@ -193,12 +198,9 @@ export const callerOf = (address: string, declaration: ResourceDeclaration | und
 
 /** A provider is connected on first use, so one that no instance needs may lack credentials. */
 export async function callTo(walk: Walk, declaration: ProviderInstance, caller: Caller): Promise<Call> {
-  providerConfig(walk, declaration);
+  const provider = configured(walk, declaration);
   return {
-    connection: await (walk.providers.get(declaration)!.connection ??= connect(
-      { ...walk, diagnostics: walk.notices },
-      declaration,
-    )),
+    connection: await (provider.connection ??= connect({ ...walk, diagnostics: walk.notices }, declaration)),
     signal: walk.signal,
     meta: caller.meta,
     address: caller.address,

@@ -10,7 +10,6 @@ import {
   isMapping,
   isSequence,
   normalizeText,
-  NULL,
   nullValue,
   numberValue,
   objectInOrder,
@@ -63,7 +62,7 @@ function decodeAt(key: string | number, json: Json, type: Type, decodeChild: Dec
 }
 
 function decode(json: Json, type: Type, decodeChild: Decode): Value {
-  if (json === null) return type.kind === 'dynamic' ? NULL : nullValue(type);
+  if (json === null) return nullValue(type);
   if (typeof json === 'string') return type.kind === 'string' ? stringValue(json) : convert(stringValue(json), type);
   if (typeof json === 'boolean') return convert(boolValue(json), type);
   if (typeof json === 'number' || json instanceof JsonNumber) {

@@ -71,8 +71,10 @@ export type Value = NullValue | UnknownValue | StringValue | NumberValue | BoolV
 
 export type Entries = Iterable<readonly [string, Value]>;
 
-export function nullValue(type: Type = DYNAMIC): NullValue {
-  return { kind: 'null', marks: 0, summary: 0, cachedType: type };
+export const NULL: NullValue = { kind: 'null', marks: 0, summary: 0, cachedType: DYNAMIC };
+
+export function nullValue(type: Type): NullValue {
+  return type === DYNAMIC ? NULL : { kind: 'null', marks: 0, summary: 0, cachedType: type };
 }
 
 export function unknownValue(type: Type = DYNAMIC, origin?: Origin): UnknownValue {
@@ -95,7 +97,6 @@ export function numberValue(value: Numeric): NumberValue {
   return { kind: 'number', marks: 0, summary: isDouble(value) ? HOLDS_DOUBLE : 0, cachedType: NUMBER, value };
 }
 
-export const NULL = nullValue();
 export const TRUE: BoolValue = { kind: 'bool', marks: 0, summary: 0, cachedType: BOOL, value: true };
 export const FALSE: BoolValue = { ...TRUE, value: false };
 export const boolValue = (value: boolean): BoolValue => (value ? TRUE : FALSE);

@@ -136,7 +136,10 @@ async function plan(definition: AnyDefinition, schema: Schema, request: PlanRequ
     await definition.plan(draft, contextFor(call, 'plan', toPlainObject(config, schema)), notes);
   }
   const isChanged = prior && forgetOutdated(schema, prior.value, config, entries, renewed);
-  const value = objectInOrder(entries);
+  // Most objects stay as they are, and a plan then keeps one value for each, and not two.
+  let isKept = prior !== undefined;
+  entries.forEach((part, name) => (isKept &&= part === childAt(prior!.value, name)));
+  const value = isKept ? prior!.value : objectInOrder(entries);
   if (isChanged) replaceBecause.push(...replacementPaths(schema, prior.value, value, []));
 
   const { foreign, identity } = prior ?? {};
