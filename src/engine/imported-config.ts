@@ -10,12 +10,13 @@ import { blocksIn, isArgument, isUnset, unsetValue, type Attribute, type Schema 
 const canBeWritten = (attribute: Attribute): boolean =>
   isArgument(attribute) && !attribute.unsupported && !attribute.writeOnly;
 
-function withBlocksTrimmed(value: Value, { nested }: Attribute): Value {
-  if (!nested) return value;
-  return value.kind === 'object'
-    ? trimmed(value, nested.schema)
-    : mapChildren(value, (each) => trimmed(each, nested.schema));
-}
+const isDeprecated = ({ deprecated, nested }: Attribute): boolean => Boolean(deprecated ?? nested?.schema.deprecated);
+
+const mapBlocks = (value: Value, change: (block: Value) => Value): Value =>
+  value.kind === 'object' ? change(value) : mapChildren(value, change);
+
+const withBlocksTrimmed = (value: Value, { nested }: Attribute): Value =>
+  nested ? mapBlocks(value, (block) => trimmed(block, nested.schema)) : value;
 
 function saysNothing(value: Value, attribute: Attribute): boolean {
   const { nested, computed } = attribute;
@@ -76,6 +77,8 @@ export interface ImportedConfig {
   readonly config: Value;
   /** What the user must add, because the service does not tell. */
   readonly problems: readonly Problem[];
+  /** The deprecated arguments that have a value, and are left out. */
+  readonly outdated: readonly string[];
 }
 
 /** The type itself is the judge: each doubtful argument is validated and planned both ways. */
@@ -118,6 +121,18 @@ export async function configFor(
     if (faults > 0 && !sameValue(value, withoutBlanks(value)))
       await tryOut(having(name, withoutBlanks(value)), () => false);
   }
+  // A conflict within a block must not cost the whole block.
+  for (const [name, { nested }] of attributes) {
+    const inner = [...(nested?.schema.attributes ?? [])].filter(([, { required }]) => !required);
+    for (const [key, attribute] of inner.sort(([, a], [, b]) => Number(isDeprecated(b)) - Number(isDeprecated(a)))) {
+      const value = childAt(config, name)!;
+      const less = mapBlocks(value, (block) =>
+        mapChildren(block, (part, at) => (at === key ? unsetValue(attribute) : part)),
+      );
+      if (faults > 0 && !sameValue(value, less)) await tryOut(having(name, less), () => false);
+    }
+  }
+  const outdated: string[] = [];
   // Of two arguments that conflict, the one to go is the secret, or else the one that is blamed.
   const blamed = new Set((await problemsOf(config)).map(({ path }) => path?.[0]));
   const rank = ([name, { sensitive }]: readonly [string, Attribute]): number =>
@@ -125,7 +140,11 @@ export async function configFor(
   for (const [name, attribute] of attributes.toSorted((a, b) => rank(a) - rank(b))) {
     if (attribute.required || isUnset(childAt(config, name)!, attribute)) continue;
     const trial = having(name, unsetValue(attribute));
-    await tryOut(trial, async () => name === 'id' || holds(await plan(trial, undefined), name));
+    await tryOut(
+      trial,
+      async () => name === 'id' || isDeprecated(attribute) || holds(await plan(trial, undefined), name),
+    );
+    if (config === trial && isDeprecated(attribute)) outdated.push(name);
   }
   async function putBack(isEmptyValue: boolean): Promise<void> {
     for (const [name, attribute] of attributes) {
@@ -139,5 +158,5 @@ export async function configFor(
   // An empty value may satisfy a rule, such as that a function names its code. The user still has to hear of it.
   const problems = await problemsOf(config);
   await putBack(true);
-  return { config, problems };
+  return { config, problems, outdated };
 }

@@ -67,8 +67,9 @@ function bodyOf(block: Value, schema: Schema, resource: Resource): string {
 }
 
 export function renderGeneratedConfig(resources: readonly GeneratedResource[], secrets: Secrets): string {
-  const blocks = resources.map(({ address, provider, schema, config, problems }) => {
+  const blocks = resources.map(({ address, provider, schema, config, problems, outdated }) => {
     const notes = problems.map(({ detail }) => `# To do: ${secrets.mask(detail).replace(/\s+/g, ' ')}\n`);
+    if (outdated[0]) notes.push(`# Deprecated, so not managed by this block: ${outdated.join(', ')}\n`);
     const body = bodyOf(config, schema, () => toPlainObject(config, schema));
     return notes.join('') + resourceBlock(address, provider, body);
   });

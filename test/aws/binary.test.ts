@@ -1,6 +1,9 @@
 // The official AWS binary beside the built-in types. Each start of it is slow, so the tests share one project.
+import { DynamoDB } from '@aws-sdk/client-dynamodb';
+import { S3 } from '@aws-sdk/client-s3';
 import { createServer, request } from 'node:http';
 import { useAws } from '../support/aws';
+import { importing } from '../support/blocks';
 import { installed } from '../support/installed';
 import { project, type Project } from '../support/project';
 import { listen } from '../support/servers';
@@ -126,4 +129,25 @@ test('a generated route table keeps its routes, and one that is added where ther
   const { stdout } = await q.ok('plan', '-state=other.tfstate', '-generate-config-out=generated.tf');
   expect(stdout).toContain('1 to import, 0 to add, 0 to change, 0 to destroy');
   expect(q.read('generated.tf')).toContain('"0.0.0.0/0"');
+});
+
+test("a generated block keeps a table's index, whose keys conflict, and only names what is deprecated", async () => {
+  await new S3({ ...aws.clientSettings, forcePathStyle: true }).createBucket({ Bucket: 'generated' });
+  const key = (AttributeName: string) => [{ AttributeName, KeyType: 'HASH' as const }];
+  await new DynamoDB(aws.clientSettings).createTable({
+    TableName: 'generated',
+    BillingMode: 'PAY_PER_REQUEST',
+    AttributeDefinitions: ['id', 'team'].map((AttributeName) => ({ AttributeName, AttributeType: 'S' })),
+    KeySchema: key('id'),
+    GlobalSecondaryIndexes: [{ IndexName: 'by_team', KeySchema: key('team'), Projection: { ProjectionType: 'ALL' } }],
+  });
+  const imports = importing('aws_dynamodb_table.a', 'generated') + importing('aws_s3_bucket.a', 'generated');
+  // The binary puts the account in front of a host. Through a proxy, that stays on loopback.
+  const env = { ...aws.env, HTTP_PROXY: aws.env.AWS_ENDPOINT_URL!, NO_PROXY: '127.0.0.1' };
+  const q = project({ 'main.tf': 'provider "aws" { s3_use_path_style = true }\n' + imports }, env);
+  await q.ok('init', `-plugin-dir=${installed('provider-binaries', 'aws')}`);
+  const { stdout, stderr } = await q.ok('plan', '-generate-config-out=generated.tf');
+  expect(stdout).toContain('2 to import, 0 to add, 0 to change, 0 to destroy');
+  expect(stderr).not.toContain('deprecated');
+  expect(q.read('generated.tf')).toMatch(/"by_team"[^]*attribute_name = "team"[^]*# Deprecated.*versioning/);
 });
