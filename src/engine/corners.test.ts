@@ -182,6 +182,17 @@ describe('a targeted destroy of one key', () => {
     );
   });
 
+  test('takes what still holds its ID, though an edit that is not applied names another key', async () => {
+    const users = (key: string) =>
+      terraformData('v', keys) +
+      terraformData('u', `input = { of = "id:\${terraform_data.v["${key}"].id}" }`) +
+      terraformData('w', 'input = terraform_data.u.id') +
+      terraformData('other', `input = [terraform_data.v["b"].id, "${key}", timestamp()]`);
+    await run.apply(users('a'));
+    const changes = await run.changes(users('b'), { mode: 'destroy', targets: targets('terraform_data.v["a"]') });
+    expect(changes.map((each) => each.replace(/terraform_data\.|:delete/g, '')).sort()).toEqual(['u', 'v["a"]', 'w']);
+  });
+
   test('takes all of a block that used it at the last apply, and no longer tells which key', async () => {
     await run.apply(terraformData('v', keys) + terraformData('u', `${keys}\n input = terraform_data.v[each.key].id`));
     const options = { mode: 'destroy' as const, targets: targets('terraform_data.v["a"]') };

@@ -3,7 +3,7 @@ import { keyingOf } from '../../config/model';
 import type { Scope } from '../../language/evaluate/scope';
 import { sameValue } from '../../language/values/equal';
 import { childAt } from '../../language/values/path';
-import { isWhollyKnown, mapChildren, mark, nullValue, typeOf, type Value } from '../../language/values/value';
+import { isWhollyKnown, mapChildren, unknownAsNull, type Value } from '../../language/values/value';
 import { departure } from '../../providers/checked';
 import {
   ProviderError,
@@ -35,11 +35,6 @@ import { callTo } from '../walk/walk';
 import type { Applying } from './applying';
 import { refuseDeparture, requireKnown } from './as-planned';
 import { requireName } from './taken-names';
-
-function unknownAsNull(value: Value): Value {
-  if (isWhollyKnown(value)) return value;
-  return value.kind === 'unknown' ? mark(nullValue(typeOf(value)), value.marks) : mapChildren(value, unknownAsNull);
-}
 
 /** What one write needs, once its configuration is known and has been planned again. */
 interface Write {

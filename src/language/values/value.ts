@@ -289,3 +289,8 @@ export const unknownResult = (type: Type, sources: Iterable<Value>, hasText = fa
 export function unknownFrom(type: Type, sources: Iterable<Value>): UnknownValue {
   return unknownValue(type, originOf(sources));
 }
+
+export function unknownAsNull(value: Value): Value {
+  if (isWhollyKnown(value)) return value;
+  return value.kind === 'unknown' ? mark(nullValue(typeOf(value)), value.marks) : mapChildren(value, unknownAsNull);
+}
