@@ -67,12 +67,16 @@ describe('runs', () => {
 
   test('go on after a false assertion, stop after an error, and are reported in JUnit', async () => {
     const p = suite('resource "terraform_data" "a" { input = 2 }', [
-      run('unknown_later', 'state_key = "x"', assert('terraform_data.a.output + 1 == 4', 'Not <4> & \\u0007.')),
+      run(
+        'unknown_later',
+        'state_key = "x"',
+        assert('terraform_data.a.output + 1 == 4', 'Not <4> & \\u0007.\\r\\nMore.'),
+      ),
       run('unknown', PLAN, assert('terraform_data.a.id != ""')),
       run('never'),
     ]);
     const output = await p.refuses('test', '-junit-xml=report.xml');
-    expect(output).toContain('terraform_data.a.output + 1 is 3');
+    expect(output).toContain('Not <4> & \\u0007.\nMore.\n  terraform_data.a.output + 1 is 3');
     expect(output).toContain('Failure! 0 passed, 2 failed, 1 skipped.');
     const xml = p.read('report.xml');
     expect(xml).toContain('tests="3" skipped="1" failures="1" errors="1"');
@@ -140,6 +144,7 @@ describe('files', () => {
     expect(await outcome(p)).toEqual(['tofu pass', 'usual pass']);
     expect(await outcome(p, '-test-directory=checks', '-filter=./checks/b.tftest.json')).toEqual(['json pass']);
     expect(await p.refuses('test', '-filter=tests/mian.tftest.hcl')).toContain(`Did you mean "${FILE}"?`);
+    expect((await p.ok('test', '-test-directory=check')).stderr).toContain('check is not a folder');
     expect(await p.refuses('test', '-test-directory=../x')).toContain('Invalid -test-directory');
   });
 

@@ -66,7 +66,7 @@ function renderDiagnostic(diagnostic: Diagnostic, look: Look): string {
     ...(address ? [`  with ${address}`] : []),
     ...(range ? place(range, look) : []),
   ];
-  const body = shortened(harmless(maskedDetail(diagnostic, secrets)), LONGEST_DETAIL);
+  const body = shortened(harmless(maskedDetail(diagnostic, secrets).replaceAll('\r\n', '\n')), LONGEST_DETAIL);
   return ['', `${label} ${paint('bold', harmless(summary))}`, '', ...context, body, ''].join('\n');
 }
 

@@ -1,5 +1,5 @@
 // Runs the test files of a root, one after the other.
-import { fail, hasErrors } from '../language/syntax/diagnostics';
+import { fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import { didYouMean } from '../language/syntax/suggest';
 import { check, type RootContext } from '../roots/context';
 import { encryptionOf, loadEnvironment, loadProject, type Project } from '../roots/project';
@@ -48,6 +48,9 @@ export class Suite {
     // The schemas tell which literals to mask in the lines that are quoted.
     if (hasErrors(diagnostics)) await loadEnvironment(main);
     const files = readTestFiles(main, this.chosenNames(), diagnostics);
+    const { testDirectory } = this.options;
+    if (testDirectory !== undefined && !this.context.workdir.isFolder(normalPath(testDirectory)))
+      diagnostics.push(warning('No such test directory', `${testDirectory} is not a folder. Check -test-directory.`));
     check(this.context.user, diagnostics);
     ({ state: this.cipher } = await encryptionOf(main));
     this.reporter.found(new Map(files.map(({ source, runs }) => [source.name, runs.map(({ name }) => name)])));

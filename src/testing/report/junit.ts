@@ -31,7 +31,7 @@ function testCase(file: string, { name, status, time, diagnostics }: RunResult, 
   const [first] = of('error');
   const message =
     first &&
-    look.secrets.maskKeys(status === 'fail' ? maskedDetail(first, look.secrets).split('\n')[0]! : first.summary);
+    look.secrets.maskKeys(status === 'fail' ? maskedDetail(first, look.secrets).split(/\r?\n/)[0]! : first.summary);
   const verdict =
     status === 'skip'
       ? element('skipped', { message: 'An earlier run ended in an error, or the tests were interrupted' }, '')
