@@ -5,7 +5,7 @@ import { hasKeys, type Target } from '../state/address';
 import { BlockReader, referenceOf } from './block-reader';
 import type { Import, Move, Removal } from './model';
 import { readProvisioners } from './resource-block';
-import { targetOf, unkeyedProviderNameOf } from './static-address';
+import { providerNameOf, targetOf } from './static-address';
 
 function readTarget(reader: BlockReader, name: string): Target | undefined {
   reader.required(name);
@@ -47,7 +47,7 @@ export function readImport(block: Block, diagnostics: Diagnostic[]): Import | un
     const isResource = targetOf(reference, () => 0).resource?.mode === 'managed';
     return isResource ? reference : fail('Invalid import', 'to must be the address of a resource.', expression.range);
   });
-  const provider = reader.read('provider', unkeyedProviderNameOf);
+  const provider = reader.read('provider', providerNameOf);
   const forEach = reader.expression('for_each');
   return to && name && { to, by: id ? 'id' : 'identity', name, forEach, provider, range: block.header };
 }

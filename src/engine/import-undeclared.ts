@@ -39,6 +39,10 @@ export function undeclaredImports({ imports, resources }: Module): UndeclaredImp
       const detail = `A block with count or for_each cannot be generated. Write that of ${address.text} by hand.`;
       fail('Cannot generate this configuration', detail, block.range);
     }
+    if (block.provider?.key) {
+      const detail = `A block whose provider has for_each cannot be generated. Write that of ${address.text} by hand.`;
+      fail('Cannot generate this configuration', detail, block.range);
+    }
     return { address, block };
   });
 }

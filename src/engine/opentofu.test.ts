@@ -65,6 +65,7 @@ describe('for_each on a provider', () => {
       schema: { id: string().computed('fixed'), name: string().required().forcesReplacement() },
       create: ({ name }, region: any) => (things.add(`${region}/${name}`), { name, id: name }),
       read: (prior, region) => (things.has(`${region}/${prior.name}`) ? prior : undefined),
+      import: (id) => ({ id, name: id }),
       delete: ({ name }, region) => void things.delete(`${region}/${name}`),
     });
     const fake = provider({
@@ -110,6 +111,17 @@ describe('for_each on a provider', () => {
     expect(contentsFromJson(json).objects).toEqual(objects);
     await run.apply(tree, { mode: 'destroy' });
     expect(run.things()).toEqual([]);
+  });
+
+  test("an import may name its resource's instance, and no other", async () => {
+    const run = regions();
+    await run.apply(providers() + each('"us"'));
+    const importing = (key: string) =>
+      `${providers()}locals { key = "${key}" }
+       resource "fake_thing" "again" {\n name = "a"\n provider = fake.in["us"]\n}
+       import {\n to = fake_thing.again\n id = "a"\n provider = fake.in[local.key]\n}\n` + each('"us"');
+    await expect(run.plan(importing('eu'))).rejects.toMatchObject(detail('Choose the instance'));
+    expect(await run.apply(importing('us'))).toMatchObject({ imported: 1, added: 0 });
   });
 
   test('a write does not start ahead of the instance that its key comes from', async () => {

@@ -205,9 +205,9 @@ export function addEdges(
     case 'check':
       return use(withinConditions(declaration.check.assertions));
     case 'import': {
-      const { to, name, forEach, range } = declaration.block;
+      const { to, name, forEach, provider, range } = declaration.block;
       const keys = to.steps.map((step) => (step.kind === 'index' ? step.key : undefined));
-      use(within(name, forEach, ...keys));
+      use(within(name, forEach, provider?.key, ...keys));
       const { module, resource } = targetOf(to, () => undefined);
       const target = declarationOf(addressOf(module, resource!, undefined));
       if (all.has(target)) edges.setEdge(target, id);

@@ -25,7 +25,7 @@ import {
   type Value,
 } from '../../language/values/value';
 import type { Call, ResourceType } from '../../providers/provider';
-import { addressOf, type Address } from '../../state/address';
+import { addressOf, formatKey, type Address } from '../../state/address';
 import { recordOf } from '../../state/codec';
 import { announced } from '../events';
 import { blockOf, type ResourceDeclaration } from '../graph/declarations';
@@ -40,6 +40,8 @@ export interface ImportRequest {
   readonly identity?: Value;
   readonly isSecret?: boolean;
   readonly range?: Range;
+  /** The instance of the provider that the import block names. */
+  readonly providerKey?: string | undefined;
 }
 
 function refuse(detail: string, range: Range): never {
@@ -50,6 +52,11 @@ function settled(expression: Expression, scope: Scope, what: string): Value {
   const value = evaluate(expression, scope);
   if (value.kind !== 'unknown' && value.kind !== 'null' && !(value.marks & ~INFERRED)) return value;
   refuse(`Its ${what} must be known while planning, and neither null nor secret.`, expression.range);
+}
+
+function providerKeyOf(expression: Expression, scope: Scope): string {
+  const key = settled(expression, scope, "provider's key");
+  return key.kind === 'string' ? key.value : refuse("A provider's key is a string.", expression.range);
 }
 
 function scopesOf({ forEach }: Import, scope: Scope): Scope[] {
@@ -103,7 +110,7 @@ export function evaluateImport(walk: Walk, block: Import, imports: Map<string, I
     }
     const request = by === 'id' ? requestById(name, scope) : requestByIdentity(name, scope, declaration);
     if (imports.has(address.text)) fail('Duplicate import', `${address.text} is imported twice.`, range);
-    imports.set(address.text, { ...request, range });
+    imports.set(address.text, { ...request, range, providerKey: provider?.key && providerKeyOf(provider.key, scope) });
   }
 }
 
@@ -112,10 +119,12 @@ export async function importObject(
   { provider, id: declarationId }: ResourceDeclaration,
   type: ResourceType,
   address: Address,
-  { id, identity, range, isSecret }: ImportRequest,
+  { id, identity, range, isSecret, providerKey }: ImportRequest,
   call: Call,
 ): Promise<Prior> {
   if (!type.import) fail('Import is not supported', `${address.type} cannot be imported.`, range);
+  if (providerKey !== undefined && !provider.id.endsWith(formatKey(providerKey)))
+    fail('Invalid import', `${address.text} uses ${provider.id}. Choose the instance in its resource block.`, range);
   // Only the object tells whether its ID is a secret, as a password's is.
   const found = await announced(walk, { subject: address.text, action: 'import' }, undefined, async () =>
     type.refresh(await (identity ? type.identity!.import(identity, call) : type.import!(id, call)), call),
