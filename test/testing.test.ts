@@ -377,6 +377,17 @@ describe('the clean-up', () => {
   });
 });
 
+test('a line with bad syntax is not quoted, since it may set a secret', async () => {
+  const p = suite('variable "key" { sensitive = true }', [block('variables', 'key = "made-up-secret" +* 1'), run('a')]);
+  expect(await p.refuses('test')).toContain(`${FILE} line 2`);
+  expect(p.printed + (await p.run('test', '-json')).output).not.toContain('made-up-secret');
+});
+
+test('a broken error_message fails its run, though the assertion holds', async () => {
+  const p = suite('output "a" { value = 1 }', [run('a', PLAN, assert('output.a == 1', '${output.b}'))]);
+  expect(await outcome(p)).toEqual(expect.arrayContaining(['a error', 'Undeclared reference']));
+});
+
 test('no secret is printed, in any form of report', async () => {
   const main = `variable "password" { sensitive = true }
     variable "token" {

@@ -78,6 +78,8 @@ function failureOf(assertion: Condition, scope: Scope, walk: Walk): Diagnostic[]
   const lines = (): string[] => collecting([], () => evidence(condition, scope, walk)) ?? [];
   try {
     const holds = required(evaluate(condition, scope), BOOL, 'Invalid condition', 'The condition', condition.range);
+    // A broken message would otherwise show only on the day that it is needed.
+    evaluate(assertion.message, scope);
     if (holds.kind === 'bool' && holds.value) return [];
     const unknown =
       'This run leaves a value of the condition unknown. Use command = apply, or an override with override_during = plan.';

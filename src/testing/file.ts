@@ -154,7 +154,9 @@ function readRun(
 
 export function readTestFile(workdir: Workdir, source: SourceFile, diagnostics: Diagnostic[]): TestFile {
   const { body, diagnostics: syntax } = parseFile(source);
-  diagnostics.push(...syntax);
+  // A line that is in no tree may set a sensitive variable, so it is named and not quoted, as in a variables file.
+  const file = { ...source, quotable: false };
+  for (const each of syntax) diagnostics.push({ ...each, range: each.range && { ...each.range, file } });
   // What follows from bad syntax would be false errors.
   const found = syntax[0] ? [] : diagnostics;
   const reader = new BlockReader({ type: '', labels: [], header: body.range, body }, FILE, found);
