@@ -1,4 +1,5 @@
 // -state, -state-out and -backup, and what else works on states that a command line names.
+import { symlinkSync } from 'node:fs';
 import { project, type Project } from './support/project';
 
 const TWO = {
@@ -43,6 +44,16 @@ test('state mv splits a state, also beside a remote backend, where a plan refuse
   );
   expect([await listed(p, 'one'), await listed(p, 'other/two')]).toEqual(['terraform_data.b', 'terraform_data.a']);
   expect(JSON.parse(p.read('one')).lineage).not.toBe(JSON.parse(p.read('other/two')).lineage);
+});
+
+test('a link to a state is that state', async () => {
+  const p = project(TWO);
+  await p.apply('-state=real/one');
+  symlinkSync('real', p.path('link'));
+  await p.ok('state', 'mv', '-state=real/one', '-state-out=link/one', 'terraform_data.a', 'terraform_data.c');
+  expect(await listed(p, 'real/one')).toBe('terraform_data.b\nterraform_data.c');
+  const split = ['state', 'mv', '-state=real/one', '-state-out=real/new', 'terraform_data.b', 'terraform_data.b'];
+  expect(await p.refuses(...split, '-backup=link/new')).toContain('state itself');
 });
 
 test('state replace-provider asks first, and keeps the alias', async () => {

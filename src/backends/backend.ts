@@ -37,6 +37,9 @@ export interface BackendType<F extends Fields = Fields> {
   connect(settings: Planned<F>, host: StateHost): Promise<Backend>;
 }
 
+/** An endpoint may hold a login, which is no part of a state's place, and is never shown. */
+export const withoutUrlLogins = (text: string): string => text.replace(/:\/\/[^/\s]*@/g, '://');
+
 export const DEFAULT_WORKSPACE = 'default';
 
 export const WRITTEN_BY_ANOTHER = 'something else has changed it since this run read it, and that change was kept.';

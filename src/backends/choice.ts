@@ -5,7 +5,7 @@ import { valueAt } from '../language/values/path';
 import { BOOL } from '../language/values/types';
 import { stringValue } from '../language/values/value';
 import type { Env } from '../workdir';
-import type { Backend, BackendType, StateHost } from './backend';
+import { type Backend, type BackendType, type StateHost, withoutUrlLogins } from './backend';
 import { checkNames, decodeSettings, type Settings } from './settings';
 import { BACKENDS } from './table';
 
@@ -59,7 +59,7 @@ export async function locationOf({ type, settings: given }: BackendChoice, env: 
     const value = whole && valueAt(whole, inner);
     return value?.kind === 'string' ? value.value : undefined;
   };
-  return backendType.location(text, env);
+  return withoutUrlLogins(backendType.location(text, env));
 }
 
 /** `elsewhere` is a sentence on where else a missing argument can be given. */

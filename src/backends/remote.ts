@@ -5,7 +5,7 @@ import { DiagnosticError, fail, messageOf } from '../language/syntax/diagnostics
 import { ValueError } from '../language/values/error';
 import type { Slot } from '../state/slot';
 import type { Workdir } from '../workdir';
-import { type Backend, DEFAULT_WORKSPACE, WRITTEN_BY_ANOTHER } from './backend';
+import { type Backend, DEFAULT_WORKSPACE, withoutUrlLogins, WRITTEN_BY_ANOTHER } from './backend';
 
 export const shortDigest = (text: string): string => sha256(text, 'hex').slice(0, 16);
 
@@ -58,7 +58,7 @@ export function remoteBackend(workdir: Workdir, server: Server): Backend {
     } catch (thrown) {
       if (thrown instanceof DiagnosticError || thrown instanceof ValueError) throw thrown;
       const reason = `For ${server.nameOf(workspace)}: ${workdir.shown(messageOf(thrown))}`;
-      fail(summary, [reason, server.adviceOn?.(thrown)].filter(Boolean).join('\n'));
+      fail(summary, [withoutUrlLogins(reason), server.adviceOn?.(thrown)].filter(Boolean).join('\n'));
     }
   }
 
@@ -67,7 +67,7 @@ export function remoteBackend(workdir: Workdir, server: Server): Backend {
       const calls = server.open(workspace);
       return {
         ...calls,
-        name: server.nameOf(workspace),
+        name: withoutUrlLogins(server.nameOf(workspace)),
         workdir,
         journalPath: journalOf(workspace),
         isRemote: true,

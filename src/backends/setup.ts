@@ -4,7 +4,9 @@ import { fail, sourceFile } from '../language/syntax/diagnostics';
 import { parseBody } from '../language/syntax/parse';
 import { readSource } from '../language/syntax/source';
 import type { Block } from '../language/syntax/tree';
+import { isPrimitiveType } from '../language/values/types';
 import { stringValue } from '../language/values/value';
+import type { Fields } from '../providers/native/fields';
 import type { Slot } from '../state/slot';
 import type { Workdir } from '../workdir';
 import type { Backend, StateHost } from './backend';
@@ -22,9 +24,12 @@ import {
 import { BACKENDS } from './table';
 
 /** One -backend-config: a file of settings, or `name=value`. Neither is ever quoted, as both may hold credentials. */
-export function overridesIn(workdir: Workdir, text: string): Settings {
+export function overridesIn(workdir: Workdir, text: string, fields: Fields = {}): Settings {
   const [, name, value] = /^\s*([\w-]+)\s*=(.*)$/s.exec(text) ?? [];
-  if (name !== undefined && !/^\s*[[{]/.test(value!)) return new Map([[name, { value: stringValue(value!) }]]);
+  // A text may look like an expression, as a key in JSON does, so the argument's type decides.
+  const type = fields[name ?? '']?.attribute?.type;
+  const isExpression = type && !isPrimitiveType(type) && /^\s*[[{]/.test(value!);
+  if (name !== undefined && !isExpression) return new Map([[name, { value: stringValue(value!) }]]);
   const file = name === undefined ? readSource(workdir, text, false) : sourceFile('-backend-config', text, false);
   return settingsIn(parseBody(file), constantScope);
 }
@@ -79,7 +84,7 @@ export async function setUpBackend(
   const kept: Settings = block && recorded?.type === type ? recorded.overrides : new Map();
   // An empty -backend-config only drops those that were recorded.
   const overrides = backendConfig
-    ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(workdir, text)]))
+    ? new Map(backendConfig.filter(Boolean).flatMap((text) => [...overridesIn(workdir, text, backendType.fields)]))
     : kept;
   const choice = { type, range, settings: new Map([...written, ...overrides]) };
   const backend = await connectBackend(choice, host, 'Set it here, or with tsiac init -backend-config.');

@@ -6,9 +6,9 @@ import type { Workdir } from '../workdir';
 import { DEFAULT_WORKSPACE } from './backend';
 import { laterRecord } from './data-folder';
 
-/** A workspace's name becomes part of a path or a key. */
+/** A workspace's name becomes part of a path or a key. Terraform also takes the few signs that a URL's path may hold. */
 export function checkWorkspaceName(name: string): string {
-  if (name !== '' && !/^\.+$/.test(name) && encodeURIComponent(name) === name) return name;
+  if (/^[\w.~!*'()$&+=:@-]+$/.test(name) && !/^\.+$/.test(name)) return name;
   fail('Invalid workspace name', `"${name}" cannot be a workspace. Use letters, digits, dashes and underscores.`);
 }
 

@@ -1,7 +1,9 @@
 // -state, -state-out and -backup: files that a command line names in place of the backend's.
-import { normalize, resolve } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { basename, dirname, join, normalize, resolve } from 'node:path';
 import { DEFAULT_WORKSPACE } from '../backends/backend';
 import { localBackend } from '../backends/local/backend';
+import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import { writePrivateFile } from '../state/private-file';
 import type { Slot } from '../state/slot';
@@ -13,8 +15,16 @@ async function fileSlot(project: Project, path: string): Promise<Slot> {
   return { ...localBackend(project.context.workdir, normalize(path)).slot(DEFAULT_WORKSPACE), cipher };
 }
 
+/** Follows links, as far as the path exists. */
+const realPathOf = (path: string): string =>
+  ifPossible(() => realpathSync(path)) ??
+  (dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path)));
+
+const isOneFile = ({ folder }: Workdir, a: string, b: string): boolean =>
+  realPathOf(resolve(folder, a)) === realPathOf(resolve(folder, b));
+
 export const isSameFile = ({ workdir, name, isRemote }: Slot, path: string): boolean =>
-  !isRemote && resolve(workdir.folder, name) === resolve(workdir.folder, path);
+  !isRemote && isOneFile(workdir, name, path);
 
 /** The lock, the journal and the backup are those of the file that is written. */
 function writingTo(from: Slot, to: Slot): Slot {
@@ -50,8 +60,8 @@ const backedUpTo = (slot: Slot, path: string): Slot => ({
 });
 
 /** A backup must not be written over a state. */
-export function checkBackup({ folder }: Workdir, backup: string | undefined, ...states: (string | undefined)[]): void {
-  if (backup && states.some((state) => state && resolve(folder, state) === resolve(folder, backup)))
+export function checkBackup(workdir: Workdir, backup: string | undefined, ...states: (string | undefined)[]): void {
+  if (backup && states.some((state) => state && isOneFile(workdir, state, backup)))
     fail('Invalid backup', `${backup} is the state itself. Name another file, or - for no backup.`);
 }
 

@@ -73,3 +73,9 @@ test('a key logs in, a federated identity does, and either can act as another ac
   expect(await p.refuses('init')).toContain('must be a key in JSON');
   expectNoSecret(p);
 });
+
+test('a login in the endpoint is never shown', async () => {
+  const p = rootAt(gcs.place(), { storage_custom_endpoint: gcs.origin.replace('//', `//me:${SECRET}@`) });
+  expect(await p.refuses('plan')).toContain(`at ${gcs.origin}`);
+  expect(p.printed).not.toContain(SECRET);
+});

@@ -77,3 +77,16 @@ test('a bad variable is named, and never quoted', async () => {
   expect(await p.refuses('init')).toMatch(/TF_HTTP_RETRY_WAIT_MAX[^]*comes from TF_HTTP_ADDRESS/);
   expect(p.printed).not.toContain(SECRET);
 });
+
+test('a -backend-config for a text stays text, however it starts, and one for a map is an expression', async () => {
+  const seen = new Set<string>();
+  const server = createServer(({ headers }, response) => {
+    seen.add(`${atob(headers.authorization!.slice('Basic '.length))} ${headers['x-team']}`);
+    response.writeHead(404).end();
+  });
+  const p = rootAt(bare(`http://127.0.0.1:${await listen(server)}/state`));
+  const settings = ['username=[ci', 'password={"a":"${b}"}', 'headers={ X-Team = "a" }'];
+  await p.ok('init', ...settings.map((each) => `-backend-config=${each}`));
+  await p.ok('plan');
+  expect([...seen]).toEqual(['[ci:{"a":"${b}"} a']);
+});

@@ -62,8 +62,10 @@ export function holdsForATeam(
 
     if (!hasWorkspaces) return expect(await p.refuses('workspace', 'new', 'blue')).toContain('has no workspaces');
     await p.ok('workspace', 'new', 'blue');
-    expect(await terraform(p, 'workspace', 'new', 'green')).toMatch(/^exit 0/);
-    expect(await terraform(p, 'workspace', 'list')).toMatch(/default\s+blue\s+\* green/);
+    expect(await terraform(p, 'workspace', 'new', 'green+$&=:@')).toMatch(/^exit 0/);
+    expect(await terraform(p, 'workspace', 'list')).toMatch(/default\s+blue\s+\* green\+/);
+    await p.apply('-target=terraform_data.one');
+    expect(await terraform(p, 'state', 'list')).toContain('terraform_data.one');
     await p.ok('workspace', 'delete', 'blue');
     expect((await p.ok('workspace', 'list')).stdout).toMatch(/default\s+\* green/);
     expectNoSecret(p);
