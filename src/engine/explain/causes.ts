@@ -21,7 +21,7 @@ import { ignoreChanges } from '../plan/ignore-changes';
 import type { Grounds } from '../plan/ledger';
 import type { Cause, Change, Revision } from '../plan/plan';
 import type { Decided } from '../plan/planning';
-import { isReconfigured } from '../walk/fingerprint';
+import { compareSettings } from '../walk/fingerprint';
 import { instancesOf, type Walk } from '../walk/walk';
 import { Hindsight } from './hindsight';
 import { editsOfReading, readingBy } from './files';
@@ -187,7 +187,7 @@ export function causeFinder(planning: Decided): (change: Change, grounds: Ground
     const { since } = inquiry;
     if (first!.kind === 'lost') {
       const provider = walk.chosenProviders.get(objectKey(change)) ?? blockOf(walk.graph, change.address)!.provider;
-      if (isReconfigured(walk, provider, since.digests))
+      if (compareSettings(walk, provider, since.digests) === 'differs')
         return { ...change, causes: [{ kind: 'lost', reconfigured: provider.id }] };
     }
     if (first!.kind === 'lost' || since.isListed('lost', objectKey(change)))

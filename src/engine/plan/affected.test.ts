@@ -178,3 +178,42 @@ test('a result that mirrors other blocks, and is read again, is no reason to ask
   await run.apply(text, { mode: 'refresh-only' });
   expect([await callsOf(text), asked]).toEqual([[], []]);
 });
+
+describe('a data source that an apply has left behind is read', () => {
+  const text = (word: string, of = 'fake_thing.a.id') => `
+    resource "fake_thing" "a" {
+      label = "a"
+      soft  = ["${word}"]
+    }
+    locals { id = fake_thing.a.id }
+    data "fake_remote" "seen" { of = ${of} }
+    resource "fake_thing" "b" { label = data.fake_remote.seen.answer }`;
+
+  test.each([
+    ['-target left it out', undefined, { targets: [parseTarget('fake_thing.a')] }, undefined],
+    ['its read failed', undefined, {}, 'look'],
+    ['it was read before the write', 'local.id', {}, undefined],
+  ])('where %s', async (_, of, options, failing) => {
+    const { run, cloud, callsOf } = start(true);
+    await run.apply(text('old', of));
+    cloud.fault = (action) => (action === failing ? 'before' : undefined);
+    await (await run.plan(text('new', of), options)).apply();
+    cloud.fault = () => undefined;
+    expect(await run.changes(text('new', of), AFFECTED)).toEqual(['fake_thing.b:update']);
+    await run.apply(text('new', of), AFFECTED);
+    expect(await callsOf(text('new', of))).toEqual([]);
+  });
+});
+
+test('it reads all objects of a provider whose settings no apply has recorded', async () => {
+  const { run, cloud, callsOf } = start(false);
+  const text = (endpoint: string) => `resource "fake_thing" "a" { label = "a" }
+    provider "fake" { endpoint = "${endpoint}" }`;
+  await run.apply(text('here'), { targets: [parseTarget('fake_thing.a')] });
+  const things = new Map(cloud.things);
+  cloud.things.clear();
+  expect(await run.changes(text('there'), AFFECTED)).toEqual(['fake_thing.a:create']);
+  cloud.things = things;
+  await run.apply(text('here'), AFFECTED);
+  expect(await callsOf(text('here'))).toEqual([]);
+});

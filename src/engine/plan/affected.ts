@@ -1,10 +1,10 @@
 // -refresh=affected: plans against the state, and then reads what changes and what that uses.
 import { cached } from '../../maps';
-import { Digests, type LastApply } from '../../state/last-apply';
+import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import { objectKey, type StoredObject } from '../../state/state';
 import { dependenciesOf } from '../graph/declarations';
 import { reachable } from '../schedule';
-import { isReconfigured } from '../walk/fingerprint';
+import { compareSettings } from '../walk/fingerprint';
 import { providerFor } from '../walk/provider-instances';
 import type { Site } from '../walk/sites';
 import type { ProviderInstance, Walk } from '../walk/walk';
@@ -25,7 +25,7 @@ export class Reach {
   /** The digests of the addresses that a failed apply may have left otherwise than the state says. */
   private readonly doubted: ReadonlySet<string>;
   private readonly digests: Digests;
-  private readonly reconfigured = new Map<ProviderInstance, boolean>();
+  private readonly settings = new Map<ProviderInstance, Verdict>();
 
   constructor(
     private readonly walk: Walk,
@@ -47,7 +47,8 @@ export class Reach {
       this.wanted.has(key) ||
       this.behindProviders.has(site.declaration.id) ||
       (this.doubted.size > 0 && this.doubted.has(this.digests.keyOf(key))) ||
-      cached(this.reconfigured, providerFor(this.walk, site), (each) => isReconfigured(this.walk, each, this.digests));
+      cached(this.settings, providerFor(this.walk, site), (each) => compareSettings(this.walk, each, this.digests)) !==
+        'same';
     if (!isRead) this.unread.add(key);
     return isRead;
   }

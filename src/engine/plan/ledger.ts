@@ -40,6 +40,8 @@ export interface Decision {
   /** What the plan's start state holds for it, if that changes. It is asked only if the plan is saved or applied. */
   readonly toStore?: ((standings: Standings, hasWork: boolean) => StoredObject | undefined) | undefined;
   readonly grounds?: Grounds | undefined;
+  /** Of a data source that has its answer. */
+  readonly readAt?: Site;
   /** For an object that stays as it is: what only the state has to learn. */
   readonly news?: readonly News[];
 }

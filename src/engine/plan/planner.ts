@@ -36,6 +36,7 @@ import { recoverCreates } from './recovery';
 import { retypeObjects } from './retyping';
 import { checkRivals } from './rivals';
 import { select, storedDependencies } from './selection';
+import { usedBy } from './uses';
 
 /** What a plan is made from. */
 export interface Basis {
@@ -85,19 +86,32 @@ function driftIn(graph: Graph, priors: readonly Prior[], changes: ReadonlyMap<st
   return drift.sort((a, b) => compareAddresses(a.address, b.address));
 }
 
+/** An apply may change what a data source would answer. Until it is read again, its stored answer must not stand. */
+function doubtReads({ walk, ledger }: Decided, { objects }: Contents): void {
+  const sites = new Map(ledger.decisions.flatMap(({ key, readAt }) => (readAt ? [[key, readAt]] : [])));
+  for (const [key, object] of objects) {
+    const { address, record } = object;
+    if (address.mode !== 'data' || !record.tsiac?.fingerprint) continue;
+    const blocks = walk.graph.managedDependencies.get(declarationOf(address)) ?? [];
+    const used = sites.has(key) ? usedBy(sites.get(key)!) : blocks.map((id) => ({ id, block: '', address: undefined }));
+    if (used.some((referred) => ledger.find(referred, 'any change', isPending)))
+      objects.set(key, { ...object, record: { ...record, tsiac: { ...record.tsiac, fingerprint: undefined } } });
+  }
+}
+
 function startState(
-  before: Contents,
-  ledger: Ledger,
+  planning: Decided,
   standings: Standings,
   movedFrom: ReadonlyMap<string, StoredObject>,
   hasWork: boolean,
 ): Contents {
-  const [start, { decisions }] = [copyContents(before), ledger];
+  const [start, { decisions }] = [copyContents(planning.before), planning.ledger];
   for (const { key, toStore } of decisions) {
     const object = toStore?.(standings, hasWork);
     if (object) start.objects.set(key, object);
     else if (toStore) start.objects.delete(key);
   }
+  if (hasWork) doubtReads(planning, start);
   undoUnplannedMoves(start, movedFrom, new Set(decisions.map(({ key }) => key)));
   return start;
 }
@@ -183,7 +197,7 @@ export async function makePlan(
     get start() {
       const gone = drifted.flatMap(({ current, stored: object }) => (current ? [] : objectKey(object)));
       return (start ??= {
-        ...startState(before, ledger, standingsOf(graph, new Set(populated), createFirst), movedFrom, hasWork),
+        ...startState(planning, standingsOf(graph, new Set(populated), createFirst), movedFrom, hasWork),
         last: recordFor(planning, changes, gone),
       });
     },

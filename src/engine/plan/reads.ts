@@ -150,6 +150,7 @@ export async function planRead(planning: Planning, site: Site): Promise<Decision
     const [before, after] = [restored?.marked, object.value];
     return {
       key,
+      readAt: site,
       change: { ...common, action: 'no-op', after, causes: [] },
       toStore: () => storedRead(walk, site, object, earlier, config),
       grounds: before && !sameValue(before, after) ? grounds : undefined,

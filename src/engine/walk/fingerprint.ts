@@ -17,7 +17,7 @@ import {
 import type { DataSource, ResourceType } from '../../providers/provider';
 import { isUnset, type Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
-import { type Digests, saltedDigest } from '../../state/last-apply';
+import { type Digests, saltedDigest, type Verdict } from '../../state/last-apply';
 import { providerFor } from './provider-instances';
 import type { Site } from './sites';
 import { providerConfig, type ProviderInstance, type Walk } from './walk';
@@ -47,9 +47,9 @@ export const settingsName = ({ id, provider }: ProviderInstance): string =>
   `${id} settings${provider?.version ? ' of the binary' : ''}`;
 
 /** Other settings than at the last apply may lead to another server or account. */
-export function isReconfigured(walk: Walk, provider: ProviderInstance, digests: Digests): boolean {
+export function compareSettings(walk: Walk, provider: ProviderInstance, digests: Digests): Verdict {
   const settings = settingsOf(walk, provider);
-  return settings !== undefined && digests.compare(settingsName(provider), settings) === 'differs';
+  return settings === undefined ? 'unknown' : digests.compare(settingsName(provider), settings);
 }
 
 /** A built-in type plans without a call, so only a binary's types and what a data source reads are worth it. */
