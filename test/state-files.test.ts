@@ -56,6 +56,14 @@ test('a link to a state is that state', async () => {
   expect(await p.refuses(...split, '-backup=link/new')).toContain('state itself');
 });
 
+test('a migration to a path that leads to the same file leaves the state there', async () => {
+  const p = project({ ...TWO, 'backend.tf': 'terraform {\n backend "local" { path = "real/one" }\n}' });
+  await p.apply();
+  symlinkSync('real', p.path('link'));
+  await p.ok('init', '-force-copy', '-lock=false', '-backend-config=path=link/one');
+  await p.expectQuiet();
+});
+
 test('state replace-provider asks first, and keeps the alias', async () => {
   const p = project({
     'main.tf': `

@@ -9,6 +9,7 @@ import type { RootContext, User } from './context';
 import { refuseTogether } from './plan-options';
 import { encryptionOf, hostFor, type Project } from './project';
 import { withCipher, withLock } from './state';
+import { isSameFile } from './state-files';
 
 export interface BackendInit extends SetupRequest {
   readonly migrateState?: boolean;
@@ -43,6 +44,17 @@ async function retire(store: StateStore): Promise<void> {
   if (store.warnings.length === 0) rmSync(workdir.path(journalPath), { force: true });
 }
 
+/** A new name of the server leads to the same state, whose lock this run holds already. */
+const isThereAlready = async ({ slot, text }: StateStore, target: Slot): Promise<boolean> =>
+  slot.isRemote === true && !slot.workdir.exists(slot.journalPath) && (await StateStore.load(target)).text === text;
+
+async function carryOut(user: User, copy: Copy): Promise<void> {
+  const { source, target } = copy;
+  const kept = overwrites(copy) && (await target.keepCopy());
+  await target.adopt(source.identity, source.contents);
+  user.say(`Copied ${source.slot.name} to ${target.slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`);
+}
+
 /** All states are locked and read before any is written. `record` comes once all are in their new place. */
 async function migrate(project: Project, { former, backend, record }: Setup, asks: boolean): Promise<void> {
   const { context } = project;
@@ -52,23 +64,25 @@ async function migrate(project: Project, { former, backend, record }: Setup, ask
   const pairs = (await from.workspaces())
     .map((workspace) => [from.slot(workspace), to.slot(workspace)] as const)
     // With a new path or prefix, some workspaces stay where they are.
-    .filter(([source, target]) => source.name !== target.name);
-  await withLocks(context, pairs.flat(), async () => {
-    const copies: Copy[] = [];
+    .filter(([source, target]) => source.name !== target.name && (target.isRemote || !isSameFile(source, target.name)));
+  const sources = pairs.map(([source]) => source);
+  await withLocks(context, sources, async () => {
+    const wanted = new Map<Slot, StateStore>();
     for (const [sourceSlot, targetSlot] of pairs) {
       const source = await StateStore.load(sourceSlot);
       user.tell(source.warnings);
-      if (source.text !== undefined) copies.push({ source, target: await StateStore.load(targetSlot) });
+      if (source.text === undefined) continue;
+      if (await isThereAlready(source, targetSlot)) user.say(`${targetSlot.name} holds its state already.\n`);
+      else wanted.set(targetSlot, source);
     }
-    if (asks) await approve(user, copies);
-    for (const copy of copies) {
-      const { source, target } = copy;
-      const kept = overwrites(copy) && (await target.keepCopy());
-      await target.adopt(source.identity, source.contents);
-      user.say(`Copied ${source.slot.name} to ${target.slot.name}.${kept ? ` What was there is in ${kept}.` : ''}\n`);
-    }
-    record();
-    for (const { source } of copies) if (!source.slot.isRemote) await retire(source);
+    await withLocks(context, [...wanted.keys()], async () => {
+      const copies: Copy[] = [];
+      for (const [slot, source] of wanted) copies.push({ source, target: await StateStore.load(slot) });
+      if (asks) await approve(user, copies);
+      for (const copy of copies) await carryOut(user, copy);
+      record();
+      for (const { source } of copies) if (!source.slot.isRemote) await retire(source);
+    });
   });
 }
 

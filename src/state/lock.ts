@@ -1,4 +1,4 @@
-import { hostname } from 'node:os';
+import { hostname, userInfo } from 'node:os';
 import { ifPossible } from '../if-possible';
 import { fail } from '../language/syntax/diagnostics';
 import type { LockInfo, Slot } from './slot';
@@ -37,7 +37,7 @@ export async function acquireLock(
     ID: id ?? crypto.randomUUID(),
     Operation: operation,
     Info: 'tsiac',
-    Who: `${slot.workdir.env.USER ?? slot.workdir.env.USERNAME ?? ''}@${hostname()}`,
+    Who: `${slot.workdir.env.USER ?? slot.workdir.env.USERNAME ?? ifPossible(() => userInfo().username) ?? ''}@${hostname()}`,
     Version: LANGUAGE_VERSION,
     Created: new Date().toISOString(),
     Path: slot.name,

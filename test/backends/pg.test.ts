@@ -60,3 +60,13 @@ test.each([
   expect(await p.refuses('init')).toContain(reason);
   expect(p.printed).not.toContain(SECRET);
 });
+
+test('a migration to another name of the same server copies nothing, and is not kept out by its own lock', async () => {
+  const p = rootAt(postgres.place());
+  await p.ok('workspace', 'new', 'blue');
+  await p.ok('init', `-backend-config=conn_str=${postgres.url()}`);
+  await p.apply();
+  const renamed = `-backend-config=conn_str=${postgres.url().replace('127.0.0.1', 'localhost')}`;
+  expect((await p.ok('init', '-migrate-state', renamed)).stdout).toContain('holds its state already');
+  await p.expectQuiet();
+});

@@ -15,7 +15,8 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
     fail('TF_WORKSPACE is set', `It selects "${forced}". Unset it to select another workspace.`);
   const backend = await backendOf(loadProject(invocation.root));
   const exists = await hasWorkspace(backend, name);
-  if (exists && wanted === 'new') fail('The workspace exists', `To use it, run: tsiac workspace select ${name}`);
+  if (exists && wanted === 'new')
+    fail('The workspace exists', `To use "${name}", run tsiac workspace select with that name.`);
   if (!exists && wanted === 'existing') {
     const advice = didYouMean(name, await backend.workspaces()) || ' To create it, add -or-create.';
     fail('No such workspace', `The backend has no workspace "${name}".${advice}`);
