@@ -174,6 +174,15 @@ test('metadata functions gives fixed and repeated parameters, and the result', a
   expect([all.try.return_type, all.tonumber.return_type]).toEqual(['dynamic', 'number']);
 });
 
+test('init -from-module refuses an example whose call of ../ would now lead elsewhere', async () => {
+  const origin = project({ 'example/main.tf': 'module "m" { source = "../" }', 'main.tf': '' });
+  commitAll(origin);
+  const p = project({ 'unrelated.tf': '', 'new/x': '' });
+  p.remove('new/x');
+  const flag = `-from-module=git::${pathToFileURL(origin.folder)}//example`;
+  expect(await p.refuses('-chdir=new', 'init', flag)).toMatch(/outside the copy[^]*main.tf line 1/);
+});
+
 test('init -from-module fills an empty folder from a repository, and -json tells of it in events', async () => {
   const origin = project({ 'app/main.tf': 'module "m" { source = "./m" }', 'app/m/main.tf': '', 'other.tf': '' });
   commitAll(origin);

@@ -1,4 +1,5 @@
 import { recordPath } from '../backends/data-folder';
+import { localPath } from '../config/local-path';
 import type { Locate } from '../config/tree';
 import { fail } from '../language/syntax/diagnostics';
 import type { BackendInit } from './backend-init';
@@ -30,6 +31,16 @@ export async function initModules(project: Project, options: InitOptions): Promi
   return installer !== undefined;
 }
 
+/** In a copy, such a path leads to whatever happens to lie around the new folder. */
+function refuseCallsAbove({ root }: Project): void {
+  for (const { caller } of root.children.values()) {
+    if (!/^\.\.(\/|$)/.test(localPath('.', caller!.source) ?? '')) continue;
+    const detail =
+      'The module was copied, but not the folder that this source leads to. Give it a remote source, and run tsiac init.';
+    fail('A module is outside the copy', detail, caller!.call.source.range);
+  }
+}
+
 /** Tells whether anything comes from elsewhere. `initTests` gives the configurations that the root's tests run. */
 export async function initRoot(
   context: RootContext,
@@ -43,6 +54,7 @@ export async function initRoot(
   }
   const project = loadProject(context);
   const hasModules = await initModules(project, options);
+  if (options.fromModule) refuseCallsAbove(project);
   const tested = (await initTests?.(project)) ?? [];
   const hasBackend = project.root.module.backend ?? recordPath(context.workdir) ?? options.backendConfig;
   if (options.backend !== false && hasBackend) await (await import('./backend-init')).initBackend(project, options);
