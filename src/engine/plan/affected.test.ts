@@ -205,15 +205,17 @@ describe('a data source that an apply has left behind is read', () => {
   });
 });
 
-test('it reads all objects of a provider whose settings no apply has recorded', async () => {
+test.each([
+  ['a state with no object', '', []],
+  ['another state', 'resource "terraform_data" "other" {}', ['read a']],
+])("it trusts a provider's settings only once they are on record: -target on %s", async (_, other, calls) => {
   const { run, cloud, callsOf } = start(false);
   const text = (endpoint: string) => `resource "fake_thing" "a" { label = "a" }
-    provider "fake" { endpoint = "${endpoint}" }`;
+    provider "fake" { endpoint = "${endpoint}" }
+    ${other}`;
+  await run.apply(other);
   await run.apply(text('here'), { targets: [parseTarget('fake_thing.a')] });
-  const things = new Map(cloud.things);
+  expect(await callsOf(text('here'))).toEqual(calls);
   cloud.things.clear();
   expect(await run.changes(text('there'), AFFECTED)).toEqual(['fake_thing.a:create']);
-  cloud.things = things;
-  await run.apply(text('here'), AFFECTED);
-  expect(await callsOf(text('here'))).toEqual([]);
 });
