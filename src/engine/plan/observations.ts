@@ -27,12 +27,12 @@ export interface Prior {
   readonly equivalences: readonly JudgedEquivalent[];
 }
 
-/** Providers limit themselves by service. This only keeps file and process handles in bounds. */
-const DEFAULT_CONCURRENT_READS = 128;
+/** Providers limit themselves by service. This only keeps handles in bounds. It is by type, or a slow service would hold up the rest. */
+const READS_OF_A_TYPE = 64;
 
 /** What a plan has seen of the world. Each look is made once, however often its decision is reopened. */
 export class Observations {
-  private readonly limit: LimitFunction;
+  private readonly limits = new Map<string, LimitFunction>();
   private readonly priors = new Map<string, Promise<Prior>>();
   private readonly redirected = new Set<string>();
   private readonly looks = new Map<string, { readonly question: Value; readonly answer: Promise<unknown> }>();
@@ -40,8 +40,12 @@ export class Observations {
   constructor(
     private readonly walk: Walk,
     private readonly refreshes: (stored: StoredObject) => boolean,
-  ) {
-    this.limit = pLimit(walk.parallelism ?? DEFAULT_CONCURRENT_READS);
+  ) {}
+
+  /** The user's cap holds for all types together. */
+  private inTurn<T>({ type }: Address, look: () => Promise<T>): Promise<T> {
+    const { parallelism } = this.walk;
+    return cached(this.limits, parallelism ? '' : type, () => pLimit(parallelism ?? READS_OF_A_TYPE))(look);
   }
 
   /** It needs only the state, so it may start before the graph reaches the object. */
@@ -63,10 +67,11 @@ export class Observations {
   }
 
   /** A read or an import, unless the same was asked for this address before. */
-  once<T>({ text }: Address, question: Value, look: () => Promise<T>): Promise<T> {
+  once<T>(address: Address, question: Value, look: () => Promise<T>): Promise<T> {
+    const { text } = address;
     const earlier = this.looks.get(text);
     if (!earlier || !sameValue(earlier.question, question))
-      this.looks.set(text, { question, answer: this.limit(look) });
+      this.looks.set(text, { question, answer: this.inTurn(address, look) });
     return this.looks.get(text)!.answer as Promise<T>;
   }
 
@@ -87,7 +92,7 @@ export class Observations {
     const call = await callAbout(walk, provider, stored);
     const activity: Activity = { subject: objectKey(stored), action: 'refresh' };
     walk.emit({ kind: 'queued', activity });
-    const answer = await this.limit(() => {
+    const answer = await this.inTurn(stored.address, () => {
       walk.signal.throwIfAborted();
       return announced(walk, activity, idOf(restored.marked), () => type.refresh(restored.object, call));
     });
