@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Agent, AgentOptions } from 'node:https';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { MINUTE, SECOND } from '../../../language/values/time';
 import type { Workdir } from '../../../workdir';
@@ -27,10 +28,15 @@ export async function httpHandler(settings: SessionSettings, workdir: Workdir): 
     ...(settings.insecure && { rejectUnauthorized: false }),
   };
   const getProxyForUrl = proxyChoice(settings, workdir.env);
-  const agent = getProxyForUrl ? new (await import('proxy-agent')).ProxyAgent({ ...options, getProxyForUrl }) : options;
+  async function agentFor(protocol: 'http:' | 'https:'): Promise<Agent | AgentOptions> {
+    if (!getProxyForUrl) return options;
+    // Unless it is told its protocol, the agent makes and searches several stack traces for each request.
+    const told = { ...options, getProxyForUrl, secureEndpoint: protocol === 'https:' };
+    return Object.assign(new (await import('proxy-agent')).ProxyAgent(told), { protocol });
+  }
   return new NodeHttpHandler({
-    httpAgent: agent,
-    httpsAgent: agent,
+    httpAgent: await agentFor('http:'),
+    httpsAgent: await agentFor('https:'),
     connectionTimeout: 10 * SECOND,
     socketTimeout: 2 * MINUTE,
     // Long enough to upload a function's package on a slow line.
