@@ -183,14 +183,14 @@ describe('a block that says nothing of locks', () => {
   });
 });
 
-test('kms_key_id is asked for with every write, and is refused without encrypt', async () => {
+test.each([
+  [true, 'aws:kms'],
+  [false, undefined],
+])('kms_key_id with encrypt = %s asks for the encryption %s', async (encrypt, expected) => {
   const asked = new Set();
   refusal = (call, headers) => void (call.startsWith('PUT') && asked.add(headers['x-amz-server-side-encryption']));
-  const unencrypted = stored('kms-unused', 'kms_key_id = "made-up"');
-  for (const lock of ['-lock=true', '-lock=false'])
-    expect(await unencrypted.refuses('apply', '-auto-approve', lock)).toMatch(/kms_key_id only with encrypt = true/);
-  await stored('kms', 'kms_key_id = "made-up"', 'encrypt = true').apply();
-  expect([...asked]).toEqual(['aws:kms']);
+  await stored(`kms-${encrypt}`, 'kms_key_id = "made-up"', encrypt ? 'encrypt = true' : '').apply();
+  expect([...asked]).toEqual([expected]);
 });
 
 test('403 is never an empty state', async () => {

@@ -8,7 +8,6 @@ import {
   type ObjectCannedACL,
   type PutObjectCommandInput,
 } from '@aws-sdk/client-s3';
-import { fail } from '../../language/syntax/diagnostics';
 import { SECOND } from '../../language/values/time';
 import { backOff } from '../../providers/aws/session/back-off';
 import { AwsError, failedWith, unless } from '../../providers/aws/session/errors';
@@ -67,16 +66,6 @@ function protectionOf(
   return { ServerSideEncryption: 'AES256' };
 }
 
-/** Terraform stores the state without that key, and says nothing. A reader has no use for the key, so it may name one. */
-function refuseUnusedKey(settings: S3Settings): void {
-  const name = (['kms_key_id', 'sse_customer_key'] as const).find((each) => settings[each]);
-  if (name && !settings.encrypt)
-    fail(
-      'The state would not get its key',
-      `The s3 backend uses ${name} only with encrypt = true. Set that, or take ${name} out.`,
-    );
-}
-
 export async function keysUnder(send: Send, s3: Service, Bucket: string, Prefix: string): Promise<string[]> {
   const keys: string[] = [];
   let ContinuationToken: string | undefined;
@@ -124,18 +113,8 @@ export function openBucket(settings: S3Settings, send: Send, host: StateHost): B
   }
 
   const ACL = (settings.acl || undefined) as ObjectCannedACL | undefined;
-  function putting(Key: string, Body: string, condition: Partial<PutObjectCommandInput> = {}): PutObjectCommand {
-    refuseUnusedKey(settings);
-    return new PutObjectCommand({
-      Bucket,
-      Key,
-      Body,
-      ContentType: 'application/json',
-      ACL,
-      ...protection,
-      ...condition,
-    });
-  }
+  const putting = (Key: string, Body: string, condition: Partial<PutObjectCommandInput> = {}): PutObjectCommand =>
+    new PutObjectCommand({ Bucket, Key, Body, ContentType: 'application/json', ACL, ...protection, ...condition });
 
   // Some stores refuse a condition, or fail one that holds. There a read just before the change stands in for it.
   let takesConditions = true;
