@@ -6,6 +6,7 @@ module.exports = {
   transformIgnorePatterns: [
     '/node_modules/(?!(chalk|human-id|[\\w-]*proxy-agent[\\w-]*|agent-base|gaxios|node-fetch|fetch-blob|formdata-polyfill|data-uri-to-buffer|proxy-from-env|p-limit|shlex|yocto-queue)/)',
   ],
+  globalSetup: '<rootDir>/test/support/run-cache.js',
   setupFiles: ['<rootDir>/test/support/environment.js'],
   testTimeout: 120_000,
   maxWorkers: 2,

@@ -265,6 +265,7 @@ describe('mocks', () => {
       `#!/bin/sh\ntouch started\nexec "${process.execPath}" "${join(__dirname, 'support/plugin-v6.js')}"\n`,
     );
     chmodSync(p.path(binary), 0o755);
+    p.env.XDG_CACHE_HOME = p.path('cache');
     await p.ok('init', '-plugin-dir=mirror');
     await p.ok('test');
     p.remove('started');

@@ -26,3 +26,6 @@ Object.assign(process.env, {
   CHECKPOINT_DISABLE: '1',
   NO_COLOR: '1',
 });
+
+// A script that borrows this file has no cache of its own.
+if (process.env.RUN_CACHE) process.env.XDG_CACHE_HOME = process.env.RUN_CACHE;

@@ -25,7 +25,6 @@ export const remoteState = ({ type, settings }: Place) =>
 export function rootAt(place: Place, settings: object = {}, env: Record<string, string | undefined> = {}) {
   const files = { 'backend.tf': backendBlock(place, settings), 'main.tf': 'resource "terraform_data" "one" {}' };
   const made = project(files, { ...place.env, ...env });
-  made.env.XDG_CACHE_HOME = process.env.XDG_CACHE_HOME || `${process.env.HOME}/.cache`;
   made.env.HOME = made.folder;
   return made;
 }
