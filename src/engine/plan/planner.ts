@@ -30,13 +30,13 @@ import { offerMoves } from './offered-moves';
 import { planOutputs } from './outputs';
 import { type Change, type Drift, isPartial, isPending, type Plan, type PlanOptions } from './plan';
 import type { Decided, Planning } from './planning';
+import { doubtReads } from './reads';
 import { realmsOf } from './realms';
 import { asUpdate } from './record-only';
 import { recoverCreates } from './recovery';
 import { retypeObjects } from './retyping';
 import { checkRivals } from './rivals';
 import { select, storedDependencies } from './selection';
-import { usedBy } from './uses';
 
 /** What a plan is made from. */
 export interface Basis {
@@ -84,19 +84,6 @@ function driftIn(graph: Graph, priors: readonly Prior[], changes: ReadonlyMap<st
     return deposed ? [] : { address, provider: provider.id, before, after, isOverwritten };
   });
   return drift.sort((a, b) => compareAddresses(a.address, b.address));
-}
-
-/** An apply may change what a data source would answer. Until it is read again, its stored answer must not stand. */
-function doubtReads({ walk, ledger }: Decided, { objects }: Contents): void {
-  const sites = new Map(ledger.decisions.flatMap(({ key, readAt }) => (readAt ? [[key, readAt]] : [])));
-  for (const [key, object] of objects) {
-    const { address, record } = object;
-    if (address.mode !== 'data' || !record.tsiac?.fingerprint) continue;
-    const blocks = walk.graph.managedDependencies.get(declarationOf(address)) ?? [];
-    const used = sites.has(key) ? usedBy(sites.get(key)!) : blocks.map((id) => ({ id, block: '', address: undefined }));
-    if (used.some((referred) => ledger.find(referred, 'any change', isPending)))
-      objects.set(key, { ...object, record: { ...record, tsiac: { ...record.tsiac, fingerprint: undefined } } });
-  }
 }
 
 function startState(

@@ -9,6 +9,8 @@ import { childAt } from '../../language/values/path';
 import { isWhollyKnown, mapChildren, unknownValue, type Value } from '../../language/values/value';
 import { outputsSeen, REMOTE_STATE } from '../../providers/builtin/remote-state';
 import type { DataSource, RemoteObject, ResourceType } from '../../providers/provider';
+import { declarationOf } from '../../state/address';
+import type { Contents } from '../../state/state';
 import { distinctEdits } from '../explain/sources';
 import { blockOf } from '../graph/declarations';
 import { completionId } from '../graph/edges';
@@ -23,9 +25,10 @@ import { restoreRead } from '../walk/stored';
 import { canConnect } from '../walk/walk';
 import { type Decision, type Referred, referredBy } from './ledger';
 import { isPending, type Cause, type Change } from './plan';
-import type { Planning } from './planning';
+import type { Decided, Planning } from './planning';
 import { newMarks } from './record-only';
 import { nameUnknowns } from './unknowns';
+import { usedBy } from './uses';
 
 const isForeseen = ({ foreseen }: Change): boolean => foreseen !== undefined;
 
@@ -195,4 +198,17 @@ export async function planRead(planning: Planning, site: Site): Promise<Decision
     isNew,
     keepsIdentity ? early?.object.value : undefined,
   );
+}
+
+/** An apply may change what a data source would answer. Until it is read again, its stored answer must not stand. */
+export function doubtReads({ walk, ledger }: Decided, { objects }: Contents): void {
+  const sites = new Map(ledger.decisions.flatMap(({ key, readAt }) => (readAt ? [[key, readAt]] : [])));
+  for (const [key, object] of objects) {
+    const { address, record } = object;
+    if (address.mode !== 'data' || !record.tsiac?.fingerprint) continue;
+    const blocks = walk.graph.managedDependencies.get(declarationOf(address)) ?? [];
+    const used = sites.has(key) ? usedBy(sites.get(key)!) : blocks.map((id) => ({ id, block: '', address: undefined }));
+    if (used.some((referred) => ledger.find(referred, 'any change', isPending)))
+      objects.set(key, { ...object, record: { ...record, tsiac: { ...record.tsiac, fingerprint: undefined } } });
+  }
 }
