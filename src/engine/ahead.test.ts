@@ -83,6 +83,44 @@ test('a failure stops only what uses that instance, however the calls are timed'
   expect([...cloud.things.values()].map(({ label }) => label)).toEqual(['db quick', 'app quick', 'dns quick']);
 });
 
+/** What is made though the create of `db slow` fails. */
+async function madeDespiteFailure(text: string, m = ''): Promise<string[]> {
+  const cloud = fakeCloud();
+  cloud.fault = (_, label) => (label === 'db slow' ? 'before' : undefined);
+  await expect(engine(cloud.providers).apply({ '.': db + text, m })).rejects.toThrow('injected');
+  return [...cloud.things.values()].map(({ label }) => label).sort();
+}
+
+test('a key from a loop stands for any instance, and holds up nothing else', async () => {
+  const text =
+    thing('all', `${KEYS}\n soft = [for name in ["quick"] : fake_thing.db[name].id]`) +
+    thing('app', `${KEYS}\n soft = [fake_thing.db[each.key].id]`);
+  expect(await madeDespiteFailure(text)).toEqual(['app quick', 'db quick']);
+});
+
+describe('an order passes through a module', () => {
+  const bare = 'variable "given" { default = "" }\noutput "name" { value = "n" }\noutput "given" { value = var.given }';
+  const waiting = call('m', 'depends_on = [fake_thing.db]');
+
+  test.each([
+    ['from its depends_on to an output', waiting, 'soft = [module.m.name]', []],
+    ['from its depends_on to that of another', waiting, 'depends_on = [module.m]', []],
+    ['from an input to depends_on', call('m', 'given = fake_thing.db'), 'depends_on = [module.m.given]', []],
+    ['from its for_each', call('m', 'for_each = fake_thing.db'), 'soft = [module.m[each.key].name]', ['app quick']],
+  ])('that has no resource: %s', async (_, called, body, early) => {
+    expect(await madeDespiteFailure(called + thing('app', `${KEYS}\n ${body}`), bare)).toEqual([...early, 'db quick']);
+  });
+
+  test('from all of the instance that a computed key chooses', async () => {
+    const text = inModule + thing('dns', `${KEYS}\n soft = [module.m[each.key].name]`);
+    expect(await madeDespiteFailure(text, `${m}\noutput "name" { value = "n" }`)).toEqual([
+      'app quick',
+      'db quick',
+      'dns quick',
+    ]);
+  });
+});
+
 test('what was evaluated early is not evaluated again', async () => {
   const { run, cloud, release, begun } = withSlowDatabase();
   const applying = run.apply({ '.': db + inModule + thing('all', `${KEYS}\n soft = values(module.m)[*].token`), m });

@@ -56,14 +56,15 @@ async function advanceBlock(
   const groups = mayGoAhead ? collecting([], () => expandResource(walk, declaration)) : undefined;
   if (!groups) return false;
   if (groups.some(({ unknown }) => unknown)) open.addBlock(id);
+  const mustWait = (site: Site): boolean => usedBy(site, true).some(open.isReachedBy);
   // A block with no instance still carries an order.
   for (const { instance } of groups.filter(({ sites }) => !sites[0])) {
     const address = addressOf(instance.path, resource, undefined);
-    if (usedBy({ declaration, instance, member: address, address }).some(open.isReachedBy)) open.addEmpty(address);
+    if (mustWait({ declaration, instance, member: address, address })) open.addEmpty(address);
   }
   const valueOf = async (site: Site): Promise<Value | undefined> => {
     const progress = apply.progressOf(site);
-    const isFree = progress !== 'not yet' && !usedBy(site).some(open.isReachedBy);
+    const isFree = progress !== 'not yet' && !mustWait(site);
     const config =
       isFree && progress === 'ready' && collecting([], () => decodeBody(declaration.body, scopeAt(site), false));
     if (config && isWhollyKnown(config)) apply.begin(site);

@@ -60,7 +60,7 @@ export function checkDestroyReferences(
 }
 
 /** As in Terraform, a reference waits for all of a module unless literal steps lead to one output. */
-function takesWholeModule({ steps }: Reference, output: string | undefined): boolean {
+export function takesWholeModule({ steps }: Reference, output: string | undefined): boolean {
   const key = steps[1];
   return output === undefined || key?.kind === 'splat' || (key?.kind === 'index' && literalKey(key.key) === undefined);
 }

@@ -119,6 +119,30 @@ test('it sees an edit that is in no argument: ignore_changes taken off, a trigge
   expect(await callsOf(estate(3))).toEqual(['read app 3', 'read db 3']);
 });
 
+test.each(['name', 'each'])('a key from a loop over `%s` may be that of any instance', async (name) => {
+  const { run, callsOf } = start(true);
+  const ids = `[for ${name} in [{ key = "b" }] : fake_thing.db[${name}.key].id]`;
+  const text = (word: string, size = 'small') => `
+    resource "fake_thing" "db" {
+      for_each = { a = "small", b = "${size}" }
+      label    = "db \${each.key}"
+      soft     = [each.value]
+    }
+    data "fake_remote" "seen" {
+      for_each = toset(["a"])
+      of       = ${ids}[0]
+    }
+    resource "fake_thing" "app" {
+      for_each = toset(["a"])
+      label    = "${word}"
+      soft     = ${ids}
+    }`;
+  await run.apply(text('old'));
+  expect(await callsOf(text('new'))).toEqual(['read db a', 'read db b', 'read old']);
+  expect(await run.apply(text('new'))).toMatchObject({ changed: 1 });
+  expect(await run.changes(text('new', 'large'))).toContain('data.fake_remote.seen["a"]:read');
+});
+
 test('it plans again what a failed update has stored only in part', async () => {
   const cloud = fakeCloud();
   const thing: any = await cloud.providers.fake.resourceType('fake_thing');

@@ -3,6 +3,7 @@ import { keyingOf } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
 import type { Scope } from '../../language/evaluate/scope';
 import { collecting } from '../../language/syntax/diagnostics';
+import { referencesIn } from '../../language/syntax/references';
 import type { Reference } from '../../language/syntax/tree';
 import { toDouble } from '../../language/values/number';
 import type { Value } from '../../language/values/value';
@@ -62,6 +63,10 @@ export function keyAt({ steps }: Reference, used: number, scope: Scope): Instanc
   const key = step?.kind === 'index' ? collecting([], () => evaluate(step.key, scope)) : undefined;
   return key?.kind === 'string' ? key.value : key?.kind === 'number' ? toDouble(key.value) : undefined;
 }
+
+/** Whether `each` or `count` in its keys is that of a loop or a dynamic block. `free` are the references around it. */
+export const hasLoopKey = (reference: Reference, free: readonly Reference[]): boolean =>
+  referencesIn(reference).some((part) => (part.root === 'each' || part.root === 'count') && !free.includes(part));
 
 export function referredBy(
   reference: Reference,

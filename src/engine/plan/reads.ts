@@ -23,7 +23,7 @@ import { read, storedRead } from '../walk/read';
 import { configAt, markAnswer, scopeAt, type Site, typeAt, writtenAt } from '../walk/sites';
 import { restoreRead } from '../walk/stored';
 import { canConnect } from '../walk/walk';
-import { type Decision, type Referred, referredBy } from './ledger';
+import { type Decision, hasLoopKey, type Referred, referredBy } from './ledger';
 import { isPending, type Cause, type Change } from './plan';
 import type { Decided, Planning } from './planning';
 import { newMarks } from './record-only';
@@ -50,16 +50,14 @@ interface Pending {
 function pendingAround(planning: Planning, { declaration, instance, member }: Site, scope: Scope): Pending {
   const { resource, body, node } = declaration;
   const isResource = (reference: Reference): boolean => referentOf(reference, node).kind === 'resource';
-  const awaitsRoot = referencesInBody(body)
+  const written = referencesInBody(body);
+  const meantBy = (reference: Reference): Referred =>
+    referredBy(reference, instance, hasLoopKey(reference, written) ? instance.scope : scope);
+  const awaitsRoot = written
     .filter(isResource)
-    .map(
-      (reference) =>
-        [reference, planning.ledger.find(referredBy(reference, instance, scope), 'foreseen', isForeseen)] as const,
-    )
+    .map((reference) => [reference, planning.ledger.find(meantBy(reference), 'foreseen', isForeseen)] as const)
     .find(([reference, change]) => change && namesNewOutput(reference, node, change))?.[1];
-  const direct = referencesInBody(body)
-    .filter(isResource)
-    .map((reference) => referredBy(reference, instance, scope));
+  const direct = written.filter(isResource).map(meantBy);
   const repeated = resource.repetition?.expression;
   for (const reference of repeated ? referencesIn(repeated).filter(isResource) : []) {
     // With for_each over a whole resource, each.value is one instance of it.

@@ -6,10 +6,11 @@ import { referencesIn } from '../../language/syntax/references';
 import type { Expression, Reference } from '../../language/syntax/tree';
 import { cached } from '../../maps';
 import { type Address, declarationOf, type InstanceKey } from '../../state/address';
+import { takesWholeModule } from '../graph/edges';
 import { referentOf } from '../graph/referents';
 import type { ModuleInstance } from '../walk/instances';
 import { scopeAt, type Site } from '../walk/sites';
-import { keyAt, placesOf, type Referred, referredBy } from './ledger';
+import { hasLoopKey, keyAt, placesOf, type Referred, referredBy } from './ledger';
 
 interface Use {
   readonly reference: Reference;
@@ -21,12 +22,18 @@ interface Use {
   readonly isWhole?: boolean;
 }
 
-function usesIn(expressions: readonly (Expression | undefined)[], at: Omit<Use, 'reference' | 'key'>): Use[] {
-  const { instance, scope, isWhole = false } = at;
-  return expressions
-    .flatMap((each) => (each ? referencesIn(each) : []))
-    .map((reference) => ({ reference, instance, scope, isWhole }));
-}
+type Place = Omit<Use, 'reference' | 'key'>;
+
+const usesOf = (references: readonly Reference[], { instance, scope, isWhole = false }: Place): Use[] =>
+  references.map((reference) => ({
+    reference,
+    instance,
+    scope: hasLoopKey(reference, references) ? instance.scope : scope,
+    isWhole,
+  }));
+
+const usesIn = (expressions: readonly (Expression | undefined)[], at: Place): Use[] =>
+  expressions.flatMap((each) => (each ? usesOf(referencesIn(each), at) : []));
 
 function usesOfBlock(
   { repetition, dependsOn }: { repetition: Repetition | undefined; dependsOn: readonly Reference[] },
@@ -45,14 +52,10 @@ function ownUses(site: Site): Use[] {
   const { resource, body, provisioners, providerKey } = site.declaration;
   const bodies = [body, ...provisioners.flatMap((each) => [each.body, ...(each.connection ? [each.connection] : [])])];
   const conditions = [...resource.preconditions, ...resource.postconditions].map(({ condition }) => condition);
-  const written = [
-    ...bodies.flatMap(referencesInBody),
-    ...resource.replaceTriggeredBy,
-    ...conditions,
-    resource.preventDestroy,
-  ];
+  const written = [...resource.replaceTriggeredBy, ...conditions, resource.preventDestroy];
   if (providerKey && !providerKey.passedTo) written.push(providerKey.expression);
-  const uses = usesIn(written, { instance: site.instance, scope: scopeAt(site) });
+  const at = { instance: site.instance, scope: scopeAt(site) };
+  const uses = [...usesOf(bodies.flatMap(referencesInBody), at), ...usesIn(written, at)];
   uses.push(...usesOfBlock(resource, site.instance, site.member.key));
   for (let { instance } = site; instance.caller; instance = instance.caller.instance) {
     uses.push(...usesOfBlock(instance.node.caller!.call, instance.caller.instance, instance.key));
@@ -63,9 +66,9 @@ function ownUses(site: Site): Use[] {
 
 /**
  * The nearest resources and data sources, apart from those behind its provider's settings. Where a key cannot be told, that is
- * the whole block. An `id` may also be that of a module call, for all that is in it.
+ * the whole block. An `id` may also be that of a module call, for all that is in it. `isForOrder` adds what it only waits for.
  */
-export function usedBy(site: Site): Referred[] {
+export function usedBy(site: Site, isForOrder = false): Referred[] {
   const [found, pending, seen] = [[] as Referred[], ownUses(site), new Set<string>()];
   function enter(instance: ModuleInstance, name: string, { isWhole = false }: Use, uses: () => Use[]): void {
     const place = `${isWhole} ${instance.prefix}${name}`;
@@ -88,13 +91,14 @@ export function usedBy(site: Site): Referred[] {
       enter(instance, name, use, () => [...usesIn(rules, here), ...(caller ? usesIn([given], caller) : [])]);
     }
     if (kind !== 'module') continue;
-    const children = instance.children.get(label);
-    if (!children?.[0] || isWhole) {
-      found.push(all);
-      continue;
-    }
-    for (const child of childrenAt(children, use.key ?? keyAt(reference, used, scope))) {
-      if (output === undefined) found.push({ ...all, block: child.prefix.slice(0, -1) });
+    const children = instance.children.get(label) ?? [];
+    if (!children[0] || isWhole) found.push(all);
+    // Where no key counts, one instance leads to the same blocks as all of them.
+    const chosen = isWhole ? children.slice(0, 1) : childrenAt(children, use.key ?? keyAt(reference, used, scope));
+    const takesAll = isForOrder ? takesWholeModule(reference, output) : output === undefined;
+    for (const child of chosen) {
+      if (takesAll) found.push({ ...all, block: child.prefix.slice(0, -1) });
+      enter(child, '', use, () => usesOfBlock(child.node.caller!.call, instance, child.key));
       for (const each of child.node.module.outputs.values()) {
         if ((output ?? each.name) !== each.name) continue;
         const [at, conditions] = [
