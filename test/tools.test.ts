@@ -157,9 +157,22 @@ test('version -json tells the version of the language, and get sets up no backen
 test('graph -draw-cycles marks the edges of a cycle, on which -type alone fails', async () => {
   const p = project({ 'main.tf': 'locals {\n a = local.b\n b = local.a\n c = local.a\n}' });
   expect(await p.refuses('graph', '-type=plan')).toContain('Cycle');
-  const { stdout } = await p.ok('graph', '-type=plan', '-draw-cycles');
-  expect(stdout).toContain('"local.a" -> "local.b" [color=red');
-  expect(stdout).toContain('"local.c" -> "local.a";');
+  for (const type of ['plan', 'plan-destroy']) {
+    const { stdout } = await p.ok('graph', `-type=${type}`, '-draw-cycles');
+    expect(stdout).toContain('"local.a" -> "local.b" [color=red');
+    expect(stdout).toContain('"local.c" -> "local.a";');
+  }
+});
+
+test('graph -type=plan-destroy leads from a resource to what is deleted before it', async () => {
+  const p = project({
+    'main.tf': `resource "terraform_data" "a" {}
+      data "local_file" "between" { filename = terraform_data.a.id }
+      locals { content = data.local_file.between.content }
+      resource "terraform_data" "b" { input = local.content }`,
+  });
+  const { stdout } = await p.ok('graph', '-type=plan-destroy', '-format=mermaid');
+  expect(stdout).toBe('flowchart RL\n  n0["terraform_data.a"]\n  n1["terraform_data.b"]\n  n0 --> n1\n');
 });
 
 test('metadata functions gives fixed and repeated parameters, and the result', async () => {
