@@ -91,6 +91,7 @@ test.each([
     'oss',
   ],
   ['a workspace', { 'main.tf': '', '.terraform/environment': 'staging' }, 'staging'],
+  ["a workspace's name", { 'main.tf': '', '.terraform/environment': '../a' }, 'Delete .terraform/environment'],
 ])('%s that is not there is refused by name, and never taken for an empty state', async (_, files, name) => {
   expect(await project(files).refuses('plan')).toContain(name);
 });

@@ -7,9 +7,9 @@ import { DEFAULT_WORKSPACE } from './backend';
 import { laterRecord } from './data-folder';
 
 /** A workspace's name becomes part of a path or a key. Terraform also takes the few signs that a URL's path may hold. */
-export function checkWorkspaceName(name: string): string {
+export function checkWorkspaceName(name: string, remedy = 'Use letters, digits, dashes and underscores.'): string {
   if (/^[\w.~!*'()$&+=:@-]+$/.test(name) && !/^\.+$/.test(name)) return name;
-  fail('Invalid workspace name', `"${name}" cannot be a workspace. Use letters, digits, dashes and underscores.`);
+  fail('Invalid workspace name', `"${name}" cannot be a workspace. ${remedy}`);
 }
 
 export function selectWorkspace(workdir: Workdir, name: string): void {
@@ -21,6 +21,7 @@ export function selectWorkspace(workdir: Workdir, name: string): void {
 function recordedWorkspace(workdir: Workdir): string | undefined {
   const latest = laterRecord(workdir, 'environment', 'environment');
   const name = latest && readStoredText(workdir, latest).trim();
+  if (name) checkWorkspaceName(name, `Delete ${latest}, which names it, and select a workspace again.`);
   if (name && latest === workdir.ownData('environment')) collecting([], () => selectWorkspace(workdir, name));
   return name;
 }
