@@ -54,6 +54,19 @@ test('a plan is shown and applied with the keys of the working directory, and a 
   expect(filesInPlainText(p)).toEqual(['plain.plan']);
 });
 
+test('a key that depends on the workspace is used for its state by new, delete and a migration', async () => {
+  const keys = keyed('own', 'a-long-passphrase-${terraform.workspace}') + target('state', 'aes_gcm.own');
+  const p = project({ 'main.tf': LOGIN, 'keys.tf': encryption(keys) });
+  await p.ok('workspace', 'new', 'dev');
+  await p.apply();
+  await p.ok('workspace', 'select', 'default');
+  expect(await p.refuses('workspace', 'delete', 'dev')).toContain('terraform_data.login');
+  p.write('backend.tf', 'terraform {\n backend "local" { workspace_dir = "moved" }\n}');
+  expect((await p.ok('init', '-force-copy')).stdout).toContain('to moved/dev/terraform.tfstate');
+  await p.ok('workspace', 'select', 'dev');
+  await p.expectQuiet();
+});
+
 test('a wrong key, or none, changes nothing, even by force', async () => {
   const p = fixture('formats/encrypted');
   const stored = () => [p.read('terraform.tfstate'), p.read('terraform.tfstate.journal')];

@@ -7,8 +7,8 @@ import type { Slot } from '../state/slot';
 import { StateStore } from '../state/store';
 import type { RootContext, User } from './context';
 import { refuseTogether } from './plan-options';
-import { encryptionOf, hostFor, type Project } from './project';
-import { withCipher, withLock } from './state';
+import { checkStateSettings, hostFor, type Project } from './project';
+import { slotIn, withLock } from './state';
 import { isSameFile } from './state-files';
 
 export interface BackendInit extends SetupRequest {
@@ -59,12 +59,16 @@ async function carryOut(user: User, copy: Copy): Promise<void> {
 async function migrate(project: Project, { former, backend, record }: Setup, asks: boolean): Promise<void> {
   const { context } = project;
   const { user } = context;
-  const { state: cipher } = await encryptionOf(project);
-  const [from, to] = [withCipher(await connectBackend(former!, hostFor(project)), cipher), withCipher(backend, cipher)];
-  const pairs = (await from.workspaces())
-    .map((workspace) => [from.slot(workspace), to.slot(workspace)] as const)
+  checkStateSettings(project);
+  const from = await connectBackend(former!, hostFor(project));
+  const pairs: [source: Slot, target: Slot][] = [];
+  for (const workspace of await from.workspaces()) {
+    const source = await slotIn(project, from, workspace);
+    const target = { ...backend.slot(workspace), cipher: source.cipher };
     // With a new path or prefix, some workspaces stay where they are.
-    .filter(([source, target]) => source.name !== target.name && (target.isRemote || !isSameFile(source, target.name)));
+    if (source.name !== target.name && (target.isRemote || !isSameFile(source, target.name)))
+      pairs.push([source, target]);
+  }
   const sources = pairs.map(([source]) => source);
   await withLocks(context, sources, async () => {
     const wanted = new Map<Slot, StateStore>();

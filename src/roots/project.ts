@@ -165,7 +165,7 @@ export async function resolveVariables(
 }
 
 /** A broken configuration does not keep the state from being read, unless it may have hidden where or how it is kept. */
-function checkStateSettings({ root, diagnostics }: Project): void {
+export function checkStateSettings({ root, diagnostics }: Project): void {
   const mayHideThem =
     root.module.files.some(({ text }) => /\b(backend|cloud|encryption)\b/.test(text)) ||
     diagnostics.some(({ range }) => !range);

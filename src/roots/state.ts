@@ -9,27 +9,30 @@ import { ValueError } from '../language/values/error';
 import { millisecondsIn } from '../language/values/time';
 import type { Value } from '../language/values/value';
 import type { Slot } from '../state/slot';
-import { envelopeIn, unseal, type Cipher } from '../state/cipher';
+import { envelopeIn, unseal } from '../state/cipher';
 import { outputsOf } from '../state/codec';
 import { parseState } from '../state/format';
 import { acquireLock } from '../state/lock';
 import { type Contents, copyContents, type Identity } from '../state/state';
 import { StateStore } from '../state/store';
 import type { RootContext } from './context';
-import { encryptionOf, hostFor, loadProject, type Project } from './project';
+import { checkStateSettings, encryptionOf, hostFor, loadProject, type Project } from './project';
 
-export function withCipher(backend: Backend, cipher: Cipher | undefined): Backend {
-  return { ...backend, slot: (workspace) => ({ ...backend.slot(workspace), cipher }) };
+/** A key may depend on `terraform.workspace`, so a state has the cipher of its own workspace, whichever is selected. */
+export async function slotIn(project: Project, backend: Backend, workspace: string): Promise<Slot> {
+  const { root } = project;
+  const own = workspace === root.workspace ? project : { ...project, root: { ...root, workspace } };
+  return { ...backend.slot(workspace), cipher: (await encryptionOf(own)).state };
 }
 
-/** Refuses a backend that is not where this folder last kept its state. */
+/** Refuses a backend that is not where this folder last kept its state. Take its slots with `slotIn`. */
 export async function backendOf(project: Project): Promise<Backend> {
   const { root, scopeOf } = project;
-  const { state: cipher } = await encryptionOf(project);
+  checkStateSettings(project);
   const host = hostFor(project);
-  if (!root.module.backend && !recordPath(host.workdir)) return withCipher(localBackend(host.workdir), cipher);
+  if (!root.module.backend && !recordPath(host.workdir)) return localBackend(host.workdir);
   const { openUnchanged } = await import('../backends/setup');
-  return withCipher(await openUnchanged(root.module.backend, scopeOf(root), host), cipher);
+  return openUnchanged(root.module.backend, scopeOf(root), host);
 }
 
 export async function hasWorkspace(backend: Backend, workspace: string): Promise<boolean> {
@@ -45,7 +48,7 @@ export async function slotOf(project: Project): Promise<Slot> {
 async function selectedSlot(project: Project): Promise<Slot> {
   const { workspace } = project.root;
   const backend = await backendOf(project);
-  if (await hasWorkspace(backend, workspace)) return backend.slot(workspace);
+  if (await hasWorkspace(backend, workspace)) return slotIn(project, backend, workspace);
   fail(
     'The selected workspace does not exist',
     `The backend has no workspace "${workspace}". Create it with tsiac workspace new, or select another.`,

@@ -3,7 +3,7 @@ import { checkWorkspaceName } from '../../backends/workspace';
 import { fail } from '../../language/syntax/diagnostics';
 import { loadProject } from '../../roots/project';
 import type { Root } from '../../roots/root';
-import { backendOf, hasWorkspace, inspectState, withLock } from '../../roots/state';
+import { backendOf, hasWorkspace, inspectState, slotIn, withLock } from '../../roots/state';
 import type { Slot } from '../../state/slot';
 import { objectKey } from '../../state/state';
 import { StateStore } from '../../state/store';
@@ -33,7 +33,7 @@ export const run: Run = async ({ root, terminal, flags, operands }) => {
     fail('Cannot delete the workspace', `"${name}" is selected. Select another first.`);
   const backend = await backendOf(project);
   if (!(await hasWorkspace(backend, name))) fail('No such workspace', `The backend has no workspace "${name}".`);
-  const slot = backend.slot(name);
+  const slot = await slotIn(project, backend, name);
   await withLock(root, slot, 'workspace delete', async () => {
     if (!flags.force) await checkEmpty(name, slot, root);
     await backend.deleteWorkspace(name);

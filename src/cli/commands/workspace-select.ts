@@ -3,7 +3,7 @@ import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import { didYouMean } from '../../language/syntax/suggest';
 import { loadProject } from '../../roots/project';
-import { backendOf, hasWorkspace, parseStateFile, withLock } from '../../roots/state';
+import { backendOf, hasWorkspace, parseStateFile, slotIn, withLock } from '../../roots/state';
 import { StateStore } from '../../state/store';
 import type { Invocation, Run } from '../command';
 
@@ -13,7 +13,8 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
   const { TF_WORKSPACE: forced } = invocation.root.workdir.env;
   if (forced && forced !== name)
     fail('TF_WORKSPACE is set', `It selects "${forced}". Unset it to select another workspace.`);
-  const backend = await backendOf(loadProject(invocation.root));
+  const project = loadProject(invocation.root);
+  const backend = await backendOf(project);
   const exists = await hasWorkspace(backend, name);
   if (exists && wanted === 'new')
     fail('The workspace exists', `To use "${name}", run tsiac workspace select with that name.`);
@@ -24,7 +25,7 @@ export async function enterWorkspace(invocation: Invocation, wanted: 'new' | 'ex
   if (!exists) {
     const { root, flags } = invocation;
     const seed = flags.state && (await parseStateFile(root, flags.state, readStoredText(root.workdir, flags.state)));
-    const slot = backend.slot(name);
+    const slot = await slotIn(project, backend, name);
     await withLock(root, slot, 'workspace new', async () => {
       const store = await StateStore.load(slot);
       await (seed ? store.adopt(seed.identity, seed.contents) : store.replace(store.contents));
