@@ -117,6 +117,58 @@ describe('runs', () => {
     ]);
   });
 
+  test('share the state of a helper, however its folder is spelt', async () => {
+    const p = suite(
+      '',
+      [
+        run('first', 'module { source = "./setup" }'),
+        run('same', 'module { source = "./tests/../setup/" }', assert('output.id == run.first.id')),
+      ],
+      { 'setup/main.tf': 'resource "terraform_data" "a" {}\noutput "id" { value = terraform_data.a.id }' },
+    );
+    expect(await outcome(p)).toEqual(['first pass', 'same pass']);
+  });
+
+  test('may assert on the object whose postcondition fails as expected', async () => {
+    const failing = (name: string) =>
+      block(
+        `resource "terraform_data" "${name}"`,
+        'input = 2',
+        block('lifecycle', condition('postcondition', `self.${name} != 2`)),
+      );
+    const expecting = (name: string, command: string) => [
+      run(name, command, `expect_failures = [terraform_data.${name}]`, assert(`terraform_data.${name}.${name} == 2`)),
+    ];
+    expect(await outcome(suite(failing('input'), expecting('input', PLAN)))).toEqual(['input pass']);
+    expect(await outcome(suite(failing('output'), expecting('output', '')))).toEqual(['output pass']);
+  });
+
+  test("judge a check's data source by what the apply has left", async () => {
+    const main = [
+      'variable "text" { default = "a" }\nvariable "seen" { default = "made" }\n',
+      block('resource "local_file" "f"', 'filename = "made"', 'content = var.text'),
+      block(
+        'check "c"',
+        'data "local_file" "f" { filename = var.seen }',
+        condition('assert', 'data.local_file.f.content == var.text'),
+      ),
+    ].join('');
+    const missing = 'variables { seen = "missing" }';
+    const p = suite(main, [
+      run('created'),
+      run('changed', 'variables { text = "b" }'),
+      run('expected', missing, 'expect_failures = [check.c]'),
+      run('unread', missing),
+    ]);
+    expect(await outcome(p)).toEqual([
+      'created pass',
+      'changed pass',
+      'expected pass',
+      'unread error',
+      'Unreadable file',
+    ]);
+  });
+
   test('overlap if they are parallel', async () => {
     const main = `variable "own" {}\nvariable "other" {}
       resource "terraform_data" "a" {
@@ -231,6 +283,38 @@ describe('mocks', () => {
       },
     );
     expect(await outcome(p)).toEqual(['early pass', 'applied pass', 'late error', 'Unknown condition']);
+  });
+
+  test('give their results to a plan in a file that only OpenTofu reads', async () => {
+    const main = ['null_resource', 'random_pet', 'terraform_data']
+      .map((type) => `resource "${type}" "a" {}\n`)
+      .join('');
+    const text = [
+      'mock_provider "null" {}\n',
+      block('mock_provider "random"', 'mock_resource "random_pet" { defaults = { id = "pet" } }'),
+      block('override_resource', 'target = terraform_data.a'),
+      run(
+        'plan',
+        PLAN,
+        assert('random_pet.a.id == "pet" && length("${null_resource.a.id}${terraform_data.a.id}") == 16'),
+      ),
+    ].join('');
+    const p = project({ 'main.tf': main, 'a.tofutest.hcl': text, 'b.tftest.hcl': text });
+    expect(await outcome(p)).toEqual(['plan pass', 'plan error', 'Unknown condition']);
+  });
+
+  test('hold for a helper that has another name for the provider', async () => {
+    const p = suite(
+      block('terraform', 'required_providers { disk = { source = "hashicorp/local" } }'),
+      [
+        'mock_provider "disk" {}',
+        run('helper', 'module { source = "./setup" }', assert('!fileexists(local_file.f.filename)')),
+      ],
+      {
+        'setup/main.tf': `provider "local" {}\n${block('resource "local_file" "f"', 'filename = "made"', 'content = "x"')}`,
+      },
+    );
+    expect(await outcome(p)).toEqual(['helper pass']);
   });
 
   test('refuse a value of the wrong type, and warn of a target that is not there', async () => {

@@ -24,6 +24,12 @@ export function checkBehind(graph: Graph, { range, address: text }: Diagnostic):
   return checks.find(({ check, node }) => check.assertions.some(holdsIt) || isRead(check.name, node.prefix))?.id;
 }
 
+/** The IDs of the check blocks that hold a data source. */
+export const checksThatRead = ({ declarations }: Graph): string[] =>
+  [...declarations.values()].flatMap((each) =>
+    each.kind === 'resource' && each.resource.inCheck ? `${each.node.prefix}check.${each.resource.inCheck}` : [],
+  );
+
 /** A plan leaves a check that it cannot decide to the apply. A run that only plans has none. */
 export function undecidedIn({ name, assertions }: Check, scope: Scope): Diagnostic[] {
   const detail = 'Its condition is known only after apply. Use command = apply, or list the check in expect_failures.';

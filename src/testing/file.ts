@@ -1,5 +1,6 @@
 // From the text of a test file to its runs.
 import { BlockReader, itemsOf, referenceOf } from '../config/block-reader';
+import { isLocalSource, localPath } from '../config/local-path';
 import {
   type Condition,
   formatProviderName,
@@ -19,7 +20,15 @@ import type { Attribute, Block, Expression } from '../language/syntax/tree';
 import { isName } from '../language/values/path';
 import type { Target } from '../state/address';
 import type { Workdir } from '../workdir';
-import { declare, type Mock, OVERRIDE_BLOCKS, type Overrides, readMockProvider, readOverrides } from './mock-blocks';
+import {
+  declare,
+  isEarlyByDefault,
+  type Mock,
+  OVERRIDE_BLOCKS,
+  type Overrides,
+  readMockProvider,
+  readOverrides,
+} from './mock-blocks';
 
 export type TestProvider = ProviderBlock & { readonly mock?: Mock };
 
@@ -94,6 +103,9 @@ function readHelper(run: BlockReader): Run['module'] {
   return source === undefined ? undefined : { source, version: reader.text('version'), range };
 }
 
+/** All spellings of a folder share a state. */
+const plainSource = (source: string): string => (isLocalSource(source) ? `./${localPath('.', source)}` : source);
+
 function readPassed(expression: Expression, providers: ReadonlyMap<string, TestProvider>): TestProvider[] {
   if (expression.kind !== 'object')
     fail('Invalid providers', 'Write providers = { aws = aws.west }.', expression.range);
@@ -145,8 +157,8 @@ function readRun(
     providers: passed?.[0] ? passed : [...providers.values()],
     assertions,
     expectedFailures: reader.read('expect_failures', (given) => collecting(faults, () => readExpected(given))) ?? [],
-    overrides: readOverrides(reader),
-    stateKey: reader.text('state_key') || (module?.source ?? ''),
+    overrides: readOverrides(reader, isEarlyByDefault(range.file)),
+    stateKey: reader.text('state_key') || (module ? plainSource(module.source) : ''),
     isParallel: reader.flag('parallel') ?? isParallel,
     faults,
   };
@@ -184,7 +196,7 @@ export function readTestFile(workdir: Workdir, source: SourceFile, diagnostics: 
     source,
     declared,
     variables: readVariables(reader),
-    overrides: readOverrides(reader),
+    overrides: readOverrides(reader, isEarlyByDefault(source)),
     runs: [...runs.values()],
   };
 }

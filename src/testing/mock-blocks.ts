@@ -7,7 +7,7 @@ import { declarer } from '../config/module';
 import { targetOf } from '../config/static-address';
 import { hideLiterals } from '../config/tree';
 import { readProviderBlock } from '../config/wiring-blocks';
-import { collecting, type Diagnostic, fail, type Range } from '../language/syntax/diagnostics';
+import { collecting, type Diagnostic, fail, type Range, type SourceFile } from '../language/syntax/diagnostics';
 import { emptyBody, parseBody } from '../language/syntax/parse';
 import { onDisk, readSource } from '../language/syntax/source';
 import type { Block, Expression } from '../language/syntax/tree';
@@ -29,6 +29,8 @@ export type Overrides = ReadonlyMap<string, Override>;
 export interface Mock {
   /** By mode and type, such as `data aws_region`. */
   readonly defaults: ReadonlyMap<string, Values>;
+  /** For a type without a block. */
+  readonly otherwise?: Values | undefined;
   readonly overrides: Overrides;
 }
 
@@ -46,6 +48,9 @@ export const declare = declarer(
   (name, place) => `There is already such a block for ${name}, at ${place}. Keep one of the two.`,
 );
 
+/** OpenTofu has no override_during: its plans hold all results of mocks and overrides. */
+export const isEarlyByDefault = ({ name }: SourceFile): boolean => /\.tofutest\.\w+$/.test(name);
+
 function isEarlyIn(reader: BlockReader, otherwise: boolean): boolean {
   const during = reader.keyword('override_during', ['plan', 'apply']);
   return during ? during === 'plan' : otherwise;
@@ -58,7 +63,7 @@ function valuesIn(block: Block, reader: BlockReader, name: string, isEarly: bool
   return { range: block.header, values, isEarly: isEarlyIn(reader, isEarly) };
 }
 
-export function readOverrides({ allBlocks, diagnostics }: BlockReader, isEarly = false): Map<string, Override> {
+export function readOverrides({ allBlocks, diagnostics }: BlockReader, isEarly: boolean): Map<string, Override> {
   const overrides = new Map<string, Override>();
   for (const block of allBlocks.filter(({ type }) => type in TARGETS)) {
     const [mode, example] = TARGETS[block.type]!;
@@ -114,7 +119,7 @@ export function readMockProvider(
   const provider = readProviderBlock({ ...block, body: own.rest }, diagnostics);
   // What is left over would be a setting, of which a mock has none.
   new BlockReader({ ...block, body: provider.body }, {}, diagnostics);
-  const [source, isEarly] = [own.text('source'), isEarlyIn(own, false)];
+  const [source, isEarly] = [own.text('source'), isEarlyIn(own, isEarlyByDefault(block.header.file))];
   const files =
     source === undefined ? [] : collecting(diagnostics, () => readMockFolder(workdir, source, isEarly, diagnostics));
   const [defaults, overrides] = [new Map<string, Values>(), new Map<string, Override>()];
@@ -125,6 +130,7 @@ export function readMockProvider(
   const inline = readMock(own, isEarly);
   const mock = {
     defaults: new Map([...defaults, ...inline.defaults]),
+    otherwise: isEarlyByDefault(block.header.file) ? { range: block.header, values: undefined, isEarly } : undefined,
     overrides: new Map([...overrides, ...inline.overrides]),
   };
   return { ...provider, body: emptyBody(block.header), mock };

@@ -42,7 +42,7 @@ export class Stage {
         const address = text && levels.some(({ size }) => size > 0) ? parseAddress(text) : undefined;
         return address && this.find(levels, (target) => Boolean(target.resource) && contains(target, address));
       },
-      defaults: (mode, type) => this.given(mock?.defaults.get(`${mode} ${type}`)),
+      defaults: (mode, type) => this.given(mock?.defaults.get(`${mode} ${type}`) ?? mock?.otherwise),
     };
   }
 

@@ -58,14 +58,18 @@ export async function projectOf(setting: Setting, stage?: Stage, download?: Loca
   const nodes = modulesUnder(root);
   const needed = new Set(nodes.flatMap((node) => [...providersNeededBy(node).keys()]));
   for (const { name } of run.providers) {
-    // If only a module below names its source, a mock must still take hold.
-    const requirement = nodes.map((node) => node.module.requiredProviders.get(name)).find(Boolean);
+    // If only a module below names its source, or only the one under test, a mock must still take hold.
+    const requirement = [...nodes, main.root].map((node) => node.module.requiredProviders.get(name)).find(Boolean);
     if (requirement && !needed.has(sourceOf(root, name))) requiredProviders.set(name, requirement);
   }
   for (const { mock, ...block } of run.providers) {
     // A block that this module has no use for may well refer to a run that is still to come.
     if (!needed.has(sourceOf(root, block.name)) && (!mock || block.repetition)) continue;
     const stand = mock && stage && { mock: (real: Provider) => mocked(real, stage.script(mock)) };
+    // The module may have another name for the same provider.
+    for (const [key, { name, alias }] of written.providers)
+      if (alias === block.alias && sourceOf(root, name) === sourceOf(root, block.name) && name !== block.name)
+        providers.delete(key);
     providers.set(formatProviderName(block), { ...block, inTest: { scope: values.scope, ...stand } });
   }
   return project;

@@ -1,6 +1,7 @@
 // One run: planned or applied, and judged.
 import { diagnose } from '../engine/failures';
 import { blockOf } from '../engine/graph/declarations';
+import type { PlanOptions } from '../engine/plan/plan';
 import { type Diagnostic, fail, hasErrors, warning } from '../language/syntax/diagnostics';
 import { isMockMade } from '../providers/mock';
 import { applyInRounds } from '../roots/apply';
@@ -8,7 +9,7 @@ import { planWith } from '../roots/planning';
 import { inspectState } from '../roots/state';
 import type { StateStore } from '../state/store';
 import { checkAssertions, outputsIn } from './assertions';
-import { checkBehind, isBehind, missingFailures, unexpected } from './failures';
+import { checkBehind, checksThatRead, isBehind, missingFailures, unexpected } from './failures';
 import type { Run } from './file';
 import { activate, type Active, type Ready } from './prepare';
 import type { Setting } from './setting';
@@ -31,7 +32,7 @@ async function refuseMockOverReal(
   }
 }
 
-async function plan(active: Active, store: StateStore, { options }: Run): Promise<Shown | undefined> {
+async function plan(active: Active, store: StateStore, options: PlanOptions): Promise<Shown | undefined> {
   const { told } = active;
   let shown: Shown | undefined;
   await planWith(active, store, options, (made, typeOf) => (shown = { plan: made, typeOf })).catch((thrown) =>
@@ -63,6 +64,23 @@ async function apply(
   return hasBegun;
 }
 
+/** Sees the objects as an apply has left them. */
+async function lookAgain(ready: Ready, store: StateStore, signal: AbortSignal): Promise<Active> {
+  const again = activate(ready, signal);
+  await plan(again, store, { ...ready.setting.run.options, mode: 'refresh-only', refresh: true, replace: [] });
+  return again;
+}
+
+/** An apply does not repeat a read that its plan made or failed to make. A check must judge what the run has built. */
+async function withFreshChecks(ready: Ready, store: StateStore, { told, environment }: Active): Promise<Diagnostic[]> {
+  const { graph, signal } = environment;
+  const checks = checksThatRead(graph);
+  if (!checks[0] || hasErrors(told)) return told;
+  const isOfThem = (each: Diagnostic): boolean => checks.includes(checkBehind(graph, each) ?? '');
+  const fresh = (await lookAgain(ready, store, signal)).told;
+  return [...told.filter((each) => !isOfThem(each)), ...fresh.filter((each) => isOfThem(each) || hasErrors([each]))];
+}
+
 function tooEarly({ environment: { graph }, told }: Active, { expectedFailures }: Run): Diagnostic[] {
   const detail = 'It fails while planning, so nothing could be applied. Give this run command = plan.';
   return expectedFailures
@@ -83,9 +101,10 @@ export async function perform(
   } = ready;
   const { run, values } = setting;
   const [active, store] = [activate(ready, signal), await states.storeFor(run)];
-  const planned = run.command === 'plan' ? await plan(active, store, run) : undefined;
+  const planned = run.command === 'plan' ? await plan(active, store, run.options) : undefined;
   const hasApplied = run.command === 'apply' && (await apply(active, store, setting, states));
-  const told = active.told.filter(({ summary }) => summary !== 'The plan is partial');
+  const all = hasApplied ? await withFreshChecks(ready, store, active) : active.told;
+  const told = all.filter(({ summary }) => summary !== 'The plan is partial');
   if (signal.aborted && hasErrors(told)) return { status: 'error', diagnostics: told };
   if (run.command === 'apply' && !hasApplied)
     return { status: 'error', diagnostics: [...tooEarly(active, run), ...told] };
@@ -94,8 +113,10 @@ export async function perform(
   // As in Terraform, a failure that an apply lacks lets the file go on, and one that a plan lacks does not.
   if (hasErrors(diagnostics) || (missing[0] && !hasApplied))
     return { status: 'error', diagnostics: [...diagnostics, ...missing] };
-  values.outputs.set(run.name, outputsIn(active.walk!));
-  const failures = [...missing, ...checkAssertions(setting, active.walk!, diagnostics)];
+  // An apply that failed as expected has no value for the object that failed.
+  const { walk } = hasApplied && hasErrors(told) ? await lookAgain(ready, store, signal) : active;
+  values.outputs.set(run.name, outputsIn(walk!));
+  const failures = [...missing, ...checkAssertions(setting, walk!, diagnostics)];
   const status = hasErrors(diagnostics) ? 'error' : failures[0] ? 'fail' : 'pass';
   const shown = isVerbose && hasApplied ? await inspectState(store.contents, active.project.context) : planned;
   return { status, diagnostics: [...diagnostics, ...failures], shown: isVerbose ? shown : undefined };

@@ -62,8 +62,9 @@ async function planInstance(
     // Only a normal plan leads to an apply that could make a deferred read.
     if (options.mode !== 'normal' && action === 'read')
       return void values.set(site, await storedValue(walk, stored, declaration.type));
-    if (action !== 'read') checkPostconditions(site, after!);
+    // A test that expects a postcondition to fail may still look at the value.
     values.set(site, after);
+    if (action !== 'read') checkPostconditions(site, after!);
     return decision;
   } catch (thrown) {
     const diagnostics = diagnose(thrown, subjectAt(site), `Cannot plan ${address.text}`);
