@@ -36,6 +36,8 @@ export interface Applying {
   readonly plan: Plan;
   readonly store: StateStore;
   readonly standings: Standings;
+  /** The IDs of the blocks that lose an object only after what uses them has been written or read. */
+  readonly deletedLast: ReadonlySet<string>;
   readonly names: RemoteNames;
   readonly pace: Pace;
   /** Once it tells so, nothing new is started. */

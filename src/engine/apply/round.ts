@@ -1,4 +1,5 @@
 import { error, hasErrors } from '../../language/syntax/diagnostics';
+import { declarationOf } from '../../state/address';
 import { type LastApply, saltedDigest } from '../../state/last-apply';
 import { copyContents, objectKey } from '../../state/state';
 import { INTERRUPTED, diagnose } from '../failures';
@@ -51,6 +52,11 @@ export async function applyRound(whole: ApplyRun, plan: Plan, isSaved = false): 
   const { diagnostics, signal } = walk;
   walk.trial?.watch(walk);
   const parallelism = environment.parallelism ?? DEFAULT_PARALLELISM;
+  const createFirst = new Set(plan.createFirst);
+  const deletedLast = plan.changes.filter(
+    ({ action, address, deposed }) =>
+      (action === 'delete' || action === 'replace') && (deposed || createFirst.has(declarationOf(address))),
+  );
   let wasStopped = false;
   const applying: Applying = {
     pace: new Pace(parallelism),
@@ -60,7 +66,8 @@ export async function applyRound(whole: ApplyRun, plan: Plan, isSaved = false): 
     store,
     tally,
     outcomes,
-    standings: standingsOf(walk.graph, new Set(plan.populated), new Set(plan.createFirst)),
+    standings: standingsOf(walk.graph, new Set(plan.populated), createFirst),
+    deletedLast: new Set(deletedLast.map(({ address }) => declarationOf(address))),
     names: new RemoteNames(),
     results: new Map(),
     deposed: new Map(),

@@ -176,8 +176,8 @@ async function create(applying: Applying, write: Write, scope: Scope): Promise<V
   return finished.value;
 }
 
-async function readAtApply({ walk, store }: Applying, site: Site, change: Change): Promise<Value> {
-  const { body } = site.declaration;
+async function readAtApply({ walk, store, deletedLast }: Applying, site: Site, change: Change): Promise<Value> {
+  const { id, body } = site.declaration;
   const config = requireKnown(await configAt(walk, site, scopeAt(site)), body);
   const earlier = store.contents.objects.get(site.address.text);
   const { object } = await read(walk, site, config, restoreRead(walk, earlier, typeAt<DataSource>(site))?.object);
@@ -186,7 +186,8 @@ async function readAtApply({ walk, store }: Applying, site: Site, change: Change
     part.kind === 'null' || childAt(config, name)?.kind !== 'null' ? childAt(object.value, name)! : part,
   );
   refuseDeparture(departure(shown, object.value), body);
-  await store.record([storedRead(walk, site, object, earlier, config)]);
+  const mayChange = walk.graph.managedDependencies.get(id)!.some((each) => deletedLast.has(each));
+  await store.record([storedRead(walk, site, object, earlier, mayChange ? undefined : config)]);
   return object.value;
 }
 

@@ -128,9 +128,12 @@ export function recordFor(
   const { uses, expressions } = addConfiguration(planning, digests);
   addFiles(planning, changes, expressions, digests);
   // Other settings may lead to other objects, so -refresh=affected reads until an apply has taken all with them.
-  for (const provider of isWhole || before.objects.size === 0 ? walk.providers.keys() : []) {
+  for (const provider of walk.providers.keys()) {
     const settings = uses.has(providerBlockIn(provider.id)) && settingsOf(walk, provider);
-    if (settings) digests.set(settingsName(provider), settings);
+    if (!settings) continue;
+    const name = settingsName(provider);
+    if (isWhole || before.objects.size === 0) digests.set(name, settings);
+    else if (digests.compare(name, settings) === 'differs') digests.set(name, '');
   }
   const parts = [...walk.variables].flatMap(([name, value]) => {
     const id = `var.${name}`;

@@ -3,6 +3,7 @@ import { editModel } from '../../../test/support/edit-model';
 import { engine } from '../../../test/support/engine';
 import { fakeCloud } from '../../../test/support/fake-cloud';
 import { project } from '../../../test/support/project';
+import { schemaOf } from '../../providers/schema';
 import { parseTarget } from '../../state/address';
 
 const AFFECTED = { refresh: 'affected' as const };
@@ -28,7 +29,7 @@ function start(asBinary: boolean, mirrors: string[] = []) {
     await run.plan(text, { ...AFFECTED, ...options });
     return cloud.calls.map(({ action, label }) => `${action} ${label}`).sort();
   }
-  return { cloud, asked, run, callsOf };
+  return { cloud, asked, run, callsOf, binary };
 }
 
 test.each([false, true])('with no drift, it plans the same actions as a full plan (a binary: %s)', async (asBinary) => {
@@ -242,4 +243,74 @@ test.each([
   expect(await callsOf(text('here'))).toEqual(calls);
   cloud.things.clear();
   expect(await run.changes(text('there'), AFFECTED)).toEqual(['fake_thing.a:create']);
+});
+
+test('it reads a data source again that an apply read before its last delete', async () => {
+  const { run, callsOf } = start(true);
+  const text = (count: number) => `resource "fake_thing" "a" {
+      count = ${count}
+      label = "a"
+      lifecycle { create_before_destroy = true }
+    }
+    data "fake_remote" "seen" {
+      of         = "all"
+      depends_on = [fake_thing.a]
+    }`;
+  await run.apply(text(2));
+  expect(await callsOf(text(2))).toEqual([]);
+  await run.apply(text(1));
+  expect(await callsOf(text(1))).toEqual(['look all']);
+});
+
+const ONE = 'resource "fake_thing" "a" { label = "a" }\n';
+
+test('it reads all objects of a binary that has another version, until an apply has', async () => {
+  const { run, callsOf, binary } = start(true);
+  Object.assign(binary, { version: '1.0.0' });
+  await run.apply(ONE);
+  Object.assign(binary, { version: '1.1.0' });
+  expect(await callsOf(ONE)).toEqual(['read a']);
+  await run.apply(ONE, AFFECTED);
+  expect(await callsOf(ONE)).toEqual([]);
+});
+
+test('it does not trust settings that are put back after -target wrote with others', async () => {
+  const { run, cloud } = start(false);
+  const text = (endpoint: string) => `${ONE}provider "fake" { endpoint = "${endpoint}" }`;
+  await run.apply(text('here'));
+  cloud.things.clear();
+  await run.apply(text('there'), { targets: [parseTarget('fake_thing.a')] });
+  cloud.things.clear();
+  expect(await run.changes(text('here'), AFFECTED)).toEqual(['fake_thing.a:create']);
+});
+
+test('it reads what a failed apply left undone, though that has moved since', async () => {
+  const { run, cloud, callsOf } = start(true);
+  await run.apply(ONE);
+  cloud.fault = (action) => (action === 'update' ? 'before' : undefined);
+  await expect(run.apply(ONE.replace('= "a"', '= "new"'))).rejects.toThrow('injected');
+  const moved = `${ONE.replace('"a" {', '"b" {')}moved {\n from = fake_thing.a\n to = fake_thing.b\n}`;
+  expect(await callsOf(moved)).toEqual(['read a']);
+});
+
+test('it reads an object that runs out with time', async () => {
+  const cloud = fakeCloud();
+  const { fake } = cloud.providers;
+  const run = engine({ time: { ...fake, resourceType: () => fake.resourceType('fake_thing') } });
+  const text = 'resource "time_rotating" "a" { label = "a" }\nresource "time_static" "b" { label = "b" }';
+  await run.apply(text);
+  cloud.things.clear();
+  expect(await run.changes(text, AFFECTED)).toEqual(['time_rotating.a:create']);
+});
+
+test('it asks a binary about an object with a write-only argument, whose change only that can tell', async () => {
+  const { run, callsOf, asked, binary } = start(true);
+  const type = await binary.resourceType('fake_thing');
+  const attributes = new Map<string, any>(type.schema.attributes);
+  attributes.set('parent', { ...attributes.get('parent'), writeOnly: true });
+  binary.resourceType = async () => ({ ...type, schema: { ...schemaOf([...attributes]), isOpaque: true } });
+  const text = `${ONE}resource "fake_thing" "b" {\n label = "b"\n parent = "secret"\n}`;
+  await run.apply(text);
+  await callsOf(text);
+  expect(asked).toEqual(['validate']);
 });

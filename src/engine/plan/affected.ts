@@ -12,6 +12,10 @@ import type { Ledger } from './ledger';
 import { isPending } from './plan';
 import { usedBy } from './uses';
 
+/** Time alone makes these due. */
+const RUNS_OUT =
+  /^(time_rotating|tls_(self|locally)_signed_cert|acme_certificate|vault_pki_secret_backend_(cert|sign))$/;
+
 /** Which objects are read. It grows only while nothing is being decided. */
 export class Reach {
   /** Each instance that has been planned, by address. */
@@ -30,6 +34,7 @@ export class Reach {
   constructor(
     private readonly walk: Walk,
     last: LastApply | undefined,
+    private readonly movedFrom: ReadonlyMap<string, StoredObject>,
   ) {
     const { graph } = walk;
     const providers = [...graph.declarations.values()].flatMap(({ kind, id }) => (kind === 'provider' ? id : []));
@@ -46,7 +51,8 @@ export class Reach {
       !site ||
       this.wanted.has(key) ||
       this.behindProviders.has(site.declaration.id) ||
-      (this.doubted.size > 0 && this.doubted.has(this.digests.keyOf(key))) ||
+      RUNS_OUT.test(stored.address.type) ||
+      (this.doubted.size > 0 && this.doubted.has(this.digests.keyOf(objectKey(this.movedFrom.get(key) ?? stored)))) ||
       cached(this.settings, providerFor(this.walk, site), (each) => compareSettings(this.walk, each, this.digests)) !==
         'same';
     if (!isRead) this.unread.add(key);

@@ -139,7 +139,8 @@ export async function makePlan(
     (await import('./spared')).sparedBy(walk, before, stored, options.targets, along),
   );
   const createFirst = createFirstBlocks(graph, stored);
-  const reach = options.refresh === 'affected' ? new (await import('./affected')).Reach(walk, before.last) : undefined;
+  const reach =
+    options.refresh === 'affected' ? new (await import('./affected')).Reach(walk, before.last, movedFrom) : undefined;
   const [observed, ledger] = [
     new Observations(walk, (object) => reach?.reads(object) ?? options.refresh === true),
     new Ledger(),
@@ -165,7 +166,9 @@ export async function makePlan(
   const diagnostics = [...recovery, ...inOrder(walk.diagnostics)];
   if (hasErrors(diagnostics)) return { diagnostics };
   if (reach?.unread.size) {
-    const detail = `With -refresh=affected, ${reach.unread.size} of the ${before.objects.size} objects in the state were not read, so a change outside does not show in them.`;
+    const { length } = [...before.objects.values()].filter(({ address }) => selection.covers(address));
+    const where = isPartial(options) ? 'this part of the state' : 'the state';
+    const detail = `With -refresh=affected, ${reach.unread.size} of the ${length} objects in ${where} were not read, so a change outside does not show in them.`;
     diagnostics.push(warning('Not all objects were read', detail));
   }
 

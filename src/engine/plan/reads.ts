@@ -128,6 +128,7 @@ export async function planRead(planning: Planning, site: Site): Promise<Decision
   const known = reach && earlier?.record.tsiac?.fingerprint;
   const isKept =
     known && restored && known === fingerprintOf(walk, site, config, restored.marked) && !reach.reads(site);
+  if (!isKept) reach?.unread.delete(address.text);
   if (!isKept) await configAt(walk, site, scope, config);
   const provider = providerFor(walk, site);
   const common = { address, provider: provider.id, before: restored?.marked };

@@ -1,4 +1,5 @@
 // A digest of all that an object's plan or read was made from. While it stands, -refresh=affected asks no provider.
+import { sameValue } from '../../language/values/equal';
 import { toJson } from '../../language/values/json';
 import { printJson } from '../../language/values/json-text';
 import { childAt, markedPaths } from '../../language/values/path';
@@ -14,6 +15,7 @@ import {
   unmarkDeep,
   type Value,
 } from '../../language/values/value';
+import { isPlainClient } from '../../providers/plugin/known';
 import type { DataSource, ResourceType } from '../../providers/provider';
 import { isUnset, type Schema } from '../../providers/schema';
 import { markBySchema } from '../../providers/sensitivity';
@@ -42,9 +44,12 @@ export function settingsOf(walk: Walk, provider: ProviderInstance, held = ''): s
   return isWhollyKnown(settings) ? textOf(settings) : undefined;
 }
 
-/** What the record of the last apply calls them. One block may configure a built-in provider and a binary. */
+/**
+ * What the record of the last apply calls them. One block may configure a built-in provider and a binary, of which
+ * another version may read more, so that its settings count as not on record.
+ */
 export const settingsName = ({ id, provider }: ProviderInstance): string =>
-  `${id} settings${provider?.version ? ' of the binary' : ''}`;
+  `${id} settings${provider?.version ? ` of ${provider.version}` : ''}`;
 
 /** Other settings than at the last apply may lead to another server or account. */
 export function compareSettings(walk: Walk, provider: ProviderInstance, digests: Digests): Verdict {
@@ -67,6 +72,8 @@ export function fingerprintOf(walk: Walk, site: Site, config: Value, value: Valu
   const provider = providerFor(walk, site);
   const written = withoutWriteOnly(site.declaration.type!.schema, config);
   if (!isWhollyKnown(written) || !isWhollyKnown(value)) return undefined;
+  // A binary may keep a digest of a write-only argument, to tell when it changes. Those that we know go by a version.
+  if (!isPlainClient(provider.source) && !sameValue(written, config)) return undefined;
   // What only shows the work of other blocks is read again after an apply, and decides nothing here.
   const { schema, mirrors = [] } = site.declaration.type as Partial<ResourceType> & { schema: Schema };
   const isMirror = (name: string): boolean =>

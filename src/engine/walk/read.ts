@@ -30,15 +30,16 @@ export async function read(
   );
 }
 
+/** Without `config` it has no fingerprint, so that the next plan reads again. */
 export function storedRead(
   walk: Walk,
   site: Site,
   object: RemoteObject,
   earlier: StoredObject | undefined,
-  config: Value,
+  config: Value | undefined,
 ): StoredObject {
   const { address, declaration } = site;
-  const fingerprint = fingerprintOf(walk, site, config, object.value);
+  const fingerprint = config && fingerprintOf(walk, site, config, object.value);
   const record = recordOf(object, declaration.type!, { fingerprint });
   return { address, provider: providerAddress(providerFor(walk, site), earlier), record };
 }
