@@ -1,6 +1,4 @@
 // What can be told of a root without planning it: where its state is, and whose states it reads. No provider is started.
-import { realpathSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { setUpBackend } from '../backends/setup';
 import { decodeBody } from '../config/decode';
 import { inputValue } from '../config/inputs';
@@ -10,7 +8,6 @@ import type { Declaration } from '../engine/graph/declarations';
 import { evaluateFromState } from '../engine/walk/from-state';
 import { expandResource, scopeAt } from '../engine/walk/sites';
 import type { Walk } from '../engine/walk/walk';
-import { ifPossible } from '../if-possible';
 import { collecting, type Diagnostic, warning } from '../language/syntax/diagnostics';
 import { childAt } from '../language/values/path';
 import { isMapping, unknownValue, type Value } from '../language/values/value';
@@ -20,17 +17,13 @@ import { BUILTIN_SOURCE } from '../providers/registry';
 import { environmentOf, hostFor, type Project } from '../roots/project';
 import { remoteSlot } from '../roots/remote-state';
 import { readState } from '../roots/state';
+import { realPathOf } from '../roots/state-files';
 import type { Slot } from '../state/slot';
 import { type Contents, copyContents } from '../state/state';
 
-/** The file need not exist yet, nor its folder. */
-function realPath(path: string): string {
-  return ifPossible(() => realpathSync.native(path)) ?? join(realPath(dirname(path)), basename(path));
-}
-
 /** Equal for two slots that hold one state. */
 export const stateIdOf = ({ isRemote, name, workdir }: Slot): string =>
-  isRemote ? name : realPath(workdir.path(name));
+  isRemote ? name : realPathOf(workdir.path(name));
 
 export async function ownStateId(project: Project, backendConfig: readonly string[] | undefined): Promise<string> {
   const { root, scopeOf } = project;

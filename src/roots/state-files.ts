@@ -16,8 +16,8 @@ async function fileSlot(project: Project, path: string): Promise<Slot> {
 }
 
 /** Follows links, as far as the path exists. */
-const realPathOf = (path: string): string =>
-  ifPossible(() => realpathSync(path)) ??
+export const realPathOf = (path: string): string =>
+  ifPossible(() => realpathSync.native(path)) ??
   (dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path)));
 
 const isOneFile = ({ folder }: Workdir, a: string, b: string): boolean =>
