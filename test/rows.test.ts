@@ -65,7 +65,7 @@ describe.each(Object.entries(MIRRORS))('the rows of %s', (name, mirror) => {
       }
       // Without the scope's argument, a name would hold in all regions.
       const scoping = scope && !scope.except?.test(type) ? [scope.argument] : [];
-      const strays = [...(row.steering ?? []), ...scoping].filter((each) => {
+      const strays = [...(row.steering ?? []), ...Object.keys(row.onImport ?? {}), ...scoping].filter((each) => {
         const attribute = schema.attributes.get(each);
         return !attribute || !isArgument(attribute);
       });

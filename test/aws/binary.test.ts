@@ -151,3 +151,23 @@ test("a generated block keeps a table's index, whose keys conflict, and only nam
   expect(stderr).not.toContain('deprecated');
   expect(q.read('generated.tf')).toMatch(/"by_team"[^]*attribute_name = "team"[^]*# Deprecated.*versioning/);
 });
+
+test('an import takes the defaults that AWS does not store, by ID and by identity, and a setting still shows', async () => {
+  const secrets = 'resource "aws_secretsmanager_secret" "a" { count = 2 }\n';
+  const q = project({ 'main.tf': secrets }, aws.env);
+  await q.ok('init', `-plugin-dir=${installed('provider-binaries', 'aws')}`);
+  await q.apply('-state=made.tfstate');
+  const [a, b] = JSON.parse(q.read('made.tfstate')).resources[0].instances.map((each: any) => each.attributes.arn);
+  q.write(
+    'main.tf',
+    `${importing('aws_secretsmanager_secret.generated', a)}
+    import {
+      to       = aws_secretsmanager_secret.written
+      identity = { arn = "${b}" }
+    }
+    resource "aws_secretsmanager_secret" "written" { recovery_window_in_days = 7 }`,
+  );
+  const { stdout } = await q.ok('plan', '-generate-config-out=generated.tf');
+  expect(stdout).toContain('2 to import, 0 to add, 1 to change, 0 to destroy');
+  expect(stdout).toMatch(/recovery_window_in_days += 30 -> 7/);
+});

@@ -37,6 +37,7 @@ function facts(type: string, row: Rule & DataRule) {
     addsTo && `adds to its parent's ${setting(addsTo)}${addsTo.key[0] ? `, by ${places(addsTo.key)}` : ''}`,
     ...each(row.inline, (argument, owned) => `${argument} owns the ${setting(owned)}`),
     row.steering?.[0] && `two blocks for it may differ in ${codes(row.steering)}`,
+    row.onImport && `is imported with the defaults of ${codes(Object.keys(row.onImport))}`,
     ...each(row.links, (argument, { kind }) => `${argument} is written again when its ${code(kind)} is renewed`),
     redirectedBy && `is renewed by a change of ${codes(redirectedBy)}`,
     mirrors && `mirrors other objects in ${codes(mirrors)}`,

@@ -32,6 +32,7 @@ import {
   spellSetting,
   type Speller,
 } from './names';
+import { importing } from './on-import';
 import { localFile, type Book, type Rule } from './vocabulary';
 
 export interface Setting {
@@ -159,6 +160,7 @@ export function ruledResourceType(name: string, rule: Rule, type: ResourceType, 
   const named: ResourceType = {
     ...type,
     ...naming(name, rule, type, setting),
+    ...importing(rule, type),
     refusesTakenName: rule.refusesTakenName,
     redirectedBy: rule.redirectedBy,
     mirrors: rule.mirrors ?? [],

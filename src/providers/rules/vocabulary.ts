@@ -95,6 +95,8 @@ export interface Rule {
   readonly inline?: Readonly<Record<string, string | Members>>;
   /** Arguments that only steer a call, so that two blocks which differ in them are no rivals. */
   readonly steering?: readonly string[];
+  /** Defaults of arguments that only steer a call. An import leaves them null, and an update would follow for nothing. */
+  readonly onImport?: Readonly<Record<string, string | number | boolean>>;
   /** By argument, an object whose replacement or redirection undoes that argument alone, which is then written again. */
   readonly links?: Readonly<Record<string, Name>>;
   /** An update of one of these arguments puts something else behind its name, which matters to what `links` to it. */

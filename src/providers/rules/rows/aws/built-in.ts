@@ -76,6 +76,7 @@ export const builtIn: Rows = {
   aws_sns_topic_policy: policyOf(topic('arn')),
   aws_sns_topic_subscription: {
     name: ['topic_arn', 'protocol', 'endpoint'],
+    onImport: { confirmation_timeout_in_minutes: 1, endpoint_auto_confirms: false },
     // Another account's topic may share its name with one of ours.
     livesIn: parent(
       'aws_sns_topic',

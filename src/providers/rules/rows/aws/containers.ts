@@ -35,7 +35,11 @@ export const containers: Rows = {
   aws_ecs_cluster: { name: ['name'] },
   aws_ecs_cluster_capacity_providers: { livesIn: ecsCluster('cluster_name'), owns: 'capacity providers' },
   aws_ecs_express_gateway_service: { livesIn: ecsCluster('cluster') },
-  aws_ecs_service: { name: service('name'), livesIn: ecsCluster('cluster') },
+  aws_ecs_service: {
+    name: service('name'),
+    livesIn: ecsCluster('cluster'),
+    onImport: { wait_for_steady_state: false },
+  },
   aws_ecs_task_set: { livesIn: service('service') },
 
   aws_eks_access_entry: {

@@ -98,4 +98,13 @@ export const ec2: Rows = {
     name: ['vpn_gateway_id', 'vpc_id'],
     livesIn: parent('aws_vpn_gateway', 'vpn_gateway_id'),
   },
+
+  aws_autoscaling_group: {
+    onImport: {
+      force_delete: false,
+      force_delete_warm_pool: false,
+      ignore_failed_scaling_activities: false,
+      wait_for_capacity_timeout: '10m',
+    },
+  },
 };
