@@ -13,6 +13,8 @@ import { REPOSITORY, fixture, project, type Project } from './support/project';
 const NPM_INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
 // npm installs every devDependency to build from a git URL, and these are most of them. The build uses none.
 const CHECKERS = /^(@types\/|@eslint\/|(eslint|jest|prettier|typescript|typescript-eslint|fast-check|hcl2-parser)$)/;
+// How long an install takes is up to the registry.
+jest.setTimeout(600_000);
 const copy = project();
 const aws = useAws();
 

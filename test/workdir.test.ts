@@ -30,7 +30,14 @@ beforeEach(() => void ([printed, environment] = ['', { ...process.env }]));
 afterEach(() => expect([readdirSync(decoy.folder), { ...process.env }]).toEqual([[], environment]));
 
 const away = (files: Parameters<typeof project>[0], env = {}) =>
-  project(files, { HOME: 'home', TF_DATA_DIR: undefined, TF_WORKSPACE: undefined, WORD: 'ours', ...env });
+  project(files, {
+    HOME: 'home',
+    XDG_CACHE_HOME: undefined,
+    TF_DATA_DIR: undefined,
+    TF_WORKSPACE: undefined,
+    WORD: 'ours',
+    ...env,
+  });
 
 async function run(p: Project, ...words: string[]) {
   return runCommand((await parseCommandLine(words))!, p.workdir);
