@@ -1,5 +1,5 @@
 // -state, -state-out and -backup, and what else works on states that a command line names.
-import { symlinkSync } from 'node:fs';
+import { renameSync, symlinkSync } from 'node:fs';
 import { project, type Project } from './support/project';
 
 const TWO = {
@@ -54,6 +54,19 @@ test('a link to a state is that state', async () => {
   expect(await listed(p, 'real/one')).toBe('terraform_data.b\nterraform_data.c');
   const split = ['state', 'mv', '-state=real/one', '-state-out=real/new', 'terraform_data.b', 'terraform_data.b'];
   expect(await p.refuses(...split, '-backup=link/new')).toContain('state itself');
+});
+
+test('what a killed run made through a link is known through any other name of the state', async () => {
+  const p = project({ 'main.tf': 'resource "terraform_data" "a" {}' });
+  await p.apply('-state=real/one');
+  symlinkSync('real/one', p.path('terraform.tfstate'));
+  p.write('kill.tf', 'resource "terraform_data" "b" {\n provisioner "local-exec" { command = "kill -9 $PPID" }\n}');
+  await p.run('apply', '-auto-approve');
+  expect([p.exists('real/one.journal'), p.exists('terraform.tfstate.journal')]).toEqual([true, false]);
+  expect(await listed(p, 'real/one')).toBe('terraform_data.a\nterraform_data.b');
+
+  renameSync(p.path('real/one.journal'), p.path('terraform.tfstate.journal'));
+  expect(await listed(p, 'terraform.tfstate')).toBe('terraform_data.a\nterraform_data.b');
 });
 
 test('a migration to a path that leads to the same file leaves the state there', async () => {

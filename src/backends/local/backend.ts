@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { withoutLinks } from '../../config/local-path';
 import { fail } from '../../language/syntax/diagnostics';
 import { readStoredText } from '../../language/syntax/source';
 import type { LockInfo, Slot } from '../../state/slot';
@@ -40,7 +41,8 @@ function localSlot(workdir: Workdir, name: string): Slot {
   return {
     name,
     workdir,
-    journalPath: `${name}.journal`,
+    // All links to a state share its journal. One that an earlier release left beside the link is still read.
+    journalPath: `${workdir.exists(`${name}.journal`) ? name : withoutLinks(workdir, name)}.journal`,
     wayBack,
     async read() {
       known = current();
