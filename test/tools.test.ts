@@ -55,6 +55,11 @@ describe('on an applied configuration', () => {
     expect(shown.output + failed.output).not.toContain('very-secret');
   });
 
+  test('a script can read what jsonencode gives in the console', async () => {
+    const { stdout } = await ask('jsonencode(["home/$${aws:username}", "%%{a}", format("$%s", "$${b}")])\n');
+    expect(JSON.parse(JSON.parse(stdout))).toEqual(['home/${aws:username}', '%{a}', '$${b}']);
+  });
+
   test('the console tells types', async () => {
     expect((await ask('type(tolist([{ a = 1 }]))\n')).stdout).toBe('list(object({\n    a: number,\n}))\n');
   });

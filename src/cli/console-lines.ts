@@ -28,11 +28,17 @@ export function isUnfinished(text: string): boolean {
   return /^Unclosed (heredoc|comment)/.test(alone.summary) || followed.range?.start === text.length;
 }
 
+/** Scripts read a quoted answer as JSON, so as in Terraform its `${` is not doubled. */
+function answerText(value: Value): string {
+  const text = valueText(value);
+  return text.startsWith('"') ? text.replace(/([$%])\1\{/g, '$1{') : text;
+}
+
 /** Throws a DiagnosticError. */
 export function answerTo(text: string, walk: Walk): string {
   const expression = parse(text);
   const asksForType = expression.kind === 'call' && expression.name === 'type' && expression.args.length === 1;
-  return `${asksForType ? typeText(valueOf(expression.args[0]!, walk)) : valueText(valueOf(expression, walk))}\n`;
+  return `${asksForType ? typeText(valueOf(expression.args[0]!, walk)) : answerText(valueOf(expression, walk))}\n`;
 }
 
 const LAST_REFERENCE = /(?:[\p{L}\p{N}_.-]|(?<=[\w\]])\[(?:\d+|"[^"]*")\])*$/u;
