@@ -39,9 +39,9 @@ test('bash completes commands, subcommands and flags', async () => {
 });
 
 test.each(COMMANDS)('the help of $name has an example, which that command accepts', async (spec) => {
-  const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
+  const write = jest.spyOn(console, 'log').mockImplementation(() => undefined);
   await expect(parseCommandLine([...spec.name.split(' '), '--help'])).rejects.toMatchObject({ exitCode: 0 });
-  const help = write.mock.calls.join('');
+  const help = write.mock.calls.join('\n');
   write.mockRestore();
   const [, example] = /\nExample:\n {2}tsiac ([^>\n]+)/.exec(help)!;
   expect((await parseCommandLine(example.trim().split(' ')))?.spec).toBe(spec);

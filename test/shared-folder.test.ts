@@ -1,5 +1,6 @@
 // What Terraform keeps in a folder, tsiac keeps in the same place.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { GATE, terraformData } from './support/blocks';
 import { installed } from './support/installed';
 import { BIN, fixture, project, type Project } from './support/project';
@@ -40,6 +41,12 @@ test('a workspace that is recorded in our own folder stays selected', async () =
 test('a state that cannot be locked gives one clear error', async () => {
   const p = project({ 'main.tf': 'terraform {\n backend "local" { path = "file/state" }\n}', file: '' });
   expect((await p.refuses('plan')).match(/^Error.*/gm)).toEqual(['Error: Cannot lock the state']);
+});
+
+test('help for a reader that has gone is no error', async () => {
+  const child = spawn(process.execPath, [BIN, 'test', '-help'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });
 
 test('output that cannot be written is an error', () => {

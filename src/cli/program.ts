@@ -76,6 +76,8 @@ export async function parseCommandLine(words: readonly string[]): Promise<Choice
     .exitOverride()
     .configureHelp({ optionTerm: ({ flags }) => flags.replace(/^(-h, )?-/, '').replace(/ <(.+)>$/, '=$1') })
     .configureOutput({
+      // The console bears a reader that has gone, as `head` does.
+      writeOut: (text) => console.log(text.replace(/\n$/, '')),
       outputError: (text, write) =>
         write(text.replace(/^error: (.)/, (_, first: string) => `Error: ${first.toUpperCase()}`)),
     });
