@@ -169,6 +169,11 @@ describe('runs', () => {
     ]);
   });
 
+  test('have short warnings under -compact-warnings', async () => {
+    const p = suite('', [run('stray', PLAN, 'variables { nobody = 1 }')]);
+    expect((await p.ok('test', '-compact-warnings')).stderr).toContain(`- Value for an undeclared variable at ${FILE}`);
+  });
+
   test('overlap if they are parallel', async () => {
     const main = `variable "own" {}\nvariable "other" {}
       resource "terraform_data" "a" {

@@ -139,6 +139,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       STREAM,
       PARALLELISM,
       ...VARIABLES,
+      COMPACT_WARNINGS,
     ],
     load: () => import('./commands/test'),
   },
@@ -461,7 +462,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     name: 'modules',
     summary: 'List the module calls, with their sources and installed versions',
     example: 'modules -json',
-    flags: [flag('-json', "Print Terraform's JSON."), ...VARIABLES],
+    flags: [flag('-json', "Print Terraform's JSON."), ...VARIABLES, COMPACT_WARNINGS],
     load: () => import('./commands/modules'),
   },
   {

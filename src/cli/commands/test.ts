@@ -11,7 +11,7 @@ export const run: Run = async ({ root, terminal, flags }) => {
   const uncoloured = { ...look, paint: plain };
   const reporter = view.send
     ? (await import('../../testing/report/json')).jsonReporter(uncoloured, view.send)
-    : textReporter(look, streams.out, streams.err);
+    : textReporter(look, streams.out, streams.err, flags.compactWarnings);
   const suite = new Suite(root, flags, reporter);
   // A second interrupt ends the process wherever it is.
   process.on('exit', () => suite.tellRemains());

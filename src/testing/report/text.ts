@@ -1,7 +1,7 @@
 // A suite's progress for people, in Terraform's lines.
 import { dirname } from 'node:path';
-import type { Diagnostic } from '../../language/syntax/diagnostics';
-import { renderDiagnostics } from '../../render/diagnostics';
+import { type Diagnostic, hasErrors } from '../../language/syntax/diagnostics';
+import { renderCompactWarnings, renderDiagnostics } from '../../render/diagnostics';
 import { harmless, type Look, type Tone } from '../../render/look';
 import { renderPlan } from '../../render/plan-text';
 import { renderState } from '../../render/state-text';
@@ -36,7 +36,12 @@ function shownText(shown: Shown, look: Look): string {
   return `\n${renderState(shown.objects, shown.outputs, look)}\n`;
 }
 
-export function textReporter(look: Look, out: (text: string) => void, err: (text: string) => void): Reporter {
+export function textReporter(
+  look: Look,
+  out: (text: string) => void,
+  err: (text: string) => void,
+  isCompact = false,
+): Reporter {
   const warned = new Set<string>();
   /** A module's warnings would be the same in each of its runs. */
   function tell(diagnostics: readonly Diagnostic[]): void {
@@ -44,7 +49,8 @@ export function textReporter(look: Look, out: (text: string) => void, err: (text
       const text = renderDiagnostics([each], look);
       return each.severity === 'error' || (!warned.has(text) && warned.add(text));
     });
-    if (texts[0]) err(`${renderDiagnostics(texts, look)}\n`);
+    const render = isCompact && !hasErrors(texts) ? renderCompactWarnings : renderDiagnostics;
+    if (texts[0]) err(`${render(texts, look)}\n`);
   }
   return {
     found: () => undefined,
