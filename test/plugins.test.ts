@@ -187,6 +187,8 @@ describe('a plugin on protocol 6', () => {
     p.remove('started');
     p.edit('main.tf', 'input = 1', 'input = 2');
     expect((await p.ok('plan', '-refresh=affected')).stderr).toContain('1 of the 2 objects in the state were not read');
+    const { stderr } = await p.ok('plan', '-refresh=affected', '-target=demo_thing.a');
+    expect(stderr).toContain('1 of the 1 objects in this part of the state were not read');
     expect(p.exists('started')).toBe(false);
     p.edit('main.tf', 'name = "a"', 'name = "b"');
     expect(await p.changes('-refresh=affected')).toEqual(['demo_thing.a:delete-create', 'terraform_data.other:update']);
