@@ -74,6 +74,36 @@ test("a plan's JSON tells how each condition came out, for each instance", async
   expect((await p.plan()).checks[1].status).toBe('pass');
 });
 
+test("a check whose own data source cannot be read has failed in the plan's JSON, and one that waits is unknown", async () => {
+  const check = (name: string, filename: string) => `
+    check "${name}" {
+      data "local_file" "${name}" { filename = ${filename} }
+      assert {
+        condition     = data.local_file.${name}.content != ""
+        error_message = "empty"
+      }
+    }`;
+  const p = project({
+    'main.tf': 'module "m" {\n source = "./m"\n for_each = toset(["main.tf", "missing"])\n file = each.key\n}',
+    'm/main.tf': `variable "file" {}\nresource "terraform_data" "a" {}${check('now', 'var.file')}${check('then', 'terraform_data.a.id')}`,
+  });
+  const problems = [{ message: 'module.m["missing"].data.local_file.now could not be read.' }];
+  expect((await p.plan()).checks).toMatchObject([
+    { status: 'fail', instances: [{ status: 'pass' }, { status: 'fail', problems }] },
+    { status: 'unknown' },
+  ]);
+});
+
+test('TF_WORKSPACE may name a new workspace, which the first apply makes, though not under -all', async () => {
+  const p = project({ 'main.tf': 'resource "terraform_data" "a" {}' }, { TF_WORKSPACE: 'pr-7' });
+  expect(await p.refuses('plan', '-all')).toContain('has no workspace "pr-7"');
+  await p.ok('init');
+  await p.ok('plan', '-out=saved');
+  await p.ok('apply', 'saved');
+  expect(p.read('terraform.tfstate.d/pr-7/terraform.tfstate')).toContain('terraform_data');
+  expect(p.exists('terraform.tfstate')).toBe(false);
+});
+
 test('TF_LOG_PATH takes the trace off standard error, and one that cannot be written stops the run early', async () => {
   const p = fixture('ciphertext', {
     ...aws.env,

@@ -48,7 +48,9 @@ export async function slotOf(project: Project): Promise<Slot> {
 async function selectedSlot(project: Project): Promise<Slot> {
   const { workspace } = project.root;
   const backend = await backendOf(project);
-  if (await hasWorkspace(backend, workspace)) return slotIn(project, backend, workspace);
+  // As in Terraform, a pipeline may name a new one. Under -all, a root that lacks it would be made a second time.
+  const mayBeNew = project.context.workdir.env.TF_WORKSPACE && !project.context.shared;
+  if (mayBeNew || (await hasWorkspace(backend, workspace))) return slotIn(project, backend, workspace);
   fail(
     'The selected workspace does not exist',
     `The backend has no workspace "${workspace}". Create it with tsiac workspace new, or select another.`,

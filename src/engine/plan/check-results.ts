@@ -13,6 +13,7 @@ import type { Change, CheckResult, CheckStatus } from './plan';
 import type { Decided } from './planning';
 
 type Checked = Pick<CheckResult, 'kind' | 'name'> & { local: string; conditions: readonly Condition[] };
+type Outcome = { status: CheckStatus; problems: string[] };
 
 function checkedIn(declaration: Declaration): Checked | undefined {
   switch (declaration.kind) {
@@ -40,7 +41,7 @@ function checkedIn(declaration: Declaration): Checked | undefined {
 const worstOf = (statuses: readonly CheckStatus[]): CheckStatus =>
   (['error', 'fail', 'unknown'] as const).find((status) => statuses.includes(status)) ?? 'pass';
 
-function outcomeOf(conditions: readonly Condition[], scope: Scope): { status: CheckStatus; problems: string[] } {
+function outcomeOf(conditions: readonly Condition[], scope: Scope): Outcome {
   const found: Diagnostic[] = [];
   const isKnown = conditions.map((condition) => collecting(found, () => checkCondition(condition, scope, 'failed')));
   const problems = found.flatMap(({ summary, detail }) => (summary === 'failed' ? detail : []));
@@ -49,12 +50,20 @@ function outcomeOf(conditions: readonly Condition[], scope: Scope): { status: Ch
 }
 
 export function checkResults({ walk, ledger }: Decided, changes: ReadonlyMap<string, Change>): CheckResult[] {
-  function resultsIn(declaration: Declaration, { local, conditions }: Checked): CheckResult['instances'] {
+  /** A check fails if its own data source does. The provider's words are left to the warning, which masks secrets. */
+  function failedRead({ kind, name }: Checked, { node }: Declaration, prefix: string): Outcome | undefined {
+    const own = [...node.module.resources].find(([, { inCheck }]) => kind === 'check' && inCheck === name);
+    const source = own && prefix + own[0];
+    if (!source || changes.has(source) || !walk.diagnostics.some(({ address }) => address === source)) return undefined;
+    return { status: 'fail', problems: [`${source} could not be read.`] };
+  }
+  function resultsIn(declaration: Declaration, checked: Checked): CheckResult['instances'] {
+    const { local, conditions } = checked;
     if (declaration.kind !== 'resource') {
       return instancesOf(walk, declaration.node).map(({ prefix, scope }) => ({
         address: prefix + local,
         module: prefix.slice(0, -1),
-        ...outcomeOf(conditions, scope),
+        ...(failedRead(checked, declaration, prefix) ?? outcomeOf(conditions, scope)),
       }));
     }
     const sites = expandResource(walk, declaration).flatMap((group) => group.sites);
