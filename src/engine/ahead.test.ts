@@ -1,6 +1,7 @@
 import { call } from '../../test/support/blocks';
 import { engine } from '../../test/support/engine';
 import { fakeCloud } from '../../test/support/fake-cloud';
+import { project } from '../../test/support/project';
 
 const KEYS = 'for_each = toset(["slow", "quick"])';
 const thing = (name: string, body: string) =>
@@ -121,7 +122,19 @@ describe('an order passes through a module', () => {
   });
 });
 
-test('what was evaluated early is not evaluated again', async () => {
+test.each([
+  ['a local', inModule, m],
+  ['a template', inModule, `${m.replace('uuid()', 'templatestring(local.text, {})')}\nlocals { text = "$\${uuid()}" }`],
+  ['an input', inModule.replace('.id', '.id == "" ? "" : uuid()'), m.replace('${uuid()}', '')],
+  [
+    'for_each',
+    call(
+      'm',
+      'for_each = { slow = uuid(), quick = uuid() }\n key = each.key\n db = "${fake_thing.db[each.key].id}${each.value}"',
+    ),
+    m.replace('${uuid()}', ''),
+  ],
+])('what was evaluated early is not evaluated again: %s', async (_, inModule, m) => {
   const { run, cloud, release, begun } = withSlowDatabase();
   const applying = run.apply({ '.': db + inModule + thing('all', `${KEYS}\n soft = values(module.m)[*].token`), m });
   for (let waited = 0; !begun().includes('app quick') && waited < 10_000; waited += 20) await pause(20);
@@ -129,4 +142,32 @@ test('what was evaluated early is not evaluated again', async () => {
   await applying;
   const softOf = (name: string) => [...cloud.things.values()].find(({ label }) => label === name).soft;
   expect(softOf('all quick')).toEqual([...softOf('app quick'), ...softOf('app slow')]);
+});
+
+describe('a value is not kept from before what it waits for', () => {
+  const TEXT = 'file(var.path)';
+  test.each([
+    ["a module's depends_on", 'depends_on = [fake_thing.db]', `value = ${TEXT}`],
+    ["an output's depends_on", '', `value = ${TEXT}\n depends_on = [var.db]`],
+    ['a part that it drops', '', `value = [${TEXT}, var.db][0]`],
+  ])('%s', async (_, called, output) => {
+    const [{ run, cloud, release }, p] = [withSlowDatabase(), project({ note: 'stale' })];
+    const { hold } = cloud;
+    // Only a look ahead can begin `app quick`.
+    cloud.hold = (label) => {
+      if (label === 'app quick') setImmediate(() => (p.write('note', 'fresh'), release()));
+      return hold!(label);
+    };
+    const path = `fake_thing.first.id == "" ? "" : ${JSON.stringify(p.path('note'))}`;
+    await run.apply({
+      '.':
+        db +
+        'resource "fake_thing" "first" { label = "first" }\n' +
+        call('m', `path = ${path}\n db = fake_thing.db["slow"].id\n ${called}`) +
+        thing('app', `${KEYS}\n soft = [fake_thing.db[each.key].id, fake_thing.first.id]`) +
+        'resource "fake_thing" "reader" { label = module.m.text }',
+      m: `variable "path" {}\nvariable "db" {}\noutput "text" {\n ${output}\n}`,
+    });
+    expect([...cloud.things.values()].map(({ label }) => label)).toContain('fresh');
+  });
 });

@@ -164,6 +164,11 @@ describe('a targeted destroy of one key', () => {
       ['w["a"]', 'module.m["a"].u'],
     ],
     [
+      'a module whose index is given as text',
+      call('m', 'count = 1\n in = terraform_data.v["a"].id') + terraformData('w', 'input = module.m["00"].out'),
+      ['w', 'module.m[0].u'],
+    ],
+    [
       'a loop over all',
       terraformData('u', `${keys}\n input = [for v in terraform_data.v : v.id]`),
       ['u["a"]', 'u["b"]'],

@@ -3,11 +3,15 @@
 // Values are published block by block, so this looks ahead: it evaluates what is left in a walk of its own, in which
 // all that is not done is unknown. It does so only when the apply has a call to spare, so a quick apply never pays for it.
 import { decodeBody } from '../../config/decode';
+import { IMPURE } from '../../language/evaluate/calls';
 import { collecting } from '../../language/syntax/diagnostics';
+import { callsIn } from '../../language/syntax/references';
+import { calleeOf } from '../../language/syntax/static';
+import type { Expression } from '../../language/syntax/tree';
 import { isWhollyKnown, type Value } from '../../language/values/value';
 import { addressOf } from '../../state/address';
 import { type Declaration, dependenciesOf, type ResourceDeclaration } from '../graph/declarations';
-import { InstanceSet, usedBy } from '../plan/uses';
+import { awaitedBy, InstanceSet, usedBy } from '../plan/uses';
 import { expandResource, publishEach, scopeAt, type Site } from '../walk/sites';
 import { evaluateDeclaration, nameOfValue } from '../walk/values';
 import { instancesOf, startWalk, type Walk } from '../walk/walk';
@@ -24,13 +28,32 @@ export interface Apply {
   begin(site: Site): void;
 }
 
-/** A value is evaluated once for both walks, since `uuid()` would give each another. */
-function evaluateShared(apply: Apply, walk: Walk, declaration: Declaration): boolean {
-  const [name, { pinned }] = [nameOfValue(declaration), apply.walk];
+/** Whether it may come out otherwise from the same values, as with `uuid()` or `file()`. */
+function isImpure(declaration: Declaration): boolean {
+  const written: (Expression | undefined)[] = [];
+  if (declaration.kind === 'local') written.push(declaration.expression);
+  if (declaration.kind === 'output') written.push(declaration.output.value);
+  if (declaration.kind === 'variable') {
+    const call = declaration.node.caller?.call;
+    written.push(call?.inputs.get(declaration.variable.name)?.expression, call?.repetition?.expression);
+  }
+  const callees = written.flatMap((each) => (each ? callsIn(each).map(calleeOf) : []));
+  // A template may call any function.
+  return callees.some((name) => IMPURE.test(name) || name === 'templatestring');
+}
+
+/**
+ * An impure value is evaluated once for both walks. One that still waits is not kept, as it may have read a file that is
+ * yet to be written. What uses it waits too.
+ */
+function evaluateShared(apply: Apply, walk: Walk, declaration: Declaration, open: InstanceSet): boolean {
+  const [name, { pinned }] = [isImpure(declaration) && nameOfValue(declaration), apply.walk];
   const pin = (from: Walk): void => {
-    for (const { prefix, values } of name ? instancesOf(from, declaration.node) : []) {
-      const value = values.get(name!);
-      if (value && isWhollyKnown(value)) pinned.set(prefix + name, value);
+    if (!name) return;
+    for (const instance of instancesOf(from, declaration.node)) {
+      const [place, value] = [instance.prefix + name, instance.values.get(name)];
+      if (!value || pinned.has(place) || !isWhollyKnown(value)) continue;
+      if (from === apply.walk || !awaitedBy(instance, name).some(open.isReachedBy)) pinned.set(place, value);
     }
   };
   if (apply.isFinished(declaration.id)) pin(apply.walk);
@@ -86,7 +109,7 @@ export async function lookAhead(apply: Apply): Promise<void> {
     const isFinished = apply.isFinished(id);
     if (isFinished === undefined || kind === 'provider' || kind === 'check') continue;
     let hasSucceeded = !dependenciesOf(graph, id).some((each) => failed.has(each));
-    if (kind !== 'resource') hasSucceeded &&= evaluateShared(apply, walk, declaration);
+    if (kind !== 'resource') hasSucceeded &&= evaluateShared(apply, walk, declaration, open);
     else if (isFinished) copyBlock(apply, walk, declaration);
     else hasSucceeded &&= await advanceBlock(apply, walk, declaration, open);
     if (!hasSucceeded) failed.add(id);

@@ -1,12 +1,12 @@
 // What a plan has decided. A block is entered whole, so an answer about a finished block never depends on timing.
 import { keyingOf } from '../../config/model';
 import { evaluate } from '../../language/evaluate/evaluate';
-import type { Scope } from '../../language/evaluate/scope';
+import { type Scope, withNames } from '../../language/evaluate/scope';
 import { collecting } from '../../language/syntax/diagnostics';
 import { referencesIn } from '../../language/syntax/references';
 import type { Reference } from '../../language/syntax/tree';
 import { toDouble } from '../../language/values/number';
-import type { Value } from '../../language/values/value';
+import { unknownValue, type Value } from '../../language/values/value';
 import { appendAt, cached } from '../../maps';
 import { type Address, declarationOf, formatKey, type InstanceKey, modulePrefix } from '../../state/address';
 import { objectKey, type StoredObject } from '../../state/state';
@@ -64,9 +64,11 @@ export function keyAt({ steps }: Reference, used: number, scope: Scope): Instanc
   return key?.kind === 'string' ? key.value : key?.kind === 'number' ? toDouble(key.value) : undefined;
 }
 
-/** Whether `each` or `count` in its keys is that of a loop or a dynamic block. `free` are the references around it. */
-export const hasLoopKey = (reference: Reference, free: readonly Reference[]): boolean =>
-  referencesIn(reference).some((part) => (part.root === 'each' || part.root === 'count') && !free.includes(part));
+/** In a reference's keys, the names of a loop or a dynamic block are unknown. `free` are the references around it. */
+export function scopeOfKeys(reference: Reference, free: readonly Reference[], scope: Scope): Scope {
+  const bound = referencesIn(reference).filter((part) => part !== reference && !free.includes(part));
+  return bound[0] ? withNames(scope, new Map(bound.map(({ root }) => [root, unknownValue()]))) : scope;
+}
 
 export function referredBy(
   reference: Reference,

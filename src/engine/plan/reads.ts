@@ -23,7 +23,7 @@ import { read, storedRead } from '../walk/read';
 import { configAt, markAnswer, scopeAt, type Site, typeAt, writtenAt } from '../walk/sites';
 import { restoreRead } from '../walk/stored';
 import { canConnect } from '../walk/walk';
-import { type Decision, hasLoopKey, type Referred, referredBy } from './ledger';
+import { type Decision, type Referred, referredBy, scopeOfKeys } from './ledger';
 import { isPending, type Cause, type Change } from './plan';
 import type { Decided, Planning } from './planning';
 import { newMarks } from './record-only';
@@ -52,17 +52,19 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
   const isResource = (reference: Reference): boolean => referentOf(reference, node).kind === 'resource';
   const written = referencesInBody(body);
   const meantBy = (reference: Reference): Referred =>
-    referredBy(reference, instance, hasLoopKey(reference, written) ? instance.scope : scope);
+    referredBy(reference, instance, scopeOfKeys(reference, written, scope));
   const awaitsRoot = written
     .filter(isResource)
     .map((reference) => [reference, planning.ledger.find(meantBy(reference), 'foreseen', isForeseen)] as const)
     .find(([reference, change]) => change && namesNewOutput(reference, node, change))?.[1];
   const direct = written.filter(isResource).map(meantBy);
   const repeated = resource.repetition?.expression;
-  for (const reference of repeated ? referencesIn(repeated).filter(isResource) : []) {
+  const repeating = repeated ? referencesIn(repeated) : [];
+  for (const reference of repeating.filter(isResource)) {
     // With for_each over a whole resource, each.value is one instance of it.
     const isWhole = reference === repeated && reference.steps.length === referentOf(reference, node).used;
-    direct.push(referredBy(reference, instance, instance.scope, isWhole ? member.key : undefined));
+    const ofKeys = scopeOfKeys(reference, repeating, instance.scope);
+    direct.push(referredBy(reference, instance, ofKeys, isWhole ? member.key : undefined));
   }
 
   const awaited: Referred[] = [];
@@ -71,7 +73,8 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
     for (const reference of references) {
       const { kind, name, output } = referentOf(reference, from.node);
       const id = from.node.prefix + name;
-      if (kind === 'resource') awaited.push(referredBy(reference, from, from === instance ? scope : from.scope));
+      const ofKeys = scopeOfKeys(reference, references, from === instance ? scope : from.scope);
+      if (kind === 'resource') awaited.push(referredBy(reference, from, ofKeys));
       else if (kind === 'module' && !output && ledger.finished.has(completionId(id)))
         awaited.push({ id, block: from.prefix + name, address: undefined });
       else {

@@ -10,7 +10,7 @@ import { takesWholeModule } from '../graph/edges';
 import { referentOf } from '../graph/referents';
 import type { ModuleInstance } from '../walk/instances';
 import { scopeAt, type Site } from '../walk/sites';
-import { hasLoopKey, keyAt, placesOf, type Referred, referredBy } from './ledger';
+import { keyAt, placesOf, type Referred, referredBy, scopeOfKeys } from './ledger';
 
 interface Use {
   readonly reference: Reference;
@@ -28,7 +28,7 @@ const usesOf = (references: readonly Reference[], { instance, scope, isWhole = f
   references.map((reference) => ({
     reference,
     instance,
-    scope: hasLoopKey(reference, references) ? instance.scope : scope,
+    scope: scopeOfKeys(reference, references, scope),
     isWhole,
   }));
 
@@ -57,19 +57,43 @@ function ownUses(site: Site): Use[] {
   const at = { instance: site.instance, scope: scopeAt(site) };
   const uses = [...usesOf(bodies.flatMap(referencesInBody), at), ...usesIn(written, at)];
   uses.push(...usesOfBlock(resource, site.instance, site.member.key));
-  for (let { instance } = site; instance.caller; instance = instance.caller.instance) {
-    uses.push(...usesOfBlock(instance.node.caller!.call, instance.caller.instance, instance.key));
+  for (let { instance } = site; instance.caller; instance = instance.caller.instance)
     if (instance.node === providerKey?.passedTo) uses.push(...usesIn([providerKey.expression], instance.caller));
-  }
   return uses;
+}
+
+function usesOfCalls({ caller, node, key }: ModuleInstance): Use[] {
+  return caller ? [...usesOfBlock(node.caller!.call, caller.instance, key), ...usesOfCalls(caller.instance)] : [];
+}
+
+/** `name` is such as `local.x`, `var.x` or `output.x`. */
+function usesOfValue(instance: ModuleInstance, name: string): Use[] {
+  const { node, caller, scope } = instance;
+  const [here, [kind, label = '']] = [{ instance, scope }, name.split('.')];
+  if (kind === 'local') return usesIn([node.module.locals.get(label)!.expression], here);
+  if (kind === 'var') {
+    const rules = node.module.variables.get(label)!.validations.map(({ condition }) => condition);
+    const given = node.caller?.call.inputs.get(label)?.expression;
+    return [...usesIn(rules, here), ...(caller ? usesIn([given], caller) : [])];
+  }
+  const { value, preconditions, dependsOn } = node.module.outputs.get(label)!;
+  const conditions = preconditions.map(({ condition }) => condition);
+  return [...usesIn([value, ...conditions], here), ...usesIn(dependsOn, { ...here, isWhole: true })];
 }
 
 /**
  * The nearest resources and data sources, apart from those behind its provider's settings. Where a key cannot be told, that is
  * the whole block. An `id` may also be that of a module call, for all that is in it. `isForOrder` adds what it only waits for.
  */
-export function usedBy(site: Site, isForOrder = false): Referred[] {
-  const [found, pending, seen] = [[] as Referred[], ownUses(site), new Set<string>()];
+export const usedBy = (site: Site, isForOrder = false): Referred[] =>
+  follow([...ownUses(site), ...usesOfCalls(site.instance)], isForOrder);
+
+/** The same for a local, a variable or an output, with what it only waits for. */
+export const awaitedBy = (instance: ModuleInstance, name: string): Referred[] =>
+  follow([...usesOfValue(instance, name), ...usesOfCalls(instance)], true);
+
+function follow(pending: Use[], isForOrder: boolean): Referred[] {
+  const [found, seen] = [[] as Referred[], new Set<string>()];
   function enter(instance: ModuleInstance, name: string, { isWhole = false }: Use, uses: () => Use[]): void {
     const place = `${isWhole} ${instance.prefix}${name}`;
     if (!seen.has(place) && seen.add(place))
@@ -77,19 +101,11 @@ export function usedBy(site: Site, isForOrder = false): Referred[] {
   }
   for (let use = pending.pop(); use; use = pending.pop()) {
     const { reference, instance, scope, isWhole } = use;
-    const { node, caller } = instance;
+    const { node } = instance;
     const { kind, name, label, used, output } = referentOf(reference, node);
-    const [all, here] = [
-      { id: node.prefix + name, block: '', address: undefined },
-      { instance, scope: instance.scope },
-    ];
+    const all = { id: node.prefix + name, block: '', address: undefined };
     if (kind === 'resource') found.push(isWhole ? all : referredBy(reference, instance, scope, use.key));
-    if (kind === 'local') enter(instance, name, use, () => usesIn([node.module.locals.get(label)!.expression], here));
-    if (kind === 'variable') {
-      const rules = node.module.variables.get(label)!.validations.map(({ condition }) => condition);
-      const given = node.caller?.call.inputs.get(label)?.expression;
-      enter(instance, name, use, () => [...usesIn(rules, here), ...(caller ? usesIn([given], caller) : [])]);
-    }
+    if (kind === 'local' || kind === 'variable') enter(instance, name, use, () => usesOfValue(instance, name));
     if (kind !== 'module') continue;
     const children = instance.children.get(label) ?? [];
     if (!children[0] || isWhole) found.push(all);
@@ -99,29 +115,19 @@ export function usedBy(site: Site, isForOrder = false): Referred[] {
     for (const child of chosen) {
       if (takesAll) found.push({ ...all, block: child.prefix.slice(0, -1) });
       enter(child, '', use, () => usesOfBlock(child.node.caller!.call, instance, child.key));
-      for (const each of child.node.module.outputs.values()) {
-        if ((output ?? each.name) !== each.name) continue;
-        const [at, conditions] = [
-          { instance: child, scope: child.scope },
-          each.preconditions.map(({ condition }) => condition),
-        ];
-        enter(child, `output.${each.name}`, use, () => [
-          ...usesIn([each.value, ...conditions], at),
-          ...usesIn(each.dependsOn, { ...at, isWhole: true }),
-        ]);
-      }
+      for (const each of output === undefined ? child.node.module.outputs.keys() : [output])
+        enter(child, `output.${each}`, use, () => usesOfValue(child, `output.${each}`));
     }
   }
   return found;
 }
 
-const byKey = new WeakMap<readonly ModuleInstance[], Map<string, ModuleInstance>>();
+const byKey = new WeakMap<readonly ModuleInstance[], Map<InstanceKey, ModuleInstance>>();
 
 function childrenAt(children: readonly ModuleInstance[], key: InstanceKey): readonly ModuleInstance[] {
   if (key === undefined || children[0]?.key === undefined) return children;
-  const child = cached(byKey, children, () => new Map(children.map((each) => [String(each.key), each]))).get(
-    String(key),
-  );
+  const all = cached(byKey, children, () => new Map(children.map((each) => [each.key, each])));
+  const child = all.get(typeof children[0].key === 'number' ? Number(key) : String(key));
   return child ? [child] : [];
 }
 

@@ -94,7 +94,7 @@ const hostAt = (moment: Moment): FunctionHost => ({
 });
 
 /** These look at a file, the clock or chance. */
-const IMPURE = /^(file.*|templatefile|uuid|timestamp|bcrypt)$/;
+export const IMPURE = /^(file.*|templatefile|uuid|timestamp|bcrypt)$/;
 
 function resultOf(name: string, args: Value[], moment: Moment): Value {
   const host = cached(hosts, moment, hostAt);
