@@ -120,10 +120,12 @@ test('it sees an edit that is in no argument: ignore_changes taken off, a trigge
   expect(await callsOf(estate(3))).toEqual(['read app 3', 'read db 3']);
 });
 
-test.each(['name', 'each'])('a key from a loop over `%s` may be that of any instance', async (name) => {
+test.each(['name', 'each', 'var', 'local'])('a key from a loop over `%s` may be that of any instance', async (name) => {
   const { run, callsOf } = start(true);
   const ids = `[for ${name} in [{ key = "b" }] : fake_thing.db[${name}.key].id]`;
   const text = (word: string, size = 'small') => `
+    variable "key" { default = "a" }
+    locals { key = "a" }
     resource "fake_thing" "db" {
       for_each = { a = "small", b = "${size}" }
       label    = "db \${each.key}"
@@ -142,6 +144,67 @@ test.each(['name', 'each'])('a key from a loop over `%s` may be that of any inst
   expect(await callsOf(text('new'))).toEqual(['read db a', 'read db b', 'read old']);
   expect(await run.apply(text('new'))).toMatchObject({ changed: 1 });
   expect(await run.changes(text('new', 'large'))).toContain('data.fake_remote.seen["a"]:read');
+});
+
+test('a read waits for any instance that a loop in its condition may mean', async () => {
+  const text = (size: string) => `resource "fake_thing" "db" {
+      for_each = { a = "small", b = "${size}" }
+      label    = each.value
+    }
+    data "fake_remote" "seen" {
+      for_each = toset(["a"])
+      of       = "outside"
+      lifecycle {
+        postcondition {
+          condition     = alltrue([for each in [{ key = "b" }] : fake_thing.db[each.key].label != self.answer])
+          error_message = "They are the same."
+        }
+      }
+    }`;
+  const { run } = start(true);
+  await run.apply(text('small'));
+  expect(await run.changes(text('large'))).toContain('data.fake_remote.seen["a"]:read');
+});
+
+describe('where the answer of a data source has changed outside', () => {
+  const base = `resource "fake_thing" "db" {
+      for_each = toset(["a", "b"])
+      label    = "db \${each.key}"
+    }
+    data "fake_remote" "pick" { of = "outside" }\n`;
+  const app = (body: string) => `resource "fake_thing" "app" {\n ${body}\n}`;
+  async function drifted(text: string) {
+    const started = start(true);
+    started.cloud.things.set('outside', { soft: 'a' });
+    await started.run.apply(base + text);
+    started.cloud.things.set('outside', { soft: 'b' });
+    return started;
+  }
+
+  test('it reads the instance that the new answer chooses', async () => {
+    const text = (word: string) => app(`label = "${word}"\n soft = [fake_thing.db[data.fake_remote.pick.answer].id]`);
+    const { callsOf } = await drifted(text('old'));
+    expect(await callsOf(base + text('new'))).toContain('read db b');
+  });
+
+  const NEW = '{ b = 1 }[data.fake_remote.pick.answer]';
+  test.each([
+    ['an argument', app(`label = ${NEW}`)],
+    ['a count', app(`count = ${NEW}\n label = "app"`)],
+    ['a local', `locals { size = ${NEW} }`],
+  ])('it reads before it gives up on %s', async (_, text) => {
+    const { callsOf } = await drifted('');
+    expect(await callsOf(base + text)).toEqual(['look outside']);
+    await expect(callsOf(base + text.replace('b = 1', 'c = 1'))).rejects.toThrow();
+  });
+});
+
+test('for an instance that fails, it reads only that one and what it uses', async () => {
+  const { run, cloud, callsOf } = start(true);
+  await run.apply(estate(5));
+  const guard = 'lifecycle {\n postcondition {\n condition = count.index != 3\n error_message = "Not this."\n}\n}';
+  await expect(callsOf(estate(5, 'old', guard))).rejects.toThrow('Not this.');
+  expect(cloud.calls.map(({ label }) => label).sort()).toEqual(['app 3', 'db 3', 'outside 3']);
 });
 
 test('it plans again what a failed update has stored only in part', async () => {

@@ -1,4 +1,5 @@
 // -refresh=affected: plans against the state, and then reads what changes and what that uses.
+import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { cached } from '../../maps';
 import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import { objectKey, type StoredObject } from '../../state/state';
@@ -23,7 +24,6 @@ export class Reach {
   /** The objects that were taken from the state, though they might have changed outside. */
   readonly unread = new Set<string>();
   private readonly wanted = new Set<string>();
-  private readonly followed = new Set<string>();
   /** A provider must not be configured from a stored token. */
   private readonly behindProviders: ReadonlySet<string>;
   /** The digests of the addresses that a failed apply may have left otherwise than the state says. */
@@ -59,21 +59,36 @@ export class Reach {
     return isRead;
   }
 
-  /** Takes in what changes, and all that it uses. Gives those of them that have not been read. */
-  widen(ledger: Ledger): Site[] {
+  /** The instances that have failed. For a failure of anything else, those of all blocks behind it. */
+  private failing(found: ReadonlyMap<string, readonly Diagnostic[]>): string[] {
+    const [addresses, ids] = [[] as string[], [] as string[]];
+    for (const [id, diagnostics] of found) {
+      for (const { address = '' } of diagnostics.filter(({ severity }) => severity === 'error')) {
+        if (this.sites.has(address)) addresses.push(address);
+        else ids.push(id);
+      }
+    }
+    const behind = reachable(ids, (id) => dependenciesOf(this.walk.graph, id));
+    return addresses.concat([...this.unread].filter((each) => behind.has(this.sites.get(each)!.declaration.id)));
+  }
+
+  /** Takes in what changes or fails, and all that it uses. Gives those of them that have not been read. */
+  widen(ledger: Ledger, found: ReadonlyMap<string, readonly Diagnostic[]>): Site[] {
     const changing = ledger.decisions.flatMap(({ change, news }) =>
       change?.after && (isPending(change) || news?.some(({ isChange }) => isChange)) ? change.address.text : [],
     );
+    // Uses are followed anew each time, since what was read may give another key.
+    const followed = new Set<string>();
     const further = (address: string): string[] => {
-      const site = this.wanted.has(address) ? undefined : this.sites.get(address);
+      const site = this.sites.get(address);
       this.wanted.add(address);
       return (site ? usedBy(site) : []).flatMap((referred) => {
         const place = `${referred.id} ${referred.address ?? referred.block}`;
-        const isNew = !this.followed.has(place) && this.followed.add(place);
+        const isNew = !followed.has(place) && followed.add(place);
         return isNew ? ledger.changesAt(referred).map((change) => change.address.text) : [];
       });
     };
-    return [...reachable(changing, further)]
+    return [...reachable(changing.concat(this.failing(found)), further)]
       .filter((address) => this.unread.delete(address))
       .map((each) => this.sites.get(each)!);
   }

@@ -67,8 +67,8 @@ async function planUnclaimed(planning: Planning, id: string, objects: readonly S
 }
 
 /** Gives the blocks that have to be decided again. */
-function readMore({ reach, ledger, observed, before }: Planning): string[] {
-  return (reach?.widen(ledger) ?? []).map(({ address, declaration }) => {
+function readMore({ reach, ledger, observed, before }: Planning, found: Map<string, Diagnostic[]>): string[] {
+  return (reach?.widen(ledger, found) ?? []).map(({ address, declaration }) => {
     if (address.mode === 'managed') observed.lookAgain(before.objects.get(address.text)!);
     return declaration.id;
   });
@@ -83,7 +83,7 @@ export async function decideAll(given: Decided): Promise<void> {
     await walkThrough(planning, open, found);
     const dependents = (id: string): string[] =>
       dependentsOf(walk.graph, id).filter((each) => selection.walked.has(each));
-    open = reachable([...(await findConsequences(planning, consequences)), ...readMore(planning)], dependents);
+    open = reachable([...(await findConsequences(planning, consequences)), ...readMore(planning, found)], dependents);
     for (const id of open) {
       found.delete(id);
       ledger.reopen(walk.graph.declarations.get(id)!);
