@@ -157,6 +157,8 @@ describe('a targeted destroy of one key', () => {
       ['u["x"]'],
     ],
     ['for_each over the block', terraformData('u', 'for_each = terraform_data.v'), ['u["a"]']],
+    ['the same in parentheses', terraformData('u', 'for_each = (terraform_data.v)'), ['u["a"]']],
+    ['the same in quotes', terraformData('u', 'for_each = "${terraform_data.v}"'), ['u["a"]']],
     ['a literal key', terraformData('u', 'input = terraform_data.v["b"].id'), []],
     [
       'a module',

@@ -3,8 +3,9 @@ import { SURROUNDING_NAMES } from '../../config/early-scope';
 import { keyingOf, type ModuleNode, type Repetition } from '../../config/model';
 import { literalKey } from '../../config/static-address';
 import { fail } from '../../language/syntax/diagnostics';
+import { operandsOf } from '../../language/syntax/references';
 import { didYouMean } from '../../language/syntax/suggest';
-import type { Reference, Step } from '../../language/syntax/tree';
+import type { Expression, Reference, Step } from '../../language/syntax/tree';
 import type { Path } from '../../language/values/path';
 import { cached } from '../../maps';
 
@@ -82,6 +83,14 @@ const cache = new WeakMap<ModuleNode, Map<Reference, Referent>>();
 export function referentOf(reference: Reference, node: ModuleNode): Referent {
   const known = cached(cache, node, () => new Map());
   return cached(known, reference, () => workOut(reference, node));
+}
+
+/** The reference, if the expression is only the name of a block or a value: also in parentheses, or as JSON spells it. */
+export function wholeNameIn(expression: Expression | undefined, node: ModuleNode): Reference | undefined {
+  if (expression?.kind === 'group' || expression?.kind === 'jsonString')
+    return wholeNameIn(operandsOf(expression)[0], node);
+  const isWhole = expression?.kind === 'reference' && expression.steps.length === referentOf(expression, node).used;
+  return isWhole ? expression : undefined;
 }
 
 /** The steps as far as they are literal, and then the rest of the path if all of them are. */

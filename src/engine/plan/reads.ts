@@ -14,7 +14,7 @@ import type { Contents } from '../../state/state';
 import { distinctEdits } from '../explain/sources';
 import { blockOf } from '../graph/declarations';
 import { completionId } from '../graph/edges';
-import { idsBehind, literalPath, referentOf, stepsIntoInstance } from '../graph/referents';
+import { idsBehind, literalPath, referentOf, stepsIntoInstance, wholeNameIn } from '../graph/referents';
 import { redirects } from '../remote-names';
 import { fingerprintOf } from '../walk/fingerprint';
 import type { ModuleInstance } from '../walk/instances';
@@ -62,7 +62,7 @@ function pendingAround(planning: Planning, { declaration, instance, member }: Si
   const repeating = repeated ? referencesIn(repeated) : [];
   for (const reference of repeating.filter(isResource)) {
     // With for_each over a whole resource, each.value is one instance of it.
-    const isWhole = reference === repeated && reference.steps.length === referentOf(reference, node).used;
+    const isWhole = reference === wholeNameIn(repeated, node);
     const ofKeys = scopeOfKeys(reference, repeating, instance.scope);
     direct.push(referredBy(reference, instance, ofKeys, isWhole ? member.key : undefined));
   }

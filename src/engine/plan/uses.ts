@@ -7,7 +7,7 @@ import type { Expression, Reference } from '../../language/syntax/tree';
 import { cached } from '../../maps';
 import { type Address, declarationOf, type InstanceKey } from '../../state/address';
 import { takesWholeModule } from '../graph/edges';
-import { referentOf } from '../graph/referents';
+import { referentOf, wholeNameIn } from '../graph/referents';
 import type { ModuleInstance } from '../walk/instances';
 import { scopeAt, type Site } from '../walk/sites';
 import { keyAt, placesOf, type Referred, referredBy, scopeOfKeys } from './ledger';
@@ -41,9 +41,9 @@ function usesOfBlock(
   key: InstanceKey,
 ): Use[] {
   const [given, at] = [repetition?.expression, { instance, scope: instance.scope }];
-  const isBlock = given?.kind === 'reference' && given.steps.length === referentOf(given, instance.node).used;
+  const reference = wholeNameIn(given, instance.node);
   return [
-    ...(isBlock ? [{ ...at, reference: given, key }] : usesIn([given], at)),
+    ...(reference ? [{ ...at, reference, key }] : usesIn([given], at)),
     ...usesIn(dependsOn, { ...at, isWhole: true }),
   ];
 }
