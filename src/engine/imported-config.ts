@@ -1,7 +1,7 @@
 // Finds the smallest configuration that describes an imported object.
 import { sameValue } from '../language/values/equal';
 import { childAt } from '../language/values/path';
-import { STRING } from '../language/values/types';
+import { isPrimitiveType, STRING } from '../language/values/types';
 import { isMapping, mapChildren, nullValue, objectValue, unmarkDeep, type Value } from '../language/values/value';
 import { isEmpty } from '../providers/native/equivalence';
 import type { Call, Claim, Problem, RemoteObject, ResourceType } from '../providers/provider';
@@ -15,8 +15,11 @@ const isDeprecated = ({ deprecated, nested }: Attribute): boolean => Boolean(dep
 const mapBlocks = (value: Value, change: (block: Value) => Value): Value =>
   value.kind === 'object' ? change(value) : mapChildren(value, change);
 
-const withBlocksTrimmed = (value: Value, { nested }: Attribute): Value =>
-  nested ? mapBlocks(value, (block) => trimmed(block, nested.schema)) : value;
+/** Whether an argument is written even where it is 0, false or "". */
+type KeepsZero = (attribute: Attribute) => boolean;
+
+const withBlocksTrimmed = (value: Value, { nested }: Attribute, keepsZero?: KeepsZero): Value =>
+  nested ? mapBlocks(value, (block) => trimmed(block, nested.schema, keepsZero)) : value;
 
 function saysNothing(value: Value, attribute: Attribute): boolean {
   const { nested, computed } = attribute;
@@ -57,12 +60,14 @@ function withLists(config: Value, marked: Value, type: ResourceType, addedTo: Re
 }
 
 /** Without results, defaults and empty values. */
-function trimmed(block: Value, schema: Schema): Value {
+function trimmed(block: Value, schema: Schema, keepsZero?: KeepsZero): Value {
   return mapChildren(block, (value, name) => {
     const attribute = schema.attributes.get(name as string)!;
     if (!canBeWritten(attribute) || isResult(attribute)) return unsetValue(attribute);
-    const written = withBlocksTrimmed(value, attribute);
-    return !attribute.required && saysNothing(written, attribute) ? unsetValue(attribute) : written;
+    const written = withBlocksTrimmed(value, attribute, keepsZero);
+    if (attribute.required || !saysNothing(written, attribute)) return written;
+    const isZero = value.kind !== 'null' && isPrimitiveType(attribute.type);
+    return isZero && keepsZero?.(attribute) ? written : unsetValue(attribute);
   });
 }
 
@@ -116,6 +121,31 @@ export async function configFor(
     if (found < faults || (found === faults && (await isNoLoss()))) [config, faults] = [trial, found];
   }
 
+  /** A binary does not tell its defaults, so a zero in a block may be a choice. All go back in, and those stay that help. */
+  async function restoreZeros(name: string, attribute: Attribute): Promise<void> {
+    const costOf = async (trial: Value): Promise<number> =>
+      (await faultsOf(trial)) + (await type.validate(trial)).length;
+    const keeping = (keepsZero: KeepsZero): Value =>
+      having(name, withBlocksTrimmed(childAt(marked, name)!, attribute, keepsZero));
+    const kept = new Set<Attribute>();
+    let best = keeping((each) => Boolean(kept.add(each)));
+    let least = await costOf(best);
+    for (const zero of [...kept]) {
+      kept.delete(zero);
+      const trial = keeping((each) => kept.has(each));
+      const cost = await costOf(trial);
+      if (cost <= least) [best, least] = [trial, cost];
+      else kept.add(zero);
+    }
+    if (least < (await costOf(config))) [config, faults] = [best, await faultsOf(best)];
+  }
+
+  const [first, remarks] = [await plan(config, prior), await type.validate(config)];
+  for (const [name, attribute] of attributes) {
+    const isAmiss = !holds(first, name) || remarks.some(({ path }) => path?.[0] === name);
+    if (isAmiss && attribute.nested && canBeWritten(attribute) && !isResult(attribute))
+      await restoreZeros(name, attribute);
+  }
   for (const [name] of attributes) {
     const value = childAt(config, name)!;
     if (faults > 0 && !sameValue(value, withoutBlanks(value)))

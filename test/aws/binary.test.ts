@@ -152,6 +152,27 @@ test("a generated block keeps a table's index, whose keys conflict, and only nam
   expect(q.read('generated.tf')).toMatch(/"by_team"[^]*attribute_name = "team"[^]*# Deprecated.*versioning/);
 });
 
+test("a generated block keeps a zero that differs from the binary's default, and no other", async () => {
+  const schedule = `
+    resource "aws_scheduler_schedule" "a" {
+      name                = "no-retries"
+      schedule_expression = "rate(1 hour)"
+      flexible_time_window { mode = "OFF" }
+      target {
+        arn      = "arn:aws:sqs:eu-west-1:123456789012:jobs"
+        role_arn = "arn:aws:iam::123456789012:role/jobs"
+        retry_policy { maximum_retry_attempts = 0 }
+      }
+    }`;
+  const q = project({ 'main.tf': schedule }, aws.env);
+  await q.ok('init', `-plugin-dir=${installed('provider-binaries', 'aws')}`);
+  await q.apply('-state=made.tfstate');
+  q.write('main.tf', importing('aws_scheduler_schedule.a', 'default/no-retries'));
+  const { stdout } = await q.ok('plan', '-generate-config-out=generated.tf');
+  expect(stdout).toContain('1 to import, 0 to add, 0 to change, 0 to destroy');
+  expect(q.read('generated.tf').match(/\w+(?= += (0|false|"")$)/gm)).toEqual(['maximum_retry_attempts']);
+});
+
 test('an import takes the defaults that AWS does not store, by ID and by identity, and a setting still shows', async () => {
   const secrets = 'resource "aws_secretsmanager_secret" "a" { count = 2 }\n';
   const q = project({ 'main.tf': secrets }, aws.env);
