@@ -1,6 +1,7 @@
 // -refresh=affected: plans against the state, and then reads what changes and what that uses.
 import type { Diagnostic } from '../../language/syntax/diagnostics';
 import { cached } from '../../maps';
+import { runsOut } from '../../providers/plugin/known';
 import { Digests, type LastApply, type Verdict } from '../../state/last-apply';
 import { objectKey, type StoredObject } from '../../state/state';
 import { dependenciesOf } from '../graph/declarations';
@@ -12,10 +13,6 @@ import type { ProviderInstance, Walk } from '../walk/walk';
 import type { Ledger } from './ledger';
 import { isPending } from './plan';
 import { usedBy } from './uses';
-
-/** Time alone makes these due. */
-const RUNS_OUT =
-  /^(time_rotating|tls_(self|locally)_signed_cert|acme_certificate|vault_pki_secret_backend_(cert|sign))$/;
 
 /** Which objects are read. It grows only while nothing is being decided. */
 export class Reach {
@@ -51,7 +48,7 @@ export class Reach {
       !site ||
       this.wanted.has(key) ||
       this.behindProviders.has(site.declaration.id) ||
-      RUNS_OUT.test(stored.address.type) ||
+      runsOut(stored.address.type) ||
       (this.doubted.size > 0 && this.doubted.has(this.digests.keyOf(objectKey(this.movedFrom.get(key) ?? stored)))) ||
       cached(this.settings, providerFor(this.walk, site), (each) => compareSettings(this.walk, each, this.digests)) !==
         'same';

@@ -10,5 +10,9 @@ const PLAIN_CLIENTS =
  */
 export const isPlainClient = (source: string): boolean => PLAIN_CLIENTS.test(source);
 
+/** Time alone makes an object of such a type due, and only its binary can tell when. */
+export const runsOut = (type: string): boolean =>
+  /^(time_rotating|tls_(self|locally)_signed_cert|acme_certificate|vault_pki_secret_backend_(cert|sign))$/.test(type);
+
 /** The AWS binary builds thousands of schemas as it starts, and by default collects garbage all the while. */
 export const tuningOf = (source: string): Env => (source.endsWith('/hashicorp/aws') ? { GOGC: '400' } : {});
