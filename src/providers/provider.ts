@@ -271,6 +271,7 @@ export interface ProviderHost {
   readOutputs(backend: string, config: Value, workspace: string): Promise<ReadonlyMap<string, Value> | undefined>;
   /** One line for the debug log. */
   trace(line: string): void;
+  warn(summary: string, detail: string): void;
 }
 
 export interface FunctionParameter extends Documented {

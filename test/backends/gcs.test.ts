@@ -2,7 +2,7 @@ import { createServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { certificate } from '../support/certificate';
 import { useGcs } from '../support/gcs';
-import { rootAt, SECRET } from '../support/place';
+import { remoteState, rootAt, SECRET } from '../support/place';
 import { listen } from '../support/servers';
 import { tunnelTo } from '../support/tunnel';
 import { expectNoSecret, holdsForATeam } from './week';
@@ -78,4 +78,15 @@ test('a login in the endpoint is never shown', async () => {
   const p = rootAt(gcs.place(), { storage_custom_endpoint: gcs.origin.replace('//', `//me:${SECRET}@`) });
   expect(await p.refuses('plan')).toContain(`at ${gcs.origin}`);
   expect(p.printed).not.toContain(SECRET);
+});
+
+test('a remote state that is not there yet gives its defaults and a warning, but a missing bucket is an error', async () => {
+  const place = gcs.place();
+  const p = rootAt(place);
+  const reading = remoteState(place).replace('config =', 'defaults = { zone = "a" }\n$&');
+  p.write('backend.tf', '');
+  p.write('main.tf', `${reading}output "zone" { value = data.terraform_remote_state.it.outputs.zone }`);
+  expect((await p.ok('plan')).output).toMatch(/^(?=[^]*Remote state not found)[^]*zone = "a"/);
+  p.edit('main.tf', gcs.bucket, 'mistyped');
+  expect(await p.refuses('plan')).toContain('Cannot read the state');
 });

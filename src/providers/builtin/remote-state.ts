@@ -25,6 +25,10 @@ export function outputsSeen(stored: ReadonlyMap<string, Value>, defaults: Value 
   return objectValue(outputs);
 }
 
+/** There Terraform makes an empty state as it reads, so roots count on `defaults` or `try` until the other is applied. */
+const mayBeAbsent = (backend: string, workspace: string): boolean =>
+  ['gcs', 'azurerm', ...(workspace === 'default' ? [] : ['pg', 's3'])].includes(backend);
+
 export const remoteState = dataSource({
   schema: {
     backend: string().required(),
@@ -37,8 +41,9 @@ export const remoteState = dataSource({
     const stored = await host.readOutputs(backend, config, workspace);
     if (!stored) {
       const detail = `The ${backend} backend holds no state for the workspace "${workspace}". Check config, or apply that configuration first.`;
-      throw new ProviderError('Remote state not found', detail, ['config']);
+      if (!mayBeAbsent(backend, workspace)) throw new ProviderError('Remote state not found', detail, ['config']);
+      host.warn('Remote state not found', `${detail} Until then it has no outputs.`);
     }
-    return { outputs: outputsSeen(stored, defaults) };
+    return { outputs: outputsSeen(stored ?? new Map(), defaults) };
   },
 });
