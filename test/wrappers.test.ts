@@ -104,6 +104,14 @@ test('TF_WORKSPACE may name a new workspace, which the first apply makes, though
   expect(p.exists('terraform.tfstate')).toBe(false);
 });
 
+test('beside the workspaces of a backend, a misspelt TF_WORKSPACE is refused', async () => {
+  const main = 'terraform {\n backend "local" {}\n}\nresource "terraform_data" "a" {}';
+  const p = project({ 'main.tf': main }, { TF_WORKSPACE: 'prod' });
+  await p.apply();
+  p.env.TF_WORKSPACE = 'prd';
+  expect(await p.refuses('apply', '-auto-approve')).toContain('has no workspace "prd"');
+});
+
 test('TF_LOG_PATH takes the trace off standard error, and one that cannot be written stops the run early', async () => {
   const p = fixture('ciphertext', {
     ...aws.env,

@@ -45,12 +45,18 @@ export async function slotOf(project: Project): Promise<Slot> {
   return (await import('./state-files')).slotByFlags(project, () => selectedSlot(project));
 }
 
+/** Terraform's init takes a new name on the same terms. Beside other workspaces, it is likely a slip for one of them. */
+async function mayBeNew({ root, context }: Project, backend: Backend): Promise<boolean> {
+  // Under -all, a root that lacks the workspace would be made a second time.
+  if (!context.workdir.env.TF_WORKSPACE || context.shared) return false;
+  return !root.module.backend || (await backend.workspaces()).length === 1;
+}
+
 async function selectedSlot(project: Project): Promise<Slot> {
   const { workspace } = project.root;
   const backend = await backendOf(project);
-  // As in Terraform, a pipeline may name a new one. Under -all, a root that lacks it would be made a second time.
-  const mayBeNew = project.context.workdir.env.TF_WORKSPACE && !project.context.shared;
-  if (mayBeNew || (await hasWorkspace(backend, workspace))) return slotIn(project, backend, workspace);
+  if ((await hasWorkspace(backend, workspace)) || (await mayBeNew(project, backend)))
+    return slotIn(project, backend, workspace);
   fail(
     'The selected workspace does not exist',
     `The backend has no workspace "${workspace}". Create it with tsiac workspace new, or select another.`,
