@@ -73,6 +73,26 @@ test('a binary starts before the configuration is loaded, if the last whole plan
   expect(counts()).toEqual({ start: 1, GetProviderSchema: 1 });
 });
 
+test('a plan refreshes while a binary validates, but reads no data source, and ends with the fault that it finds', async () => {
+  const reading = 'data "external" "runs" { program = ["sh", "-c", "touch ran; echo {}"] }\n';
+  const { p, init, counts } = estate(OTHER, { '.': THING });
+  await init('init');
+  await p.apply();
+  p.write('more.tf', reading);
+  // The demo writes this file as it reads an object.
+  p.env.DEMO_REFUSES = p.path('most');
+  counts();
+  const told = await p.refuses('plan');
+  expect(told.split('Error: ').slice(1)).toEqual([expect.stringContaining('not like that')]);
+  expect(p.exists('ran')).toBe(false);
+  expect(counts()).not.toHaveProperty('PlanResourceChange');
+
+  expect(await p.refuses('apply', '-auto-approve')).toContain('not like that');
+  expect(counts()).not.toHaveProperty('ReadResource');
+  expect(await p.refuses('plan', '-var=unknown=1')).toMatch(/unknown[^]*not like that/);
+  expect(counts()).not.toHaveProperty('ReadResource');
+});
+
 test('a binary is configured while the state is read, but not for a configuration that has a fault', async () => {
   const { p, init, counts } = estate(OTHER, { '.': `${THING}variable "needed" {}` });
   await init('init');

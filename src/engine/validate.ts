@@ -37,16 +37,28 @@ const isRepeated = ({ caller }: ModuleNode): boolean =>
 const isCertain = ({ resource, node }: ResourceDeclaration): boolean => !resource.repetition && !isRepeated(node);
 
 /** A provider's verdict. It is heard last, so that a binary starts while the rest is evaluated. */
-type Verdict = () => Promise<unknown>;
+interface Verdict {
+  readonly isBinary: boolean;
+  hear(walk: Walk): Promise<unknown>;
+}
 
 function askFor(
-  walk: Walk,
-  { id, body }: ResourceDeclaration | ProviderDeclaration,
+  declaration: ResourceDeclaration | ProviderDeclaration,
   question: () => ReturnType<Provider['validate']>,
 ): Verdict {
+  const { id, body } = declaration;
+  const { provider } = declaration.kind === 'resource' ? declaration.provider : declaration;
   const answer = (async () => question())();
   answer.catch(() => undefined);
-  return () => attempt(walk, { body }, `Cannot validate ${id}`, async () => raise(walk, await answer, { body }));
+  return {
+    isBinary: Boolean(provider?.version),
+    hear: (walk) => attempt(walk, { body }, `Cannot validate ${id}`, async () => raise(walk, await answer, { body })),
+  };
+}
+
+async function hearAll(walk: Walk, verdicts: readonly Verdict[]): Promise<Diagnostic[]> {
+  for (const verdict of verdicts) await verdict.hear(walk);
+  return walk.diagnostics;
 }
 
 function validateResource(
@@ -79,7 +91,7 @@ function validateResource(
   collecting(diagnostics, () => checkConditions(resource.preconditions, scope, 'A precondition failed'));
   if (!config || declaration.isMalformed) return;
   noticeConfig(walk, type.schema, config);
-  return asksProviders ? askFor(walk, declaration, () => type.validate(config)) : undefined;
+  return asksProviders ? askFor(declaration, () => type.validate(config)) : undefined;
 }
 
 /** Tells each provider that is sure to be used of its settings, where they are known without any variable. */
@@ -96,13 +108,19 @@ function foretellSettings(walk: Walk): void {
 function validateProvider(walk: Walk, declaration: ProviderDeclaration): Verdict | undefined {
   const { range, provider, repetition } = declaration;
   if (!range || !provider) return;
-  return askFor(walk, declaration, () => {
+  return askFor(declaration, () => {
     expand(repetition, providerScope(walk, declaration));
     return provider.validate(providerConfig(walk, declaration));
   });
 }
 
-export async function validate(environment: Environment, how: Validation): Promise<Diagnostic[]> {
+export interface Findings {
+  readonly diagnostics: readonly Diagnostic[];
+  /** What the binaries find, if any was asked. They have to start first. */
+  readonly ofBinaries: Promise<Diagnostic[]> | undefined;
+}
+
+export async function validate(environment: Environment, how: Validation): Promise<Findings> {
   const { graph } = environment;
   const walk = startWalk(environment, { phase: 'validate', planTime: undefined }, new Map());
   const verdicts: (Verdict | undefined)[] = [];
@@ -113,11 +131,16 @@ export async function validate(environment: Environment, how: Validation): Promi
     else if (how.asksProviders) verdicts.push(validateProvider(walk, declaration));
   }
   if (how.beforePlan) foretellSettings(walk);
-  for (const hear of verdicts) if (hear) await hear();
+  const asked = verdicts.filter((each) => each !== undefined);
+  const late = asked.filter(({ isBinary }) => isBinary);
+  await hearAll(
+    walk,
+    asked.filter(({ isBinary }) => !isBinary),
+  );
   for (const { node, provisioners } of graph.removals) {
     const [instance] = instancesOf(walk, node);
     const names = new Map(['self', 'count', 'each'].map((name) => [name, unknownValue()]));
     if (instance) validateProvisioners(walk, provisioners, withNames(instance.scope, names));
   }
-  return walk.diagnostics;
+  return { diagnostics: walk.diagnostics, ofBinaries: late[0] && hearAll({ ...walk, diagnostics: [] }, late) };
 }

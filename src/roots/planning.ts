@@ -1,4 +1,5 @@
 // Validating and planning.
+import { setMaxListeners } from 'node:events';
 import { modulesUnder } from '../config/model';
 import { diagnose, distinctDiagnostics } from '../engine/failures';
 import { lookUpTypes, type TypeLookup } from '../engine/inspect';
@@ -10,7 +11,14 @@ import { type Diagnostic, fail, hasErrors, warning } from '../language/syntax/di
 import type { Value } from '../language/values/value';
 import type { StateStore } from '../state/store';
 import { check, type RootContext } from './context';
-import { loadEnvironment, loadProject, type Project, resolveVariables, validateProject } from './project';
+import {
+  loadEnvironment,
+  loadProject,
+  type Project,
+  resolveVariables,
+  startValidation,
+  validateProject,
+} from './project';
 import { withLockedState } from './state';
 
 export interface Prepared {
@@ -19,11 +27,24 @@ export interface Prepared {
   readonly variables: ReadonlyMap<string, Value>;
 }
 
-/** Loads and validates the configuration and its variables, and throws all their errors together. */
+/** For a plan that begins while the binaries validate. An error of theirs stops it, and `planWith` throws that. */
+function whileValidating(environment: Environment, validating: Promise<readonly Diagnostic[]>): Environment {
+  const refusal = new AbortController();
+  void validating.then((found) => hasErrors(found) && refusal.abort());
+  const signal = AbortSignal.any([environment.signal, refusal.signal]);
+  setMaxListeners(0, signal);
+  return { ...environment, signal, validating };
+}
+
+/**
+ * Loads and validates the configuration and its variables, and throws all their errors together. With `onlyPlans`, a
+ * configuration in which tsiac itself finds no error need not wait for the binaries to start.
+ */
 export async function prepare(
   context: RootContext,
   { mode, refresh }: Partial<PlanOptions> = {},
   isQuiet = false,
+  onlyPlans = false,
 ): Promise<Prepared> {
   const project = loadProject(context);
   const { diagnostics, root } = project;
@@ -35,11 +56,14 @@ export async function prepare(
     );
   }
   const environment = await loadEnvironment(project, isQuiet);
-  await validateProject(project, environment, true, refresh !== 'affected');
+  const how = { beforePlan: true, asksProviders: refresh !== 'affected' };
+  const { ofBinaries } = await startValidation(project, environment, how);
   const variables = await resolveVariables(project, !hasErrors(diagnostics));
+  const late = onlyPlans && !hasErrors(diagnostics) ? ofBinaries : undefined;
+  if (ofBinaries && !late) diagnostics.push(...(await ofBinaries));
   check(context.user, diagnostics);
   if (mode === 'normal') context.providers.configureAhead();
-  return { project, environment, variables };
+  return { project, environment: late ? whileValidating(environment, late) : environment, variables };
 }
 
 export type ShowPlan = (plan: Plan, typeOf: TypeLookup, warnings: readonly Diagnostic[]) => void;
@@ -53,6 +77,7 @@ export async function planWith(
 ): Promise<Plan> {
   const { user, providers } = project.context;
   const { plan, diagnostics } = await makePlan(environment, store, variables, options);
+  if (environment.validating) check(user, await environment.validating);
   if (plan?.isPartial)
     diagnostics.push(warning('The plan is partial', 'With -target or -exclude, other changes may be left out.'));
   if (plan) show?.(plan, await lookUpTypes([...plan.changes, ...plan.drift], providers.supply), diagnostics);
@@ -70,7 +95,7 @@ export interface Planned {
 /** A plan that is not shown makes no progress lines either. */
 export async function planRoot(context: RootContext, options: PlanOptions, show?: ShowPlan): Promise<Planned> {
   await context.providers.startAhead(options);
-  const prepared = await prepare(context, options, !show);
+  const prepared = await prepare(context, options, !show, true);
   return withLockedState(prepared.project, 'plan', async (store) =>
     savable(prepared.project, store, await planWith(prepared, store, options, show)),
   );

@@ -13,7 +13,7 @@ import type { Event } from '../engine/events';
 import { buildGraph } from '../engine/graph/build';
 import type { ProviderSupply } from '../engine/graph/provider-wiring';
 import type { SavedPlan } from '../engine/plan/plan-file';
-import { validate } from '../engine/validate';
+import { type Findings, validate, type Validation } from '../engine/validate';
 import type { Environment } from '../engine/walk/walk';
 import type { Scope } from '../language/evaluate/scope';
 import { renderTemplate } from '../language/evaluate/templates';
@@ -132,16 +132,23 @@ export async function environmentOf(project: Project, supply: ProviderSupply, is
 }
 
 /** Adds the faults that evaluation finds, except those that the text alone has shown already, in better words. */
-export async function validateProject(
+export async function startValidation(
   { diagnostics }: Project,
   environment: Environment,
-  beforePlan: boolean,
-  asksProviders = true,
-): Promise<void> {
+  how: Validation,
+): Promise<Pick<Findings, 'ofBinaries'>> {
   const keyOf = ({ summary, range }: Diagnostic): unknown => range && `${summary} ${range.file.name} ${range.start}`;
   const known = new Set(diagnostics.map(keyOf).filter(Boolean));
-  for (const each of await validate(environment, { beforePlan, asksProviders }))
-    if (!known.has(keyOf(each))) diagnostics.push(each);
+  const isNew = (each: Diagnostic): boolean => !known.has(keyOf(each));
+  const findings = await validate(environment, how);
+  for (const each of findings.diagnostics.filter(isNew)) diagnostics.push(each);
+  return { ofBinaries: findings.ofBinaries?.then((found) => found.filter(isNew)) };
+}
+
+/** The same, with what the binaries find. */
+export async function validateProject(project: Project, environment: Environment, beforePlan: boolean): Promise<void> {
+  const { ofBinaries } = await startValidation(project, environment, { beforePlan, asksProviders: true });
+  project.diagnostics.push(...((await ofBinaries) ?? []));
 }
 
 /** The value of each root variable that `values` lacks. It asks the user for those that have none. */

@@ -20,6 +20,7 @@ const { root } = parse(`syntax = "proto3";
   message Empty {}
   message Capabilities { bool planDestroy = 1; bool move = 3; }
   message GetProviderSchemaOut { Schema provider = 1; map<string, Schema> resources = 2; map<string, Schema> data = 3; Schema meta = 5; Capabilities capabilities = 6; }
+  message ValidateResourceConfigOut { repeated Diagnostic diagnostics = 1; }
   message ConfigureProviderOut { repeated Diagnostic diagnostics = 1; }
   message ReadDataSourceIn { Value state = 2; Value meta = 3; }
   message ReadDataSourceOut { Value state = 1; }
@@ -75,7 +76,12 @@ const handlers = {
     capabilities: { planDestroy: true, move: true },
   }),
   ValidateProviderConfig: () => ({}),
-  ValidateResourceConfig: () => ({}),
+  // With DEMO_REFUSES, it finds a fault, though only once that file is there.
+  async ValidateResourceConfig() {
+    const { DEMO_REFUSES: awaited } = process.env;
+    while (awaited && !existsSync(awaited)) await new Promise((resolve) => setTimeout(resolve, 20));
+    return { diagnostics: awaited ? [{ severity: 1, summary: 'not like that' }] : [] };
+  },
   ValidateDataResourceConfig: () => ({}),
   ReadDataSource(request) {
     const { path } = unpack(request.state);

@@ -47,7 +47,9 @@ function walkThrough(planning: Planning, ids: ReadonlySet<string>, found: Map<st
       if (succeeded && declaration.kind === 'provider') refreshAhead(planning, declaration);
       return succeeded;
     };
-    const outcome = planDeclaration({ ...planning, walk: { ...walk, diagnostics } }, declaration);
+    const plan = (): boolean | Promise<boolean> =>
+      planDeclaration({ ...planning, walk: { ...walk, diagnostics } }, declaration);
+    const outcome = walk.validating && declaration.kind === 'resource' ? walk.validating.then(plan) : plan();
     return typeof outcome === 'boolean' ? finish(outcome) : outcome.then(finish);
   });
 }

@@ -39,6 +39,8 @@ export interface Environment {
   /** Once it fires, nothing new is started. */
   readonly signal: AbortSignal;
   readonly trial?: Trial;
+  /** What the binaries find wrong, while they are still validating. Until then, a plan only refreshes. */
+  readonly validating?: Promise<readonly Diagnostic[]>;
   emit(event: Event): void;
 }
 
